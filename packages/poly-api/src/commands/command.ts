@@ -1,0 +1,41 @@
+export interface OptionSpec {
+  readonly name: string;
+  /** What the value is called in the help. A switch has none. */
+  readonly value?: string;
+  readonly help: string;
+}
+
+export interface Invocation {
+  readonly operands: readonly string[];
+  readonly options: Readonly<Record<string, string | boolean | undefined>>;
+  readonly cwd: string;
+  /** Aborted on Ctrl-C. */
+  readonly signal: AbortSignal;
+  readonly color: boolean;
+  readonly onProgress: (line: string) => void;
+}
+
+export interface CommandResult {
+  readonly exitCode: number;
+  /** What `--json` prints. */
+  readonly json: object;
+  /** What a person reads. Text from outside has been through `printable`. */
+  readonly text: () => string;
+}
+
+/** Throws `UsageError` or `Failure` when there is no result. */
+export type Runner = (invocation: Invocation) => Promise<CommandResult>;
+
+export interface Command {
+  /** One word or two, such as `check` or `vendor add`. */
+  readonly name: string;
+  readonly summary: string;
+  readonly operands: { readonly usage: string; readonly min: number; readonly max: number };
+  /** Besides `--json` and `--help`, which every command has. */
+  readonly options: readonly OptionSpec[];
+  readonly examples: readonly (readonly [command: string, meaning: string])[];
+  /** Whether only a person may run it, and never an agent. */
+  readonly personOnly: boolean;
+  /** Imports the command's code, so that no other command pays for it. */
+  readonly load: () => Promise<Runner>;
+}

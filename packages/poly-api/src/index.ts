@@ -1,0 +1,1 @@
+export { Failure, UsageError } from '@poly-lang/core';

@@ -1,0 +1,59 @@
+import { parseArgs } from 'node:util';
+import type { Command, Invocation } from '@poly-lang/api/commands';
+import { didYouMean, UsageError } from '@poly-lang/core';
+import { commandHelp, overview, usage } from './help.ts';
+
+export type Request =
+  | { readonly kind: 'version' }
+  | { readonly kind: 'help'; readonly text: string }
+  | ({ readonly kind: 'run'; readonly command: Command } & Pick<Invocation, 'operands' | 'options'>);
+
+const isHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
+
+export function parseArguments(words: readonly string[], commands: readonly Command[]): Request {
+  if (words[0] === '--version' || words[0] === '-V') return { kind: 'version' };
+  if (words[0] === 'help') return parseArguments([...words.slice(1), '--help'], commands);
+  if (words.length === 0) throw new UsageError('Name a command, as in `poly check`. `poly --help` lists them.');
+  if (isHelp(words[0])) return { kind: 'help', text: overview(commands) };
+
+  const command = commands.find(({ name }) => name.split(' ').every((word, at) => word === words[at]));
+  if (command) return parseCommand(command, words.slice(command.name.split(' ').length));
+
+  const family = commands.filter(({ name }) => name.startsWith(`${words[0]} `));
+  if (family.length > 0 && isHelp(words[1])) return { kind: 'help', text: overview(family) };
+  const given = words.slice(0, family.length > 0 ? 2 : 1).join(' ');
+  const names = (family.length > 0 ? family : commands).map(({ name }) => name);
+  const advice = didYouMean(given, names) ?? `use one of: ${names.join(', ')}.`;
+  throw new UsageError(`\`${given}\` is not a command; ${advice}`);
+}
+
+function parseCommand(command: Command, args: string[]): Request {
+  const types = new Map<string, 'string' | 'boolean'>([
+    ...command.options.map(({ name, value }) => [name, value ? 'string' : 'boolean'] as const),
+    ['json', 'boolean'],
+    ['version', 'boolean'],
+  ]);
+  const options = Object.fromEntries([...types].map(([name, type]) => [name, { type }]));
+  // Lenient, so that each mistake gets our own words below.
+  const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
+  const given = tokens.filter((token) => token.kind === 'option');
+  if (given.some(({ rawName }) => isHelp(rawName))) return { kind: 'help', text: commandHelp(command) };
+  if (values.version) return { kind: 'version' };
+
+  for (const { name, rawName, value } of given) {
+    const type = types.get(name);
+    if (!type) {
+      const known = [...types.keys()].map((option) => `--${option}`);
+      const advice = didYouMean(rawName, known) ?? `see \`poly ${command.name} --help\`.`;
+      throw new UsageError(`\`poly ${command.name}\` has no option \`${rawName}\`; ${advice}`);
+    }
+    if (type === 'string' && (value === undefined || value.startsWith('--'))) {
+      throw new UsageError(`\`${rawName}\` needs a value; see \`poly ${command.name} --help\`.`);
+    }
+    if (type === 'boolean' && value !== undefined) throw new UsageError(`\`${rawName}\` takes no value.`);
+  }
+  if (positionals.length < command.operands.min || positionals.length > command.operands.max) {
+    throw new UsageError(`Wrong number of arguments. Usage: ${usage(command)}`);
+  }
+  return { kind: 'run', command, operands: positionals, options: values };
+}

@@ -1,0 +1,37 @@
+import type { Command } from '@poly-lang/api/commands';
+
+function columns(rows: readonly (readonly [string, string])[]): string {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}   ${right}`).join('\n');
+}
+
+const EXIT_CODES = 'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED or INCONCLUSIVE, 4 could not run, 64 wrong usage.';
+
+export function overview(commands: readonly Command[]): string {
+  return [
+    'Poly checks every reachable state of the programs that move your money.',
+    'Usage: poly COMMAND [OPTIONS]',
+    `Commands:\n${columns(commands.map(({ name, summary }) => [name, summary]))}`,
+    `Examples:\n${columns(commands.flatMap(({ examples }) => examples.slice(0, 1)))}`,
+    `Run \`poly COMMAND --help\` for its options, and \`poly --version\` for the version.\n${EXIT_CODES}`,
+  ].join('\n\n');
+}
+
+export function usage(command: Command): string {
+  return ['poly', command.name, command.operands.usage, '[OPTIONS]'].filter(Boolean).join(' ');
+}
+
+export function commandHelp(command: Command): string {
+  const options = columns([
+    ...command.options.map(({ name, value, help }) => [value ? `--${name} ${value}` : `--${name}`, help] as const),
+    ['--json', 'Print one JSON object instead of text'],
+    ['-h, --help', 'Show this help'],
+  ]);
+  return [
+    `${command.summary}.`,
+    `Usage: ${usage(command)}`,
+    `Options:\n${options}`,
+    `Examples:\n${columns(command.examples)}`,
+    `${EXIT_CODES}\nSet NO_COLOR to turn colours off.`,
+  ].join('\n\n');
+}

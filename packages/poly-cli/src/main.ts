@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+import { COMMANDS } from '@poly-lang/api/commands';
+import { EXIT_FAILURE, EXIT_USAGE, Failure, printable, UsageError } from '@poly-lang/core';
+import manifest from '../package.json' with { type: 'json' };
+import { parseArguments } from './arguments.ts';
+
+const { env, stdout } = process;
+const CLEAR_LINE = '\r\x1b[K';
+let progressShown = false;
+
+function showProgress(line: string): void {
+  if (!process.stderr.isTTY || env.TERM === 'dumb') return;
+  progressShown = true;
+  process.stderr.write(CLEAR_LINE + printable(line).slice(0, (process.stderr.columns || 80) - 1));
+}
+
+function clearProgress(): void {
+  if (progressShown) process.stderr.write(CLEAR_LINE);
+  progressShown = false;
+}
+
+function wantsColor(): boolean {
+  if (env.NO_COLOR) return false;
+  return env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY === true && env.TERM !== 'dumb';
+}
+
+const eachLinePrintable = (text: string): string => text.split('\n').map(printable).join('\n');
+
+async function main(): Promise<number> {
+  const request = parseArguments(process.argv.slice(2), COMMANDS);
+  if (request.kind !== 'run') {
+    stdout.write(`${request.kind === 'help' ? request.text : `poly ${manifest.version}`}\n`);
+    return 0;
+  }
+  const { command, operands, options } = request;
+  const interrupt = new AbortController();
+  // Stays on: npx forwards the terminal's Ctrl-C, so one key press arrives twice.
+  process.on('SIGINT', () => interrupt.abort());
+  const run = await command.load();
+  const result = await run({
+    operands,
+    options,
+    cwd: process.cwd(),
+    signal: interrupt.signal,
+    color: wantsColor(),
+    onProgress: showProgress,
+  });
+  clearProgress();
+  stdout.write(`${options.json ? eachLinePrintable(JSON.stringify(result.json, null, 2)) : result.text()}\n`);
+  return result.exitCode;
+}
+
+function report(error: unknown): number {
+  clearProgress();
+  const message = error instanceof Error ? error.message : String(error);
+  const expected = error instanceof UsageError || error instanceof Failure;
+  const text = expected ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
+  process.stderr.write(`poly: ${eachLinePrintable(text)}\n`);
+  return error instanceof UsageError ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+stdout.on('error', (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave early; the verdict still decides the exit code.
+  if (error.code !== 'EPIPE') process.exit(report(new Failure(`Cannot write the output: ${error.message}`)));
+});
+process.on('uncaughtException', (error) => process.exit(report(error)));
+process.exitCode = await main().catch(report);

@@ -1,0 +1,1 @@
+export { installRoot } from './install-root.ts';

@@ -1,0 +1,19 @@
+import type { BuildOptions } from 'esbuild';
+
+/** Chunks sit beside the entries, so that `new URL('./validator.js', import.meta.url)` holds from any of them. */
+export const BUNDLE = {
+  entryPoints: {
+    poly: 'packages/poly-cli/src/main.ts',
+    index: 'packages/poly-api/src/index.ts',
+    validator: 'packages/poly-api/src/validator-thread.ts',
+  },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  chunkNames: '[name]-[hash]',
+  metafile: true,
+  logLevel: 'warning',
+} as const satisfies BuildOptions;
