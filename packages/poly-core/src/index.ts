@@ -1,6 +1,11 @@
+export * from './codes.ts';
 export type * from './description.ts';
 export * from './errors.ts';
+export * from './limits.ts';
 export * from './printable.ts';
+export type * from './result.ts';
+export * from './source.ts';
 export * from './suggest.ts';
 export type * from './syntax.ts';
+export * from './units.ts';
 export * from './verdict.ts';

@@ -1,0 +1,91 @@
+import type { Code } from './codes.ts';
+import type { Json, JsonObject } from './description.ts';
+import type { Span } from './syntax.ts';
+import type { Verdict } from './verdict.ts';
+
+export type WitnessIntent =
+  | { readonly intent: 'emit'; readonly effect: string; readonly kind: string; readonly data: JsonObject }
+  | { readonly intent: 'send'; readonly to: Json; readonly action: string; readonly data: JsonObject }
+  | {
+      readonly intent: 'after';
+      readonly key: string;
+      readonly index?: Json;
+      readonly delayMs: number;
+      readonly action: string;
+      readonly data: JsonObject;
+    }
+  | { readonly intent: 'cancel'; readonly key: string; readonly index?: Json };
+
+export interface WitnessStep {
+  readonly action: string;
+  readonly data: JsonObject;
+  readonly claims?: JsonObject;
+  readonly stepKind: 'accepted' | 'rejected' | 'unhandled';
+  readonly rejectReason?: string;
+  /** The state after the step. */
+  readonly state: JsonObject;
+  readonly intents: readonly WitnessIntent[];
+  /** A completion or timer action that nothing asked for. */
+  readonly unsolicited?: true;
+}
+
+export interface Witness {
+  readonly initial: JsonObject;
+  readonly steps: readonly WitnessStep[];
+  /** Where a liveness loop starts in `steps`. It is `steps.length` when the run pauses for ever. */
+  readonly loop?: number;
+  /** What happens to the last step's effect, attempt by attempt. */
+  readonly delivery?: readonly string[];
+}
+
+/** A diagnostic that does not yet know its file. */
+export interface Problem {
+  readonly code: Code;
+  readonly span: Span;
+  readonly message: string;
+  /** The property, action, effect or name that it is about. */
+  readonly subject?: string;
+  readonly hint?: string;
+  readonly machine?: string;
+  readonly witness?: Witness;
+}
+
+/** Lines and columns count from 1, columns in code points. The end is exclusive. */
+export interface Diagnostic extends Omit<Problem, 'span'> {
+  readonly subject: string;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  readonly endLine: number;
+  readonly endColumn: number;
+}
+
+export interface Checked {
+  /** `module.Machine` */
+  readonly name: string;
+  readonly file: string;
+  readonly states: number;
+  readonly transitions: number;
+  /** The offered steps on which the lowered module and poly-ref were compared. */
+  readonly validated: number;
+  /** False when a limit or an interrupt stopped the check. */
+  readonly complete: boolean;
+  readonly properties: readonly { readonly name: string; readonly status: PropertyStatus }[];
+}
+
+export type PropertyStatus = 'holds' | 'broken' | 'vacuous' | 'unknown';
+
+/** Something that the verdict takes on trust. */
+export interface Assumption {
+  readonly code: 'K17' | 'K18';
+  readonly machine: string;
+  readonly subject: string;
+  readonly message: string;
+}
+
+export interface CheckResult {
+  readonly verdict: Verdict;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly checked: readonly Checked[];
+  readonly assumptions: readonly Assumption[];
+}

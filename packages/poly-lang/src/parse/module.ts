@@ -1,0 +1,150 @@
+import { type BudgetCap, type Decl, LIMITS, type Module, type Problem, type Span } from '@poly-lang/core';
+import { unbuilt } from '../unbuilt.ts';
+import { Cursor, Refusal, tooDeep } from './cursor.ts';
+import { amount } from './effects.ts';
+import { tokenize } from './lexer.ts';
+import { machine } from './machines.ts';
+import { looseFields, typed } from './typed.ts';
+
+export type Parsed =
+  { readonly ok: true; readonly module: Module } | { readonly ok: false; readonly problems: readonly Problem[] };
+
+const UNBUILT_DECLS = ['use', 'configuration', 'policy', 'const', 'def', 'quantity'];
+const KEYWORDS = ['enum', 'type', 'opaque', 'claims', 'audience', 'service', 'machine', 'budget', 'credential'];
+
+export function parse(text: string): Parsed {
+  const cursor = new Cursor(tokenize(text));
+  try {
+    const module = wholeModule(cursor);
+    if (cursor.problems.length === 0) {
+      refuseDeepTrees(module);
+      return { ok: true, module };
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    cursor.problems.push(error.problem);
+  }
+  return { ok: false, problems: cursor.problems.toSorted((a, b) => a.span.start - b.span.start) };
+}
+
+function wholeModule(cursor: Cursor): Module {
+  const hint = 'a program starts with its name, as in `module shop`.';
+  if (cursor.peek().kind === 'end') {
+    throw new Refusal({
+      code: 'PL0001',
+      span: cursor.peek().span,
+      message: 'this file is empty: it holds no program',
+      hint,
+    });
+  }
+  if (!cursor.take('module')) cursor.fail('`module`', hint);
+  const path = cursor.path();
+  const starts = (): boolean =>
+    [...KEYWORDS, ...UNBUILT_DECLS].some((word) => cursor.at(word)) || cursor.isUnbuilt(cursor.peek());
+  const decls = cursor.sequence(starts, () => declaration(cursor));
+  if (cursor.peek().kind !== 'end') cursor.fail('a declaration');
+  return { path, decls };
+}
+
+/** A chain of operators is parsed in a loop, yet every later pass recurses into it. */
+function refuseDeepTrees(module: Module): void {
+  const pending: [node: object, depth: number][] = [[module, 0]];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const [node, above] = next;
+    const depth = 'kind' in node ? above + 1 : above;
+    if (depth > LIMITS.nesting && 'span' in node) throw new Refusal(tooDeep(node.span as Span));
+    for (const part of Object.values(node)) if (typeof part === 'object' && part) pending.push([part, depth]);
+  }
+}
+
+function declaration(cursor: Cursor): Decl {
+  const first = cursor.peek();
+  if (cursor.at('service') || cursor.at('machine')) return machine(cursor);
+  if (cursor.take('type')) return typeDeclaration(cursor);
+  if (cursor.take('budget')) return budget(cursor);
+  if (cursor.take('credential')) return credential(cursor);
+  if (cursor.take('opaque')) return { kind: 'opaque', name: cursor.ident(), span: cursor.from(first) };
+  if (cursor.take('enum')) {
+    const name = cursor.ident();
+    const constructors = cursor.list('{}', 1, () => ({ name: cursor.ident('a constructor'), fields: [] }));
+    return { kind: 'union', name, constructors, span: cursor.from(first) };
+  }
+  if (cursor.take('claims')) {
+    const name = cursor.ident();
+    return { kind: 'claims', name, fields: looseFields(cursor, () => typed(cursor)), span: cursor.from(first) };
+  }
+  if (cursor.take('audience')) {
+    cursor.expect('{');
+    const classes = [cursor.ident()];
+    while (cursor.take('<')) classes.push(cursor.ident());
+    cursor.expect('}');
+    return { kind: 'audience', classes, span: cursor.from(first) };
+  }
+  if (cursor.at('configuration') || cursor.at('policy')) nameUnbuiltInside(cursor);
+  for (const word of UNBUILT_DECLS) if (cursor.at(word)) cursor.refuseUnbuilt(word);
+  return cursor.fail('a declaration, such as `enum`, `type` or `machine`', cursor.suggest(KEYWORDS));
+}
+
+/** The body of a configuration or policy is skipped, but each further construct in it is still named, once. */
+function nameUnbuiltInside(cursor: Cursor): void {
+  const seen = new Set<string>();
+  for (let ahead = 1, open = 0; cursor.peek(ahead).kind !== 'end'; ahead++) {
+    const token = cursor.peek(ahead);
+    if (cursor.at('{', ahead)) open++;
+    if (cursor.at('}', ahead) && --open === 0) return;
+    if (open === 0 || seen.has(token.text) || cursor.at('-', ahead - 1) || cursor.at('-', ahead + 1)) continue;
+    const isDecision = cursor.at('decision', ahead) && cursor.at('(', ahead + 1);
+    if (isDecision || cursor.isUnbuilt(token)) {
+      seen.add(token.text);
+      cursor.problems.push(unbuilt(isDecision ? 'decision("…")' : token.text, token.span));
+    }
+  }
+}
+
+function typeDeclaration(cursor: Cursor): Decl {
+  const first = cursor.peek(-1);
+  const name = cursor.ident();
+  const fields = () => cursor.list('{}', 1, () => typed(cursor));
+  cursor.expect('=');
+  if (cursor.at('{')) return { kind: 'record', name, fields: fields(), span: cursor.from(first) };
+  cursor.take('|');
+  const constructors = [];
+  do {
+    constructors.push({ name: cursor.ident('a constructor or `{`'), fields: cursor.at('{') ? fields() : [] });
+  } while (cursor.take('|'));
+  return { kind: 'union', name, constructors, span: cursor.from(first) };
+}
+
+function budget(cursor: Cursor): Decl {
+  const first = cursor.peek(-1);
+  const name = cursor.dashedName();
+  const caps: BudgetCap[] = [];
+  cursor.expect('{');
+  while (cursor.take('cap')) {
+    const [unit, limit] = [cursor.ident('a unit'), amount(cursor)];
+    cursor.expect('per');
+    const period = cursor.oneOf(['run', 'hour', 'day', 'month']);
+    const perScope = cursor.take('per');
+    if (perScope) cursor.expect('scope');
+    caps.push({ unit, amount: limit, period, perScope });
+  }
+  const hasOutcome = cursor.take('on');
+  if (hasOutcome) cursor.expect('exhausted');
+  const onExhausted = hasOutcome ? cursor.oneOf(['deny', 'escalate']) : null;
+  cursor.expect('}');
+  return { kind: 'budget', name, caps, onExhausted, span: cursor.from(first) };
+}
+
+function credential(cursor: Cursor): Decl {
+  const first = cursor.peek(-1);
+  const name = cursor.ident();
+  cursor.expect(':');
+  const scheme = cursor.ident();
+  cursor.expect('{');
+  const provider = cursor.take('provider') ? cursor.string() : null;
+  const grant = cursor.take('grant') ? cursor.ident() : null;
+  cursor.expect('scopes');
+  const scopes = cursor.list('{}', 1, () => cursor.ident());
+  cursor.expect('}');
+  return { kind: 'credential', name, scheme, provider, grant, scopes, span: cursor.from(first) };
+}

@@ -1,0 +1,59 @@
+import type { FairAction, Ident, Property } from '@poly-lang/core';
+import type { Cursor } from './cursor.ts';
+import { binding, entries, expression } from './expressions.ts';
+
+export const PROPERTY_KEYWORDS = ['invariant', 'step', 'reject', 'path', 'never', 'liveness'] as const;
+
+export function property(cursor: Cursor): Property {
+  const first = cursor.peek();
+  const word = cursor.oneOf(PROPERTY_KEYWORDS);
+  if (word === 'step' || word === 'reject' || word === 'path') cursor.expect('property');
+  const name = cursor.dashedName();
+  cursor.expect(':');
+  switch (word) {
+    case 'invariant':
+      return { kind: word, name, condition: expression(cursor), span: cursor.from(first) };
+    case 'step':
+    case 'reject':
+      return { kind: `${word}Property`, name, condition: expression(cursor), span: cursor.from(first) };
+    case 'path': {
+      const condition = expression(cursor);
+      const per = cursor.take('per') ? cursor.ident('a parameter of the effect') : null;
+      return { kind: 'pathProperty', name, condition, per, span: cursor.from(first) };
+    }
+    case 'never': {
+      cursor.expect('emit');
+      const effect = cursor.ident('an effect');
+      const values = cursor.at('(') ? entries(cursor, '()') : [];
+      const during = cursor.take('while') ? expression(cursor) : null;
+      return { kind: 'never', name, effect, values, while: during, span: cursor.from(first) };
+    }
+    case 'liveness':
+      return { ...liveness(cursor, name), span: cursor.from(first) };
+  }
+}
+
+function liveness(cursor: Cursor, name: Ident): Omit<Extract<Property, { kind: 'liveness' }>, 'span'> {
+  const forall = cursor.at('in', 2) && cursor.take('forall') ? binding(cursor) : null;
+  const continuesAField = ['leads', '.', '==', '!=', '&&', '||', '<', '<=', '>', '>=', '+', '*', '/', '%', '['];
+  const isEventually = !continuesAField.some((text) => cursor.at(text, 1)) && cursor.take('eventually');
+  const from = isEventually ? null : expression(cursor);
+  if (from && !cursor.at('leads')) cursor.fail('`leads to`', 'write `eventually P` or `P leads to Q`.');
+  if (from) cursor.expect('leads', 'to');
+  const goal = expression(cursor);
+  if (!cursor.take('under')) return { kind: 'liveness', name, forall, from, goal, fair: [] };
+  cursor.expect('fair');
+  const fair = cursor.list('{}', 0, () => {
+    const group = [fairAction(cursor)];
+    while (cursor.take('|')) group.push(fairAction(cursor));
+    return group;
+  });
+  return { kind: 'liveness', name, forall, from, goal, fair };
+}
+
+function fairAction(cursor: Cursor): FairAction {
+  const action = cursor.ident('an action');
+  const perData = cursor.take('(');
+  if (perData) cursor.expect('*', ')');
+  return { action, perData };
+}
