@@ -1,7 +1,3 @@
-import { chmodSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
-import { BUNDLE } from './bundle.ts';
+import { buildDist } from './product/dist.ts';
 
-rmSync(BUNDLE.outdir, { recursive: true, force: true });
-await build(BUNDLE);
-chmodSync(`${BUNDLE.outdir}/poly.js`, 0o755);
+await buildDist();

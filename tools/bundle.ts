@@ -14,6 +14,10 @@ export const BUNDLE = {
   target: 'node20',
   format: 'esm',
   chunkNames: '[name]-[hash]',
+  // CommonJS libraries `require` Node's builtins, and an ES module has no `require` of its own.
+  banner: {
+    js: "import { createRequire as requireFor } from 'node:module';\nconst require = requireFor(import.meta.url);",
+  },
   metafile: true,
   logLevel: 'warning',
 } as const satisfies BuildOptions;

@@ -10,7 +10,7 @@ const HOW_TO_INSTALL: Readonly<Record<string, string>> = {
 export interface RunOptions {
   readonly cwd?: string;
   readonly env?: NodeJS.ProcessEnv;
-  /** Lets the user watch the program's output, which is then not returned. */
+  /** Gives the program the terminal. Its output is then not returned. */
   readonly show?: boolean;
 }
 
@@ -22,11 +22,10 @@ export interface Outcome {
 
 /** Runs a program with no shell. Throws only when it cannot start. */
 export function attempt(program: string, args: readonly string[], { cwd, env, show }: RunOptions = {}): Outcome {
-  const output = show ? 'inherit' : 'pipe';
   const { error, status, stdout, stderr } = spawnSync(program, args, {
     cwd,
     env: { ...process.env, ...env },
-    stdio: ['ignore', output, output],
+    stdio: show ? 'inherit' : ['ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });

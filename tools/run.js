@@ -1,12 +1,19 @@
-// Runs tools/NAME.ts from the project's root. Node 20 cannot load TypeScript, so this one file is JavaScript.
+// Runs tools/NAME.ts from the project's root. Node 20 cannot load TypeScript, so this file is JavaScript.
+import './bootstrap/plain-errors.js';
 import { spawnSync } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { installFromExport } from './bootstrap/modules.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const [name] = process.argv.splice(2, 1);
+// Where the user typed the command, for the paths in it. npm sets this, and moves to the root.
+process.env.INIT_CWD = (process.env.npm_lifecycle_event === name && process.env.INIT_CWD) || process.cwd();
 process.chdir(root);
+
+if (!existsSync(`tools/${name}.ts`)) throw new Error('Usage: node tools/run.js NAME, where tools/NAME.ts exists.');
 
 if (!existsSync('node_modules/esbuild')) {
   if (name === 'prepare') {
@@ -14,8 +21,14 @@ if (!existsSync('node_modules/esbuild')) {
     console.error('Poly is not set up yet. Run: npm ci');
     process.exit(0);
   }
-  const install = spawnSync('npm', ['ci', '--ignore-scripts'], { stdio: 'inherit' });
-  if (install.status !== 0) process.exit(install.status ?? 1);
+  const { from } = parseArgs({ options: { from: { type: 'string' } }, strict: false }).values;
+  if (typeof from === 'string') installFromExport(root, resolve(process.env.INIT_CWD, from));
+  else {
+    console.error('Installing the tools: npm ci --ignore-scripts');
+    const flags = ['--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'];
+    const install = spawnSync('npm', ['ci', ...flags], { stdio: 'inherit', shell: process.platform === 'win32' });
+    if (install.status !== 0) throw new Error(`\`npm ci\` failed: ${install.error?.message ?? 'the reason is above.'}`);
+  }
 }
 
 const { build } = await import('esbuild');
@@ -26,6 +39,7 @@ await build({
   bundle: true,
   platform: 'node',
   format: 'esm',
+  logLevel: 'silent',
   plugins: [
     {
       name: 'bundle-only-our-own',

@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs';
+import { readJson } from '../files.ts';
+import { attempt, run } from '../programs.ts';
+import { TOOLCHAIN_PINS, type Toolchain, type ToolchainPins } from '../toolchain/pin.ts';
+import type { Store } from './store.ts';
+
+const NIX_CPU: Readonly<Record<string, string>> = { x64: 'x86_64', arm64: 'aarch64' };
+
+export const SYSTEM = `${NIX_CPU[process.arch] ?? process.arch}-${process.platform}`;
+
+export function pinnedToolchain(): Toolchain {
+  const { systems } = readJson<ToolchainPins>(TOOLCHAIN_PINS);
+  if (SYSTEM in systems) return systems[SYSTEM];
+  throw new Error(
+    `A toolchain is pinned for ${Object.keys(systems).join(', ')} only, and this is ${SYSTEM}. ` +
+      "Use `npm ci`, or build with your own Node through the flake's lib.mkPoly (docs/nix.md).",
+  );
+}
+
+export function warnOfUntrackedFiles(): void {
+  if (!existsSync('.git')) return;
+  const { stdout } = attempt('git', [
+    'ls-files',
+    '--others',
+    '--exclude-standard',
+    '--directory',
+    '--no-empty-directory',
+    'packages',
+    'seeds',
+  ]);
+  if (stdout)
+    console.error(`warning: a flake sees only files that git tracks. To include these, \`git add\` them:\n${stdout}`);
+}
+
+/** Returns the store path of a flake output, built in the sandbox. */
+export function buildOutput(store: Store, output: string, link?: string): string {
+  const args = ['build', `.#${output}`, ...(link ? ['--out-link', link] : ['--no-link'])];
+  run('nix', args, { ...store, show: true });
+  return run('nix', ['eval', '--raw', `.#${output}.outPath`], store);
+}
+
+export function assertSandboxed(store: Store): void {
+  const { ok, stderr } = attempt('nix', ['build', '.#sandbox-probe', '--no-link'], store);
+  if (ok) return;
+  const advice = /namespace|Operation not permitted|uid_map|setgroups/.test(stderr)
+    ? '\nThe sandbox needs user namespaces, and this machine refuses them. See "If the sandbox will not start" in docs/nix.md.'
+    : '';
+  throw new Error(`Nix cannot build in a sandbox here:\n${stderr.trimEnd()}${advice}`);
+}

@@ -1,0 +1,30 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+import { BUNDLE } from '../bundle.ts';
+import { filesUnder, writeFile } from '../files.ts';
+import { declarationsOf } from './declarations.ts';
+import { bundledFolders, licenseOfLibrary } from './libraries.ts';
+
+const RECORD_OF_PINS = 'pins.json';
+
+/** Leaves alone what is already right: npx runs `prepare` while another Poly may be running from dist/. */
+function updateDist(files: ReadonlyMap<string, string>): void {
+  for (const [name, text] of files) {
+    const path = join(BUNDLE.outdir, name);
+    if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
+    writeFile(path, text, { executable: text.startsWith('#!') });
+  }
+  for (const name of filesUnder(BUNDLE.outdir)) {
+    if (!files.has(name) && name !== RECORD_OF_PINS) rmSync(join(BUNDLE.outdir, name));
+  }
+}
+
+/** Writes dist/: the bundle, the library's types, and the licences of the libraries in the bundle. */
+export async function buildDist(): Promise<void> {
+  const { outputFiles, metafile } = await build({ ...BUNDLE, write: false });
+  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  for (const [path, text] of declarationsOf(BUNDLE.entryPoints.index)) files.set(`types/${path}`, text);
+  files.set('THIRD-PARTY-LICENSES.txt', bundledFolders(metafile).map(licenseOfLibrary).join(''));
+  updateDist(files);
+}
