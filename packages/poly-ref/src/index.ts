@@ -1,0 +1,2 @@
+export { prepareReference } from './machine.ts';
+export type * from './reference.ts';
