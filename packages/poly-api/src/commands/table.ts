@@ -1,6 +1,8 @@
-import type { Command } from './command.ts';
+import type { Command, OptionSpec } from './command.ts';
 
 export type * from './command.ts';
+
+const FROM: OptionSpec = { name: 'from', value: 'FOLDER', help: "Look for tarballs here as well as in npm's cache" };
 
 export const COMMANDS: readonly Command[] = [
   {
@@ -20,5 +22,57 @@ export const COMMANDS: readonly Command[] = [
     ],
     personOnly: false,
     load: async () => (await import('./check.ts')).run,
+  },
+  {
+    name: 'pins verify',
+    summary: 'Check every byte of this Poly against its pins, and list what could not be checked',
+    operands: { usage: '[release|toolchain|lockfile|engines|tools|stdlib]...', min: 0, max: Number.POSITIVE_INFINITY },
+    options: [{ name: 'all', help: 'Ask for every part, so that one this copy lacks makes it INCONCLUSIVE' }, FROM],
+    examples: [
+      ['poly pins verify', 'every part that this copy of Poly holds'],
+      ['poly pins verify engines stdlib', 'only these, and CLEAN only if both could be checked'],
+    ],
+    personOnly: false,
+    load: async () => (await import('./pins-verify.ts')).run,
+  },
+  {
+    name: 'vendor add',
+    summary: 'Copy an npm package and its dependencies into vendor/, pin every file, and show what changed',
+    operands: { usage: 'NAME@VERSION|TARBALL...', min: 1, max: Number.POSITIVE_INFINITY },
+    options: [
+      { name: 'name', value: 'ENGINE', help: "The folder in vendor/ (default: the package's name)" },
+      { name: 'why', value: 'TEXT', help: 'Why you use it, kept in engine.json' },
+      FROM,
+    ],
+    examples: [
+      ['poly vendor add ms@2.1.3', "vendor a package from npm's cache, or move it to this version"],
+      ['poly vendor add app-1.0.0.tgz lib-2.0.0.tgz', 'from a tarball, with one of its dependencies'],
+    ],
+    personOnly: false,
+    load: async () => (await import('./vendor-add.ts')).run,
+  },
+  {
+    name: 'vendor sync',
+    summary: 'Make the copies in vendor/ from the pinned tarballs',
+    operands: { usage: '[ENGINE]...', min: 0, max: Number.POSITIVE_INFINITY },
+    options: [FROM],
+    examples: [
+      ['poly vendor sync', 'after a clone, or to undo edits to a copy'],
+      ['poly vendor sync --from tarballs', 'on a machine with no network'],
+    ],
+    personOnly: false,
+    load: async () => (await import('./vendor-sync.ts')).run,
+  },
+  {
+    name: 'vendor verify',
+    summary: 'Check every file in vendor/ against its record, and each record against its tarballs',
+    operands: { usage: '[ENGINE]...', min: 0, max: Number.POSITIVE_INFINITY },
+    options: [FROM],
+    examples: [
+      ['poly vendor verify', 'every engine of this project'],
+      ['poly vendor verify ms --json', 'one engine, for a program to read'],
+    ],
+    personOnly: false,
+    load: async () => (await import('./vendor-verify.ts')).run,
   },
 ];

@@ -1,0 +1,114 @@
+// Unpacks an npm tarball in memory, so that all of it is judged before any of it is written.
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { Failure } from '@poly-lang/core';
+import { Parser } from 'tar/parse';
+import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
+import { reasonOf } from '../wording.ts';
+
+export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
+const ENTRIES_MAX = 100_000;
+const CHUNK_BYTES_MIN = 16 * 1024;
+const CHUNK_BYTES_MAX = 64 * 1024 * 1024;
+const FILE_TYPES: ReadonlySet<string> = new Set(['File', 'OldFile', 'ContiguousFile']);
+
+export interface PackedFile {
+  /** From the package's own folder. */
+  readonly path: string;
+  readonly bytes: Buffer;
+  readonly executable: boolean;
+}
+
+interface TarEntry {
+  readonly path: string;
+  readonly type: string;
+  readonly executable: boolean;
+  readonly pieces: Buffer[];
+}
+
+const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
+const tooLarge = (): Failure => new Failure(`it unpacks to more than the limit of ${UNPACKED_BYTES_MAX >> 20} MiB`);
+
+async function decompress(tarball: Buffer): Promise<Buffer> {
+  if (!isGzip(tarball) || tarball.length < 4) return tarball;
+  // gzip ends with the unpacked size. It may lie, so it only sizes the buffer: one pass, and no copy afterwards.
+  const claimedBytes = tarball.readUInt32LE(tarball.length - 4);
+  const chunkSize = Math.min(Math.max(claimedBytes + 1, CHUNK_BYTES_MIN), CHUNK_BYTES_MAX);
+  try {
+    return await promisify(gunzip)(tarball, { chunkSize, maxOutputLength: UNPACKED_BYTES_MAX });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
+    throw new Failure(`it is damaged or cut short (${reasonOf(error)})`);
+  }
+}
+
+async function entriesOf(tarball: Buffer): Promise<TarEntry[]> {
+  const archive = await decompress(tarball);
+  if (archive.length > UNPACKED_BYTES_MAX) throw tooLarge();
+  // The parser would unpack the inner layer itself, with no limit.
+  if (isGzip(archive)) throw new Failure('it is compressed twice');
+
+  const entries: TarEntry[] = [];
+  const take = (entry: { path: string; type: string; mode?: number }): Buffer[] => {
+    if (entries.length === ENTRIES_MAX) throw new Failure(`it has more than the limit of ${ENTRIES_MAX} entries`);
+    const pieces: Buffer[] = [];
+    entries.push({ path: entry.path, type: entry.type, executable: ((entry.mode ?? 0) & 0o111) !== 0, pieces });
+    return pieces;
+  };
+  const parser = new Parser({
+    zstd: false,
+    onReadEntry: (entry) => {
+      const pieces = take(entry);
+      entry.on('data', (piece) => pieces.push(piece));
+    },
+    onwarn: (_code, message) => {
+      throw new Failure(entries.length === 0 ? 'it is not a tarball' : `it is damaged or cut short (${message})`);
+    },
+  });
+  parser.on('ignoredEntry', take);
+  parser.end(archive);
+  return entries;
+}
+
+/** The files by their paths without the top folder, whatever its name. As with npm, a file beside that is left out. */
+function filesOf(entries: readonly TarEntry[]): PackedFile[] {
+  const topIsDot = entries.some(({ path }) => path === './package.json');
+  return entries.flatMap(({ path, type, executable, pieces }) => {
+    const names = path.split('/').filter((name) => name !== '' && name !== '.');
+    const inner = names.slice(topIsDot && path.startsWith('./') ? 0 : 1).join('/');
+    if (!FILE_TYPES.has(type) || inner === '') return [];
+    return [{ path: inner, bytes: pieces.length === 1 ? pieces[0] : Buffer.concat(pieces), executable }];
+  });
+}
+
+/** The files that npm would take, in the tarball's order, with nothing refused: for comparing, never for writing. */
+export async function unpackLeniently(tarball: Buffer): Promise<PackedFile[]> {
+  return filesOf((await entriesOf(tarball)).filter(({ path }) => !escapeIn(path)));
+}
+
+/** Throws a `Failure`, whose message completes "it is refused:", unless the files are safe to write on any system. */
+export async function unpack(tarball: Buffer): Promise<PackedFile[]> {
+  const entries = await entriesOf(tarball);
+  for (const { path, type } of entries) {
+    const escapes = escapeIn(path);
+    if (escapes) throw new Failure(`${path} ${escapes}`);
+    if (type === 'SymbolicLink' || type === 'Link') {
+      throw new Failure(`${path} is a ${type === 'Link' ? 'hard' : 'symbolic'} link`);
+    }
+    if (!FILE_TYPES.has(type) && type !== 'Directory') throw new Failure(`${path} is not a file or a folder (${type})`);
+  }
+
+  const files = new Map<string, PackedFile>();
+  for (const file of filesOf(entries)) {
+    const fault = faultIn(file.path);
+    if (fault) throw new Failure(`${file.path} ${fault}`);
+    // Real tarballs repeat a file. With other bytes, a reviewer could read one and the program run the other.
+    if (files.get(file.path)?.bytes.equals(file.bytes) === false) {
+      throw new Failure(`${file.path} is there twice, with different contents`);
+    }
+    files.set(file.path, file);
+  }
+  const clash = clashAmong(files.keys());
+  if (clash) throw new Failure(clash);
+  return [...files.values()].sort(byPath);
+}
