@@ -29,23 +29,20 @@ export function lockfileNow(): Lockfile {
   return lockfile.value;
 }
 
-/** Returns whether the manifest names the package. */
-function setVersion(file: string, { name, version }: PackageId): boolean {
+function setVersion(file: string, { name, version }: PackageId): void {
   const manifest = readJson<Manifest>(file);
   const lists = DEPENDENCY_LISTS.map((list) => manifest[list] ?? {}).filter((list) => Object.hasOwn(list, name));
   for (const list of lists) list[name] = version;
   if (lists.length > 0) writeFileSync(file, jsonText(manifest));
-  return lists.length > 0;
 }
 
 function relock(targets: readonly PackageId[], manifests: readonly string[]): void {
-  const indirect = targets.filter((target) => manifests.filter((file) => setVersion(file, target)).length === 0);
-  if (indirect.length > 0) {
-    // npm cannot be told the version of an indirect dependency, but it keeps one that it finds locked.
-    const rootManifest = readFileSync('package.json');
-    run('npm', [...INSTALL, '--package-lock-only', '--save-dev', '--save-exact', ...indirect.map(specOf)]);
-    writeFileSync('package.json', rootManifest);
-  }
+  for (const file of manifests) for (const target of targets) setVersion(file, target);
+  // Asked for at the root for a moment. Only so can npm be told an indirect dependency's version, and it keeps
+  // a workspace's package at the top of node_modules, where the tools look for it.
+  const rootManifest = readFileSync('package.json');
+  run('npm', [...INSTALL, '--save-dev', '--save-exact', ...targets.map(specOf)]);
+  writeFileSync('package.json', rootManifest);
   run('npm', INSTALL);
   const locked = pinsOf(lockfileNow()).map(specOf);
   const refused = targets.map(specOf).find((spec) => !locked.includes(spec));
