@@ -1,10 +1,12 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { readEngines } from '@poly-lang/pins';
 import { build } from 'esbuild';
 import { BUNDLE } from '../bundle.ts';
 import { filesUnder, writeFile } from '../files.ts';
+import { bundledFolders } from './bundled.ts';
 import { declarationsOf } from './declarations.ts';
-import { bundledFolders, licenseOfLibrary } from './libraries.ts';
+import { LICENSES, licenseOfNpmPackage } from './licenses.ts';
 
 const RECORD_OF_PINS = 'pins.json';
 
@@ -20,11 +22,14 @@ function updateDist(files: ReadonlyMap<string, string>): void {
   }
 }
 
-/** Writes dist/: the bundle, the library's types, and the licences of the libraries in the bundle. */
+const engineFolders = (): string[] =>
+  readEngines('.').flatMap(({ name, record }) => record.packages.map(({ path }) => join('vendor', name, path)));
+
+/** Writes dist/: the bundle, the library's types, and third parties' licences. The engines must be synced first. */
 export async function buildDist(): Promise<void> {
   const { outputFiles, metafile } = await build({ ...BUNDLE, write: false });
   const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
   for (const [path, text] of declarationsOf(BUNDLE.entryPoints.index)) files.set(`types/${path}`, text);
-  files.set('THIRD-PARTY-LICENSES.txt', bundledFolders(metafile).map(licenseOfLibrary).join(''));
+  files.set(LICENSES, [...bundledFolders(metafile), ...engineFolders()].map(licenseOfNpmPackage).join(''));
   updateDist(files);
 }
