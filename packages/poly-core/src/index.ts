@@ -4,6 +4,7 @@ export * from './errors.ts';
 export * from './limits.ts';
 export * from './printable.ts';
 export type * from './result.ts';
+export * from './shapes.ts';
 export * from './source.ts';
 export * from './suggest.ts';
 export type * from './syntax.ts';

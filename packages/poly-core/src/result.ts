@@ -30,7 +30,10 @@ export interface WitnessStep {
 }
 
 export interface Witness {
+  /** The state before the first of `steps`. */
   readonly initial: JsonObject;
+  /** How many earlier steps are left out of a witness too long to hold. */
+  readonly omitted?: number;
   readonly steps: readonly WitnessStep[];
   /** Where a liveness loop starts in `steps`. It is `steps.length` when the run pauses for ever. */
   readonly loop?: number;

@@ -1,1 +1,5 @@
+export { analyze } from './analyze.ts';
 export { type Parsed, parse } from './parse/module.ts';
+export { SELF } from './types/names.ts';
+export type * from './types/tree.ts';
+export { canStray, staticRange, type Type } from './types/type.ts';

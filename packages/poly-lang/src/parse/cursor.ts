@@ -48,11 +48,13 @@ export class Cursor {
   private readonly tokens: Token[];
   /** With a brace missing, whatever follows an error would only be misread. */
   private readonly recoverable: boolean;
+  private readonly declared: ReadonlySet<string>;
   private position = 0;
   private depth = 0;
 
   constructor(tokens: Token[]) {
     this.tokens = tokens;
+    this.declared = new Set(tokens.flatMap((token, at) => (at > 0 && is(token, ':') ? [tokens[at - 1].text] : [])));
     this.recoverable = tokens.reduce((open, token) => open + braceChange(token), 0) === 0;
   }
 
@@ -130,8 +132,7 @@ export class Cursor {
 
   /** A word that the file declares as a name is that name. */
   isUnbuilt({ kind, text }: Token): boolean {
-    if (kind !== 'word' || !UNBUILT_WORDS.has(text)) return false;
-    return !this.tokens.some((token, at) => is(token, text) && is(this.tokens[at + 1], ':'));
+    return kind === 'word' && UNBUILT_WORDS.has(text) && !this.declared.has(text);
   }
 
   nested<Result>(parse: () => Result): Result {
