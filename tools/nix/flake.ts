@@ -40,7 +40,10 @@ export function buildOutput(store: Store, output: string, link?: string): string
 }
 
 export function assertSandboxed(store: Store): void {
-  const { ok, stderr } = attempt('nix', ['build', '.#sandbox-probe', '--no-link'], store);
+  const probe = ['build', '.#sandbox-probe', '--no-link'];
+  const first = attempt('nix', probe, store);
+  // The store may hold a probe that passed under other settings.
+  const { ok, stderr } = first.ok ? attempt('nix', [...probe, '--rebuild'], store) : first;
   if (ok) return;
   const advice = /namespace|Operation not permitted|uid_map|setgroups/.test(stderr)
     ? '\nThe sandbox needs user namespaces, and this machine refuses them. See "If the sandbox will not start" in docs/nix.md.'

@@ -24,7 +24,7 @@ function downloadPackages({ channel, platform, packages }: ToolchainChoice, scra
   const from = ['--override-channels', '--channel', channel, '--platform', platform];
   const { ok, stdout, stderr } = attempt(
     'micromamba',
-    ['create', '--yes', '--quiet', '--no-deps', '--download-only', ...where, ...from, ...packages.map(specOf)],
+    ['create', '--yes', '--no-deps', '--download-only', ...where, ...from, ...packages.map(specOf)],
     // The toolchain brings its own glibc, so the host's must not decide what the solver accepts.
     { env: { CONDA_PKGS_DIRS: cache, CONDA_OVERRIDE_GLIBC: '2.99' } },
   );
