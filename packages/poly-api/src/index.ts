@@ -1,1 +1,17 @@
+export type {
+  Assumption,
+  Checked,
+  CheckResult,
+  Code,
+  Diagnostic,
+  Json,
+  JsonObject,
+  PropertyStatus,
+  Verdict,
+  Witness,
+  WitnessIntent,
+  WitnessStep,
+} from '@poly-lang/core';
 export { Failure, UsageError } from '@poly-lang/core';
+export { check, checkSource } from './check.ts';
+export type { CheckOptions, CheckProgress } from './options.ts';

@@ -27,11 +27,14 @@ export interface WitnessStep {
   readonly intents: readonly WitnessIntent[];
   /** A completion or timer action that nothing asked for. */
   readonly unsolicited?: true;
+  /** The same for a person, with values as a program writes them. */
+  readonly text: { readonly offer: string; readonly changes: readonly string[]; readonly intents: readonly string[] };
 }
 
 export interface Witness {
   /** The state before the first of `steps`. */
   readonly initial: JsonObject;
+  readonly initialText: string;
   /** How many earlier steps are left out of a witness too long to hold. */
   readonly omitted?: number;
   readonly steps: readonly WitnessStep[];
@@ -82,6 +85,7 @@ export type PropertyStatus = 'holds' | 'broken' | 'vacuous' | 'unknown';
 export interface Assumption {
   readonly code: 'K17' | 'K18';
   readonly machine: string;
+  readonly file: string;
   readonly subject: string;
   readonly message: string;
 }

@@ -24,7 +24,7 @@ export interface Codec {
   /** Prepares once what reading many values of a shape needs. */
   reader(shape: Shape): Reader;
   write(shape: Shape, value: Value, slots: Float64Array, at: number): void;
-  intents(log: StepLog): Intent[];
+  formsAndIntents(log: StepLog): [IntentForm, Intent][];
 }
 
 /** The parameters that an intent's arguments fill. */
@@ -140,15 +140,15 @@ export function createCodec(module: MachineModule, self: string): Codec {
     length: 1 + widthOf(layout),
   }));
 
-  function intents(log: StepLog): Intent[] {
-    const found: Intent[] = [];
+  function formsAndIntents(log: StepLog): [IntentForm, Intent][] {
+    const found: [IntentForm, Intent][] = [];
     for (let at = 0; at < log.intentsLength; ) {
       const { form, read, length } = forms[log.intents[at]];
-      found.push(intentOf(form, read(log.intents, at + 1) as Value[][]));
+      found.push([form, intentOf(form, read(log.intents, at + 1) as Value[][])]);
       at += length;
     }
     return found;
   }
 
-  return { module, reader, write, intents };
+  return { module, reader, write, formsAndIntents };
 }

@@ -1,0 +1,236 @@
+// One machine as the search sees it: the lowered module's `step`, between packed states.
+import {
+  type Bounds,
+  type Intent,
+  type MachineDescription,
+  misfit,
+  type Part,
+  type Value,
+  zipPlaces,
+} from '@poly-lang/core';
+import {
+  ABSENT,
+  ACCEPTED,
+  applyWrites,
+  type Codec,
+  intentLayout,
+  type MachineModule,
+  newLog,
+  offsetsOf,
+  paramsOf,
+  type Reader,
+  rowOf,
+  type StepLog,
+  TERMINAL,
+} from '@poly-lang/lower';
+import { LEFT, MOVED, type Model, type Move, REFUSED, STAYED } from '../search/model.ts';
+import { slotDomains, slotTypes } from './domains.ts';
+import { checkingCodec, listOffers, type Offers } from './offers.ts';
+import { Packing } from './packing.ts';
+
+/** The part of a write or an argument that made a step leave. */
+export interface Escape {
+  readonly from: 'type' | 'domain';
+  readonly part: Part;
+}
+
+/** Where each property's probes start, and last where they end. */
+export function probeOffsets({ properties }: MachineDescription): { state: number[]; step: number[] } {
+  const offsets = { state: [0], step: [0] };
+  for (const [at, property] of properties.entries()) {
+    const { kind } = property;
+    offsets.state.push(
+      offsets.state[at] + (kind === 'liveness' ? 2 * property.cases : Number(kind === 'invariant' || kind === 'never')),
+    );
+    offsets.step.push(offsets.step[at] + Number(kind === 'step' || kind === 'reject' || kind === 'never'));
+  }
+  return offsets;
+}
+
+export class MachineModel implements Model {
+  readonly module: MachineModule;
+  readonly description: MachineDescription;
+  readonly codec: Codec;
+  readonly offers: Offers;
+  readonly workPerState: number;
+  readonly initial: Int32Array;
+  readonly next: Int32Array;
+  readonly state: Float64Array;
+  readonly log: StepLog;
+  readonly fieldOffsets: readonly number[];
+  readonly stateTruths: Uint8Array;
+  readonly stepTruths: Uint8Array;
+  /** Of the last offer. */
+  outcome = ACCEPTED;
+  /** Set when the last offer taken has left. */
+  escape: Escape | null = null;
+  private readonly packing: Packing;
+  private readonly packed: Int32Array;
+  private readonly post: Float64Array;
+  private readonly fieldReaders: readonly Reader[];
+  private readonly fieldOfSlot: Int32Array;
+  /** For each form of intent, the type of each slot in the log. */
+  private readonly intentTypes: readonly (readonly (Bounds | null)[])[];
+
+  constructor(module: MachineModule, workPerState: number) {
+    const { fields, properties } = module.description;
+    this.module = module;
+    this.description = module.description;
+    this.codec = checkingCodec(module);
+    this.offers = listOffers(this.codec);
+    this.packing = new Packing(slotDomains(this.codec, rowOf(fields)));
+    this.fieldOffsets = offsetsOf(fields);
+    this.fieldReaders = fields.map(({ shape }) => this.codec.reader(shape));
+    this.state = new Float64Array(this.fieldOffsets[fields.length]);
+    this.post = new Float64Array(this.state.length);
+    this.workPerState = 1 + workPerState + this.state.length + this.offers.list.length * this.packing.words;
+    this.fieldOfSlot = new Int32Array(this.state.length);
+    for (const field of fields.keys())
+      this.fieldOfSlot.fill(field, this.fieldOffsets[field], this.fieldOffsets[field + 1]);
+    [this.initial, this.next, this.packed] = [0, 1, 2].map(() => new Int32Array(this.packing.words));
+    this.log = newLog(module);
+    this.intentTypes = module.intentForms.map((form) =>
+      intentLayout(module, form).flatMap(({ name, shape }) =>
+        slotTypes(shape).map((bounds) => (name === 'args' ? bounds : null)),
+      ),
+    );
+    const probes = probeOffsets(module.description);
+    this.stateTruths = new Uint8Array(probes.state[properties.length]);
+    this.stepTruths = new Uint8Array(probes.step[properties.length]);
+    module.init(this.state);
+    this.packing.pack(this.state, this.initial);
+  }
+
+  enter(words: Int32Array, at: number): number {
+    const { packed } = this;
+    for (let word = 0; word < packed.length; word++) packed[word] = words[at + word];
+    this.packing.unpack(words, at, this.state);
+    return this.offers.actions.length;
+  }
+
+  /** Runs the step and no more. */
+  offer(offer: number): number {
+    const { actions, data, starts } = this.offers;
+    this.outcome = this.module.step(this.state, actions[offer], data, starts[offer], 0, this.log);
+    return this.outcome;
+  }
+
+  take(offer: number): Move {
+    return this.offer(offer) === ACCEPTED ? this.land() : REFUSED;
+  }
+
+  /** Where the accepted step in the log leads. */
+  land(): Move {
+    const { next, packed, log } = this;
+    for (let word = 0; word < packed.length; word++) next[word] = packed[word];
+    if (!this.packing.patch(next, log) || (log.intentsLength > 0 && !this.intentsFit())) {
+      this.escape = this.findEscape();
+      if (this.escape) return LEFT;
+      this.packing.pack(this.post, next);
+    }
+    for (let word = 0; word < packed.length; word++) if (next[word] !== packed[word]) return MOVED;
+    return STAYED;
+  }
+
+  private intentsFit(): boolean {
+    const { intents, intentsLength } = this.log;
+    for (let at = 0; at < intentsLength; ) {
+      for (const bounds of this.intentTypes[intents[at++]]) {
+        const value = intents[at++];
+        if (bounds && value !== ABSENT && (value < bounds.min || value > bounds.max)) return false;
+      }
+    }
+    return true;
+  }
+
+  /** Judges the state after all the writes, since a later one may mend an earlier one. */
+  private findEscape(): Escape | null {
+    const { log, description, module } = this;
+    const post = this.after();
+    const written = new Set(log.slots.subarray(0, log.writeCount).map((slot) => this.fieldOfSlot[slot]));
+    const writes = [...written].map(
+      (field): Part => ({
+        ...description.fields[field],
+        value: this.fieldReaders[field](post, this.fieldOffsets[field]),
+      }),
+    );
+    const args = this.codec.formsAndIntents(log).flatMap(([form, intent]) =>
+      'args' in intent
+        ? zipPlaces(paramsOf(module, form), intent.args).map((part) => ({
+            ...part,
+            name: `${calleeOf(description, intent)}(${part.name})`,
+          }))
+        : [],
+    );
+    for (const [from, parts] of [
+      ['type', [...writes, ...args]],
+      ['domain', writes],
+    ] as const) {
+      for (const whole of parts) {
+        const part = misfit(whole, from);
+        if (part) return { from, part };
+      }
+    }
+    return null;
+  }
+
+  /** The state after the last offer. It is overwritten by the next call. */
+  after(): Float64Array {
+    if (this.outcome !== ACCEPTED) return this.state;
+    this.post.set(this.state);
+    applyWrites(this.log, this.post);
+    return this.post;
+  }
+
+  values(slots: Float64Array): Value[] {
+    const { fieldReaders, fieldOffsets } = this;
+    const values = new Array<Value>(fieldReaders.length);
+    for (let field = 0; field < values.length; field++) values[field] = fieldReaders[field](slots, fieldOffsets[field]);
+    return values;
+  }
+
+  /** Of the last offer. */
+  intents(): Intent[] {
+    return this.outcome === ACCEPTED ? this.codec.formsAndIntents(this.log).map(([, intent]) => intent) : [];
+  }
+
+  /** Calls `visit` with the position of each intent's form, which for an emit is its effect. */
+  eachForm(visit: (form: number) => void): void {
+    const { intents, intentsLength } = this.log;
+    for (let at = 0; at < intentsLength; at += 1 + this.intentTypes[intents[at]].length) visit(intents[at]);
+  }
+
+  /** A terminal state rejects even an action that does not exist. */
+  isTerminal(): boolean {
+    return this.module.step(this.state, -1, this.offers.data, 0, 0, this.log) === TERMINAL;
+  }
+
+  probeState(): Uint8Array {
+    this.module.probeState(this.state, this.stateTruths);
+    return this.stateTruths;
+  }
+
+  /** Of the last offer, which must be `offer`. */
+  probeStep(offer: number): Uint8Array {
+    const { actions, data, starts } = this.offers;
+    this.module.probeStep(
+      this.state,
+      this.after(),
+      actions[offer],
+      data,
+      starts[offer],
+      this.outcome,
+      this.log,
+      this.stepTruths,
+    );
+    return this.stepTruths;
+  }
+}
+
+function calleeOf({ effects, actions }: MachineDescription, intent: Exclude<Intent, { kind: 'cancel' }>): string {
+  return intent.kind === 'emit'
+    ? effects[intent.effect].name
+    : intent.kind === 'after'
+      ? actions[intent.action].name
+      : intent.action;
+}

@@ -1,0 +1,180 @@
+// The properties of whole runs, judged on the graph of a finished search.
+import type { Intent, PathRule, PropertyDescription, Value } from '@poly-lang/core';
+import { placesToJson } from '@poly-lang/core';
+import { type MachineModel, probeOffsets } from '../machine/model.ts';
+import { type Fairness, findFairEscape, type Lasso } from '../search/fair-runs.ts';
+import { buildGraph, type Graph } from '../search/graph.ts';
+import type { Hop, Search } from '../search/search.ts';
+import { BROKEN, SAFE, shortestBreak, type Watch } from '../search/watch.ts';
+
+export type Liveness = Extract<PropertyDescription, { kind: 'liveness' }>;
+export type PathProperty = Extract<PropertyDescription, { kind: 'path' }>;
+type Emission = Extract<Intent, { kind: 'emit' }>;
+
+/** The graph, with what properties need to know of its states and edges. */
+export interface Runs {
+  readonly model: MachineModel;
+  readonly search: Search;
+  readonly graph: Graph;
+  /** The distinct lists of emissions. Two are alike if they differ in no parameter that a `per` names. */
+  readonly emissionLists: readonly (readonly Emission[])[];
+  emissionsOn(edge: number): readonly Emission[];
+  holds(probe: number, state: number): boolean;
+  isTerminal(state: number): boolean;
+}
+
+export async function traceRuns(model: MachineModel, search: Search): Promise<Runs> {
+  const { budget, store } = search;
+  const { properties, effects } = model.description;
+  const watchedNames = properties.flatMap((property) => (property.kind === 'path' ? (property.per ?? []) : []));
+  const watched = effects.map(({ params }) => params.map(({ name }) => watchedNames.includes(name)));
+  const terminalBit = model.stateTruths.length;
+  const bytesPerState = (terminalBit >> 3) + 1;
+  const bits = budget.allocate(Uint8Array, store.count * bytesPerState);
+  const labels = budget.allocate(Int32Array, effects.length > 0 ? search.transitions : 0);
+  const emissionLists: Emission[][] = [[]];
+  const labelOf = new Map([['', 0]]);
+
+  const graph = await buildGraph(search, {
+    state(state) {
+      const truths = model.probeState();
+      for (let bit = 0; bit <= terminalBit; bit++) {
+        if (bit === terminalBit ? model.isTerminal() : truths[bit] === 1)
+          bits[state * bytesPerState + (bit >> 3)] |= 1 << (bit & 7);
+      }
+    },
+    edge(edge) {
+      if (model.log.intentsLength === 0 || effects.length === 0) return;
+      const emissions = model.intents().filter((intent) => intent.kind === 'emit');
+      const key = emissions
+        .map(({ effect, args }) => effect + JSON.stringify(args.filter((_, at) => watched[effect][at])))
+        .join();
+      if (!labelOf.has(key)) labelOf.set(key, emissionLists.push(emissions) - 1);
+      labels[edge] = labelOf.get(key) ?? 0;
+    },
+  });
+  const holds = (bit: number, state: number): boolean =>
+    (bits[state * bytesPerState + (bit >> 3)] & (1 << (bit & 7))) !== 0;
+  const emissionsOn = (edge: number): readonly Emission[] => emissionLists[effects.length > 0 ? labels[edge] : 0];
+  return { model, search, graph, emissionLists, emissionsOn, holds, isTerminal: (state) => holds(terminalBit, state) };
+}
+
+/** One rule of a path property, for one value of its `per`. */
+export interface PathCase {
+  readonly rule: PathRule;
+  readonly value: Value | undefined;
+  readonly watch: Watch;
+}
+
+function pathCases({ model, emissionLists, emissionsOn }: Runs, { rules, per }: PathProperty): PathCase[] {
+  const { effects } = model.description;
+  const perParam = effects.map(({ params }) => params.findIndex(({ name }) => name === per));
+  const perValue = ({ effect, args }: Emission): Value | undefined => args[perParam[effect]];
+  const keyOf = (emission: Emission): string => JSON.stringify(perValue(emission)) ?? '';
+
+  return rules.flatMap((rule) => {
+    const counted = rule.kind === 'count' ? rule.effectKind : rule.later;
+    const isOncePer = effects.every(
+      ({ kind, oncePer }) => kind !== counted || (oncePer.length === 1 && oncePer[0] === per),
+    );
+    if (rule.kind === 'count' && rule.limit > 0 && isOncePer) return [];
+    const emitted = emissionLists.flat().filter(({ effect }) => effects[effect].kind === counted);
+    const isHopeless = rule.kind === 'count' && rule.limit < 0;
+    const values = isHopeless
+      ? [['', undefined] as const]
+      : [...new Map(emitted.map((emission) => [keyOf(emission), perValue(emission)]))];
+    return values.map(([key, value]): PathCase => {
+      const advance = (before: number, edge: number): number => {
+        let count = before;
+        for (const emission of emissionsOn(edge)) {
+          const { kind } = effects[emission.effect];
+          if ((kind !== counted && (rule.kind === 'count' || kind !== rule.earlier)) || keyOf(emission) !== key)
+            continue;
+          if (rule.kind === 'before') return kind === counted ? BROKEN : SAFE;
+          if (++count > rule.limit) return BROKEN;
+        }
+        return count;
+      };
+      return { rule, value, watch: { advance, brokenIn: () => isHopeless } };
+    });
+  });
+}
+
+/** The cases that break soonest, each with its run. */
+export async function breakPathProperty(runs: Runs, property: PathProperty): Promise<(PathCase & { run: Hop[] })[]> {
+  const TIES_MAX = 16;
+  let soonest: (PathCase & { run: Hop[] })[] = [];
+  for (const each of pathCases(runs, property)) {
+    const run = await shortestBreak(runs.graph, each.watch, runs.search.budget);
+    if (!run) continue;
+    if (soonest.length === 0 || run.length < soonest[0].run.length) soonest = [];
+    else if (run.length > soonest[0].run.length || soonest.length === TIES_MAX) continue;
+    soonest.push({ ...each, run });
+  }
+  return soonest;
+}
+
+function fairnessOf({ offers, description }: MachineModel, { fair }: Liveness): Fairness {
+  const groups: number[][] = offers.list.map(() => []);
+  let groupCount = 0;
+  for (const members of fair) {
+    const byData = new Map<string, number>();
+    const named = (perData: boolean): Set<number> =>
+      new Set(members.filter((member) => member.perData === perData).map(({ action }) => action));
+    const [split, whole] = [named(true), named(false)];
+    for (const [offer, { action, data }] of offers.list.entries()) {
+      if (!split.has(action)) continue;
+      const { params } = description.actions[action];
+      const json = placesToJson(params, data);
+      const key = JSON.stringify(params.map(({ name }) => json[name]));
+      byData.set(key, byData.get(key) ?? groupCount + byData.size);
+      groups[offer].push(byData.get(key) ?? 0);
+    }
+    // An action named without `(*)` belongs to every one of the groups.
+    const all = Array.from({ length: Math.max(1, byData.size) }, () => groupCount++);
+    for (const [offer, { action }] of offers.list.entries()) {
+      if (whole.has(action)) groups[offer] = groups[offer].concat(all);
+    }
+  }
+  return { groupCount, groupsOf: (offer) => groups[offer] };
+}
+
+/** The first case of the property that some fair run breaks. */
+export async function breakLiveness(
+  runs: Runs,
+  position: number,
+  property: Liveness,
+): Promise<(Lasso & { which: number }) | null> {
+  const { model, graph, search, holds } = runs;
+  const fairness = fairnessOf(model, property);
+  const first = probeOffsets(model.description).state[position];
+  for (let which = 0; which < property.cases; which++) {
+    const goal = {
+      owedIn: (state: number) => (property.eventually ? state === 0 : holds(first + 2 * which, state)),
+      reachedIn: (state: number) => holds(first + 2 * which + 1, state),
+    };
+    const lasso = await findFairEscape({ graph, goal, fairness, budget: search.budget });
+    if (lasso) return { ...lasso, which };
+  }
+  return null;
+}
+
+/** More than this many unanswered intents of one effect are counted as this many. That can hide a finding, never make one. */
+const AWAITED_MAX = 64;
+
+/** Breaks in a state that rejects the completion `action` whatever its data, while `effect` awaits an answer. */
+export function lostCompletion({ model, graph, emissionsOn, isTerminal }: Runs, effect: number, action: number): Watch {
+  const { actions } = model.offers;
+  const answers = new Set(model.description.effects[effect].completions.map((completion) => completion.action));
+  return {
+    advance(awaited, edge) {
+      let count = answers.has(actions[graph.offers[edge]]) ? Math.max(0, awaited - 1) : awaited;
+      for (const emission of emissionsOn(edge)) if (emission.effect === effect) count++;
+      return Math.min(AWAITED_MAX, count);
+    },
+    brokenIn: (awaited, state) =>
+      awaited > 0 &&
+      !isTerminal(state) &&
+      !graph.offers.subarray(graph.first[state], graph.first[state + 1]).some((offer) => actions[offer] === action),
+  };
+}

@@ -1,0 +1,104 @@
+// Everything that can be judged of one state or one step, as the search passes it.
+import type { MachineModel } from '../machine/model.ts';
+import { probeOffsets } from '../machine/model.ts';
+import { LEFT, type Move, type Observer, REFUSED, STAYED } from '../search/model.ts';
+
+/** What the search looks out for. `of` is a property, an action or an effect. */
+export interface Sign {
+  readonly kind: 'broken' | 'deadlock' | 'idle' | 'type' | 'domain' | 'emitted';
+  readonly of: number;
+  /** False once there is no need to hear of it again. */
+  wanted: boolean;
+}
+
+export class SafetyObserver implements Observer {
+  readonly signs: readonly Sign[];
+  /** For each property, whether the left of its `implies` or `leads to`, or its `while`, has been true. */
+  readonly tested: Uint8Array;
+  private readonly model: MachineModel;
+  private readonly onSign: (sign: Sign, offer: number) => void;
+  private readonly byKind: Readonly<Record<Sign['kind'], readonly Sign[]>>;
+  private readonly probes: { readonly state: readonly number[]; readonly step: readonly number[] };
+  private readonly hasStepProbes: boolean;
+
+  /** `offer` is -1 for a sign in a state. */
+  constructor(model: MachineModel, onSign: (sign: Sign, offer: number) => void) {
+    const { properties, actions, effects, service } = model.description;
+    const signs = (kind: Sign['kind'], count: number): Sign[] =>
+      Array.from({ length: count }, (_, of) => ({ kind, of, wanted: true }));
+    this.byKind = {
+      broken: signs('broken', properties.length),
+      deadlock: signs('deadlock', 1),
+      idle: signs('idle', actions.length),
+      type: signs('type', actions.length),
+      domain: signs('domain', actions.length),
+      emitted: signs('emitted', effects.length),
+    };
+    this.byKind.deadlock[0].wanted = !service;
+    this.signs = Object.values(this.byKind).flat();
+    this.tested = new Uint8Array(properties.length);
+    this.model = model;
+    this.onSign = onSign;
+    this.probes = probeOffsets(model.description);
+    this.hasStepProbes = model.stepTruths.length > 0;
+  }
+
+  private raise(kind: Sign['kind'], of: number, offer: number): void {
+    const sign = this.byKind[kind][of];
+    if (sign.wanted) this.onSign(sign, offer);
+  }
+
+  step(offer: number, move: Move): void {
+    if (offer === 0) this.model.probeState();
+    if (this.hasStepProbes) this.judgeStep(offer, move);
+    if (move === LEFT || (move !== REFUSED && this.model.log.intentsLength > 0)) this.judgeEffects(offer, move);
+  }
+
+  private judgeEffects(offer: number, move: Move): void {
+    const { model } = this;
+    const action = model.offers.actions[offer];
+    if (move === LEFT) {
+      this.raise(model.escape?.from ?? 'type', action, offer);
+      return;
+    }
+    model.eachForm((form) => {
+      const { kind } = model.module.intentForms[form];
+      if (kind === 'emit') this.raise('emitted', form, offer);
+      if (move === STAYED && (kind === 'emit' || kind === 'after')) this.raise('idle', action, offer);
+    });
+  }
+
+  private judgeStep(offer: number, move: Move): void {
+    const { model, probes, tested } = this;
+    const { properties } = model.description;
+    const truths = model.probeStep(offer);
+    for (let property = 0; property < properties.length; property++) {
+      const { kind } = properties[property];
+      const truth = truths[probes.step[property]];
+      if (kind === 'reject' || (kind === 'step' && move !== LEFT)) {
+        if (truth !== 2) tested[property] = 1;
+        if (truth === 0 && (kind === 'reject' || move !== REFUSED)) this.raise('broken', property, offer);
+      } else if (kind === 'never' && move !== LEFT && truth === 1 && model.stateTruths[probes.state[property]] === 1) {
+        this.raise('broken', property, offer);
+      }
+    }
+  }
+
+  state(accepted: number): void {
+    const { model, probes, tested } = this;
+    const { properties } = model.description;
+    const truths = model.offers.actions.length === 0 ? model.probeState() : model.stateTruths;
+    for (let property = 0; property < properties.length; property++) {
+      const { kind } = properties[property];
+      const first = probes.state[property];
+      if (kind === 'invariant') {
+        if (truths[first] !== 2) tested[property] = 1;
+        if (truths[first] === 0) this.raise('broken', property, -1);
+      } else if (tested[property] === 0) {
+        // The one probe of a `never`, and the first of each pair of a liveness property.
+        for (let probe = first; probe < probes.state[property + 1]; probe += 2) tested[property] |= truths[probe];
+      }
+    }
+    if (accepted === 0 && !model.isTerminal()) this.raise('deadlock', 0, -1);
+  }
+}

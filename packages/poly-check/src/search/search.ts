@@ -1,0 +1,84 @@
+// Breadth first and on one thread, so states are numbered alike on every run and the first witness found is shortest.
+import { type Budget, WORK_PER_BREATH } from './budget.ts';
+import { MOVED, type Model, type Observer, REFUSED, STAYED } from './model.ts';
+import { Store } from './store.ts';
+
+/** One step of a run: an offer taken in a state. */
+export interface Hop {
+  readonly state: number;
+  readonly offer: number;
+}
+
+export class Search {
+  readonly model: Model;
+  readonly store: Store;
+  readonly budget: Budget;
+  /** The state being explored; all before it have been. */
+  current = 0;
+  transitions = 0;
+
+  constructor(model: Model, budget: Budget) {
+    this.model = model;
+    this.budget = budget;
+    this.store = new Store(model.initial.length, budget);
+  }
+
+  /** `explored` is told of each run of states as it is finished, and ends the search by returning false. */
+  async run(observer: Observer, explored: (from: number, to: number) => boolean): Promise<void> {
+    const batch = Math.max(1, Math.floor(WORK_PER_BREATH / this.model.workPerState));
+    this.budget.stopIfAsked();
+    this.store.add(this.model.initial, -1);
+    while (this.current < this.store.count) {
+      if (this.current > 0) await this.budget.breathe();
+      const from = this.current;
+      let cutShort = 1;
+      let goOn: boolean;
+      try {
+        this.explore(from + batch, observer);
+        cutShort = 0;
+      } finally {
+        // The observer has seen a part of the state in which the search was stopped.
+        goOn = explored(from, this.current + cutShort);
+      }
+      if (!goOn) return;
+    }
+  }
+
+  private explore(until: number, observer: Observer): void {
+    const { model, store } = this;
+    for (; this.current < until && this.current < store.count; this.current++) {
+      const offers = this.enter(this.current);
+      let accepted = 0;
+      for (let offer = 0; offer < offers; offer++) {
+        const move = model.take(offer);
+        observer.step(offer, move);
+        if (move === REFUSED) continue;
+        if (move === MOVED) store.add(model.next, this.current);
+        accepted++;
+        this.transitions++;
+      }
+      observer.state(accepted);
+    }
+  }
+
+  enter(state: number): number {
+    return this.model.enter(this.store.words, state * this.store.width);
+  }
+
+  /** Where an offer leads from the state that was entered, or -1. */
+  follow(state: number, offer: number): number {
+    const move = this.model.take(offer);
+    return move === MOVED ? this.store.find(this.model.next) : move === STAYED ? state : -1;
+  }
+
+  /** A shortest run to the state. Only parents are stored, so each offer is found again. */
+  pathTo(state: number): Hop[] {
+    const states = this.store.ancestry(state);
+    return states.slice(0, -1).map((from, at) => {
+      const offers = this.enter(from);
+      for (let offer = 0; offer < offers; offer++)
+        if (this.follow(from, offer) === states[at + 1]) return { state: from, offer };
+      throw new Error('a step of the search could not be repeated');
+    });
+  }
+}

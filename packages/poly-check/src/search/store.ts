@@ -1,0 +1,95 @@
+// Every state found, exactly, numbered in the order found. That order is also the search's queue.
+import type { Budget } from './budget.ts';
+
+const FIRST_CAPACITY = 64;
+
+function hashOf(words: Int32Array, at: number, width: number): number {
+  let hash = 0;
+  for (let word = 0; word < width; word++) {
+    hash = Math.imul(hash ^ words[at + word], 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  hash = Math.imul(hash, 0x85ebca6b);
+  return hash ^ (hash >>> 13);
+}
+
+export class Store {
+  readonly width: number;
+  count = 0;
+  words: Int32Array = new Int32Array(0);
+  /** The state from which each was first reached. */
+  private parents: Int32Array = new Int32Array(0);
+  /**
+   * Open addressing, at most half full. The bits of `mask` hold a state's number plus one, and the bits above them
+   * are from its hash, so most states that differ are told apart without being fetched.
+   */
+  private table: Int32Array = new Int32Array(1);
+  private mask = 0;
+  private readonly budget: Budget;
+
+  constructor(width: number, budget: Budget) {
+    this.width = width;
+    this.budget = budget;
+  }
+
+  /** The table position that holds the state, or the empty one where it belongs. */
+  private locate(state: Int32Array, hash: number): number {
+    const { table, mask, words, width } = this;
+    for (let position = hash & mask; ; position = (position + 1) & mask) {
+      const entry = table[position];
+      if (entry === 0) return position;
+      if (((entry ^ hash) & ~mask) !== 0) continue;
+      const at = ((entry & mask) - 1) * width;
+      let word = 0;
+      while (word < width && words[at + word] === state[word]) word++;
+      if (word === width) return position;
+    }
+  }
+
+  /** -1 for a state that has not been found. */
+  find(state: Int32Array): number {
+    return (this.table[this.locate(state, hashOf(state, 0, this.width))] & this.mask) - 1;
+  }
+
+  add(state: Int32Array, parent: number): void {
+    const { width, count } = this;
+    const hash = hashOf(state, 0, width);
+    let position = this.locate(state, hash);
+    if (this.table[position] !== 0) return;
+    if (count >= this.budget.limits.maxStates) throw this.budget.stateLimit();
+    if (count === this.parents.length) {
+      this.grow();
+      position = this.locate(state, hash);
+    }
+    for (let word = 0; word < width; word++) this.words[count * width + word] = state[word];
+    this.parents[count] = parent;
+    this.table[position] = (hash & ~this.mask) | (count + 1);
+    this.count = count + 1;
+  }
+
+  private grow(): void {
+    const { budget, width, count } = this;
+    const capacity = Math.max(FIRST_CAPACITY, count * 2);
+    this.words = budget.grown(this.words, capacity * width);
+    const table = budget.allocate(Int32Array, capacity * 2);
+    const { words } = this;
+    const mask = table.length - 1;
+    for (let state = 0; state < count; state++) {
+      const hash = hashOf(words, state * width, width);
+      let position = hash & mask;
+      while (table[position] !== 0) position = (position + 1) & mask;
+      table[position] = (hash & ~mask) | (state + 1);
+    }
+    if (count > 0) budget.release(this.table);
+    this.table = table;
+    this.mask = mask;
+    this.parents = budget.grown(this.parents, capacity);
+  }
+
+  /** The states on a shortest path from the initial one, both ends included. */
+  ancestry(state: number): number[] {
+    const path = [];
+    for (let each = state; each >= 0; each = this.parents[each]) path.push(each);
+    return path.reverse();
+  }
+}

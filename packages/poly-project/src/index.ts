@@ -1,0 +1,3 @@
+export { decode } from './decode.ts';
+export { readSources } from './sources.ts';
+export { readStandardLibrary } from './standard-library.ts';

@@ -1,0 +1,86 @@
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { Failure, LIMITS, nearest, type Source } from '@poly-lang/core';
+import { type Decoded, decode } from './decode.ts';
+
+export type ReadSource = Source & Decoded;
+
+/** A dot-file is an editor's lock or macOS's `._` twin, and a dot-folder a tool's own. */
+const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  EACCES: 'permission is denied. Make it readable.',
+  ELOOP: 'its links go round in a circle. Mend or remove the link.',
+  ENOTDIR: 'a part of its path is not a folder. Check the path.',
+};
+
+function reading<Result>(path: string, cwd: string, read: (absolute: string) => Result): Result {
+  try {
+    return read(resolve(cwd, path));
+  } catch (error) {
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    throw new Failure(`Cannot read ${path}: ${code === 'ENOENT' ? whyMissing(path, cwd) : (CAUSES[code] ?? message)}`);
+  }
+}
+
+function whyMissing(path: string, cwd: string): string {
+  const folder = resolve(cwd, dirname(path));
+  const neighbours = existsSync(folder) ? readdirSync(folder) : [];
+  if (neighbours.includes(basename(path))) return 'it is a link to nothing. Mend or remove the link.';
+  const likely = neighbours.find((name) => name === `${basename(path)}.poly`) ?? nearest(basename(path), neighbours);
+  return `there is no such file or folder. ${likely ? `Did you mean ${join(dirname(path), likely)}?` : 'Check the path.'}`;
+}
+
+/** A link to a folder is not followed: it may lead back, or to a build's `result`. */
+function programsIn(folder: string, cwd: string): string[] {
+  const entries = reading(folder, cwd, (absolute) => readdirSync(absolute, { withFileTypes: true }));
+  return entries
+    .filter(({ name }) => !isSkipped(name))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .flatMap((entry) => {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) return programsIn(path, cwd);
+      return /\.poly$/i.test(entry.name) && reading(path, cwd, (absolute) => statSync(absolute).isFile()) ? [path] : [];
+    });
+}
+
+function filesAt(path: string, cwd: string): string[] {
+  if (!reading(path, cwd, (absolute) => statSync(absolute).isDirectory())) {
+    // A program is never checked without the policy that governs it.
+    const policy = path.replace(/\.poly$/i, '.policy.poly');
+    return policy !== path && existsSync(resolve(cwd, policy)) ? [path, policy] : [path];
+  }
+  const files = programsIn(path, cwd);
+  if (files.length > 0) return files;
+  throw new Failure(
+    `There is no .poly file in ${path === '.' ? 'this folder' : path} or below it. Name a program, or a folder that holds one.`,
+  );
+}
+
+/** One byte more than the limit, so that neither a huge file nor an endless pipe is read whole. */
+function firstBytes(absolute: string): Uint8Array {
+  const bytes = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
+  const descriptor = openSync(absolute, 'r');
+  try {
+    let length = 0;
+    for (let got = 1; got > 0 && length < bytes.length; length += got)
+      got = readSync(descriptor, bytes, length, bytes.length - length, null);
+    return bytes.subarray(0, length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** A pipe has no real path. */
+function identityOf(absolute: string): string {
+  return statSync(absolute).isFile() ? realpathSync(absolute) : absolute;
+}
+
+/** Each named file, and every `.poly` file in and below each named folder, once. */
+export function readSources(paths: readonly string[], cwd: string): ReadSource[] {
+  const seen = new Set<string>();
+  return paths
+    .flatMap((path) => filesAt(path, cwd))
+    .filter((file) => seen.size < seen.add(reading(file, cwd, identityOf)).size)
+    .map((file) => ({ file, ...decode(reading(file, cwd, firstBytes)) }));
+}

@@ -1,0 +1,67 @@
+import {
+  type Checked,
+  type CheckResult,
+  type PropertyStatus,
+  type Source,
+  showCount,
+  verdictOf,
+} from '@poly-lang/core';
+import { renderDiagnostic, VERDICT_STYLES } from './diagnostic.ts';
+import { type Paint, painter, type Style } from './terminal.ts';
+
+const STATUS_STYLES: Readonly<Record<PropertyStatus, Style>> = {
+  holds: 'green',
+  broken: 'red',
+  vacuous: 'yellow',
+  unknown: 'yellow',
+};
+
+type Counts = Pick<Checked, 'states' | 'transitions' | 'validated'>;
+
+function showCounts({ states, transitions, validated }: Counts): string {
+  return `${showCount(states, 'state')}, ${showCount(transitions, 'transition')}, ${showCount(validated, 'step')} validated`;
+}
+
+function renderMachine(machine: Checked, { checked, assumptions }: CheckResult, paint: Paint): string {
+  const title = `${paint(machine.name, 'bold')} ${paint(`(${machine.file})`, 'faint')}`;
+  const counts = checked.length > 1 ? `: ${showCounts(machine)}` : '';
+  return [
+    `${title}${counts}${machine.complete ? '' : paint(', stopped early', 'yellow')}`,
+    ...machine.properties.map(
+      ({ name, status }) => `  ${paint(status.padEnd(7), STATUS_STYLES[status])}  ${paint(name)}`,
+    ),
+    ...assumptions
+      .filter((each) => each.machine === machine.name && each.file === machine.file)
+      .map(({ code, message }) => `  ${paint('assumes', 'faint')}  ${paint(`${code}: ${message}`)}`),
+  ].join('\n');
+}
+
+function renderVerdict({ verdict, diagnostics, checked }: CheckResult, paint: Paint): string {
+  const total = (key: keyof Counts): number => checked.reduce((sum, machine) => sum + machine[key], 0);
+  const nouns = [
+    ['REFUSED', 'error'],
+    ['FINDINGS', 'finding'],
+    ['INCONCLUSIVE', 'open question'],
+  ] as const;
+  const tallies = nouns.flatMap(([kind, noun]) => {
+    const count = diagnostics.filter(({ code }) => verdictOf(code) === kind).length;
+    return count > 0 ? [showCount(count, noun)] : [];
+  });
+  const counts = showCounts({
+    states: total('states'),
+    transitions: total('transitions'),
+    validated: total('validated'),
+  });
+  const machines = checked.length > 1 ? [showCount(checked.length, 'machine')] : [];
+  return `${paint(verdict, VERDICT_STYLES[verdict])}  ${[...tallies, ...machines, ...(checked.length > 0 ? [counts] : [])].join(', ')}`;
+}
+
+export function renderCheck(result: CheckResult, sources: readonly Source[], color: boolean): string {
+  const paint = painter(color);
+  const texts = new Map(sources.map(({ file, text }) => [file, text]));
+  return [
+    ...result.diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? '', paint)),
+    ...result.checked.map((machine) => renderMachine(machine, result, paint)),
+    renderVerdict(result, paint),
+  ].join('\n\n');
+}
