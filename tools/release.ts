@@ -41,7 +41,7 @@ function verify(folder: string, from: string | undefined): void {
   for (const line of differences.slice(0, DIFFERENCES_SHOWN_MAX)) console.log(`  ${line}`);
   if (differences.length > DIFFERENCES_SHOWN_MAX)
     console.log(`  and ${differences.length - DIFFERENCES_SHOWN_MAX} more`);
-  console.log('Check that this is the commit of that release, with no edits: git status');
+  console.log('Check that this is the commit that it was made from, and that `git status` shows no edits.');
   process.exitCode = 1;
 }
 

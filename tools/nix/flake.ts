@@ -32,15 +32,21 @@ export function warnOfUntrackedFiles(): void {
     console.error(`warning: a flake sees only files that git tracks. To include these, \`git add\` them:\n${stdout}`);
 }
 
+/** Nix 2.8 turns `.` into a URL of the whole path, and then refuses a space or another script in it. */
+export function flakeOutput(name: string): string {
+  if (!existsSync('.git')) return `path:.#${name}`;
+  return /^[\w./-]+$/.test(process.cwd()) ? `.#${name}` : `git+file:.?shallow=1#${name}`;
+}
+
 /** Returns the store path of a flake output, built in the sandbox. */
 export function buildOutput(store: Store, output: string, link?: string): string {
-  const args = ['build', `.#${output}`, ...(link ? ['--out-link', link] : ['--no-link'])];
+  const args = ['build', flakeOutput(output), ...(link ? ['--out-link', link] : ['--no-link'])];
   run('nix', args, { ...store, show: true });
-  return run('nix', ['eval', '--raw', `.#${output}.outPath`], store);
+  return run('nix', ['eval', '--raw', flakeOutput(`${output}.outPath`)], store);
 }
 
 export function assertSandboxed(store: Store): void {
-  const probe = ['build', '.#sandbox-probe', '--no-link'];
+  const probe = ['build', flakeOutput('sandbox-probe'), '--no-link'];
   const first = attempt('nix', probe, store);
   // The store may hold a probe that passed under other settings.
   const { ok, stderr } = first.ok ? attempt('nix', [...probe, '--rebuild'], store) : first;

@@ -6,7 +6,7 @@ import { copy, remove, withTemporaryFolder } from '../files.ts';
 import { attempt, run } from '../programs.ts';
 import { downloadToolchain, setModes } from '../toolchain/download.ts';
 import { assertTreeIsPinned, TOOLCHAIN_PINS, type Toolchain } from '../toolchain/pin.ts';
-import { pinnedToolchain } from './flake.ts';
+import { flakeOutput, pinnedToolchain } from './flake.ts';
 import { onDisk, type Store } from './store.ts';
 
 /** Links to the inputs, laid out as an export is. `poly pins verify` looks for the toolchain here. */
@@ -30,7 +30,7 @@ interface Inputs {
 
 /** The flake says what it needs, so that there is one list. */
 function readInputs(store: Store): Inputs {
-  const { toolchain, tarballs }: Inputs = JSON.parse(run('nix', ['eval', '--json', '.#inputs'], store));
+  const { toolchain, tarballs }: Inputs = JSON.parse(run('nix', ['eval', '--json', flakeOutput('inputs')], store));
   return { toolchain, tarballs: [...new Map(tarballs.map((tarball) => [tarball.path, tarball])).values()] };
 }
 
