@@ -112,8 +112,7 @@ export async function checkMachine(
     statuses: properties.map(() => 'unknown'),
   };
   for (const [sign, where] of sightings) await judgeSign(hearing, sign, where, library);
-  const emitted = new Set([...sightings.keys()].filter(({ kind }) => kind === 'emitted').map(({ of }) => of));
-  stop ??= await attempt(judgeWhole(hearing, observer.tested, emitted));
+  stop ??= await attempt(judgeWhole(hearing, observer.tested, [...sightings.keys()]));
   if (stop instanceof Stopped) {
     const message = `the check of ${machine.name} was stopped ${stop.message}, with ${showCount(search.store.count, 'state')} found`;
     hearing.problems.push({

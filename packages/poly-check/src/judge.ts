@@ -146,12 +146,15 @@ async function judgeCompletions(hearing: Hearing, runs: Runs): Promise<void> {
 }
 
 /** What only a finished search can tell: the properties of whole runs, and which properties hold or are vacuous. */
-export async function judgeWhole(hearing: Hearing, tested: Uint8Array, emitted: ReadonlySet<number>): Promise<void> {
+export async function judgeWhole(hearing: Hearing, tested: Uint8Array, signs: readonly Sign[]): Promise<void> {
+  const emitted = new Set(signs.filter(({ kind }) => kind === 'emitted').map(({ of }) => of));
+  // Nothing was explored beyond a step that left, so nothing can be said to hold.
+  const unbroken = signs.some(({ kind }) => kind === 'type' || kind === 'domain') ? 'unknown' : 'holds';
   const { machine, problems, statuses } = hearing;
   const { properties } = machine.description;
   const conclude = (position: number, broken: Problem | null): void => {
     const problem = broken ?? vacuity(machine, position, tested[position] === 1, emitted);
-    statuses[position] = broken ? 'broken' : problem ? 'vacuous' : 'holds';
+    statuses[position] = broken ? 'broken' : problem ? 'vacuous' : unbroken;
     if (problem) problems.push(problem);
   };
   const isOfRuns = ({ kind }: { kind: string }): boolean => kind === 'path' || kind === 'liveness';

@@ -49,6 +49,7 @@ export function probeOffsets({ properties }: MachineDescription): { state: numbe
 
 export class MachineModel implements Model {
   readonly module: MachineModule;
+  readonly step: MachineModule['step'];
   readonly description: MachineDescription;
   readonly codec: Codec;
   readonly offers: Offers;
@@ -69,12 +70,15 @@ export class MachineModel implements Model {
   private readonly post: Float64Array;
   private readonly fieldReaders: readonly Reader[];
   private readonly fieldOfSlot: Int32Array;
+  private readonly fieldValues: Value[];
+  private readonly staleFields: Uint8Array;
   /** For each form of intent, the type of each slot in the log. */
   private readonly intentTypes: readonly (readonly (Bounds | null)[])[];
 
   constructor(module: MachineModule, workPerState: number) {
     const { fields, properties } = module.description;
     this.module = module;
+    this.step = module.step;
     this.description = module.description;
     this.codec = checkingCodec(module);
     this.offers = listOffers(this.codec);
@@ -99,19 +103,20 @@ export class MachineModel implements Model {
     this.stepTruths = new Uint8Array(probes.step[properties.length]);
     module.init(this.state);
     this.packing.pack(this.state, this.initial);
+    this.packed.set(this.initial);
+    this.staleFields = new Uint8Array(fields.length);
+    this.fieldValues = this.values(this.state);
   }
 
   enter(words: Int32Array, at: number): number {
-    const { packed } = this;
-    for (let word = 0; word < packed.length; word++) packed[word] = words[at + word];
-    this.packing.unpack(words, at, this.state);
+    this.packing.moveTo(words, at, this.packed, this.state, this.fieldOfSlot, this.staleFields);
     return this.offers.actions.length;
   }
 
   /** Runs the step and no more. */
   offer(offer: number): number {
     const { actions, data, starts } = this.offers;
-    this.outcome = this.module.step(this.state, actions[offer], data, starts[offer], 0, this.log);
+    this.outcome = this.step(this.state, actions[offer], data, starts[offer], 0, this.log);
     return this.outcome;
   }
 
@@ -119,7 +124,15 @@ export class MachineModel implements Model {
     return this.offer(offer) === ACCEPTED ? this.land() : REFUSED;
   }
 
-  /** Where the accepted step in the log leads. */
+  seek(from: number): number {
+    const { state, log, step } = this;
+    const { actions, data, starts } = this.offers;
+    let offer = from;
+    while (offer < actions.length && step(state, actions[offer], data, starts[offer], 0, log) !== ACCEPTED) offer++;
+    this.outcome = ACCEPTED;
+    return offer;
+  }
+
   land(): Move {
     const { next, packed, log } = this;
     for (let word = 0; word < packed.length; word++) next[word] = packed[word];
@@ -183,10 +196,17 @@ export class MachineModel implements Model {
   }
 
   values(slots: Float64Array): Value[] {
-    const { fieldReaders, fieldOffsets } = this;
-    const values = new Array<Value>(fieldReaders.length);
-    for (let field = 0; field < values.length; field++) values[field] = fieldReaders[field](slots, fieldOffsets[field]);
-    return values;
+    return this.fieldReaders.map((read, field) => read(slots, this.fieldOffsets[field]));
+  }
+
+  /** The same as `values(state)`, but only changed fields are read again, and the array is reused. */
+  currentValues(): readonly Value[] {
+    const { fieldValues, staleFields } = this;
+    for (let field = 0; field < fieldValues.length; field++) {
+      if (staleFields[field] === 1) fieldValues[field] = this.fieldReaders[field](this.state, this.fieldOffsets[field]);
+      staleFields[field] = 0;
+    }
+    return fieldValues;
   }
 
   /** Of the last offer. */
@@ -202,7 +222,7 @@ export class MachineModel implements Model {
 
   /** A terminal state rejects even an action that does not exist. */
   isTerminal(): boolean {
-    return this.module.step(this.state, -1, this.offers.data, 0, 0, this.log) === TERMINAL;
+    return this.step(this.state, -1, this.offers.data, 0, 0, this.log) === TERMINAL;
   }
 
   probeState(): Uint8Array {

@@ -22,6 +22,7 @@ export class Packing {
   /** The top of a range too wide for one word, which takes two whole ones. NaN for any other slot. */
   private readonly wideMax: Float64Array;
   private readonly decides: Uint8Array;
+  private readonly slotOfBit: Int32Array;
 
   constructor(domains: readonly SlotDomain[]) {
     const count = domains.length;
@@ -44,6 +45,11 @@ export class Packing {
       [word, used] = isWide ? [word + 1, 32] : [word, used + bits];
     }
     this.words = word + 1;
+    // A slot starts where the one before it ends, and takes the bits up to where the next one starts.
+    this.slotOfBit = new Int32Array(this.words * 32);
+    const startOf = (slot: number): number =>
+      slot < count ? this.word[slot] * 32 + this.shift[slot] : this.words * 32;
+    for (let slot = 0; slot < count; slot++) this.slotOfBit.fill(slot, startOf(slot), startOf(slot + 1));
     // The entries of a map share one list, and so one table.
     const tables = new Map<readonly number[], Map<number, number>>();
     this.codes = this.extras.map((extras, slot) => {
@@ -86,15 +92,35 @@ export class Packing {
     }
   }
 
-  unpack(words: Int32Array, at: number, slots: Float64Array): void {
-    const { word, shift, mask, span, min } = this;
-    for (let slot = 0; slot < slots.length; slot++) {
-      const code = (words[at + word[slot]] >>> shift[slot]) & mask[slot];
-      if (mask[slot] === -1) {
-        const high = words[at + word[slot] + 1];
-        slots[slot] = high === ABSENT_HIGH ? ABSENT : high * WORD + (code >>> 0);
-      } else {
-        slots[slot] = code <= span[slot] ? min[slot] + code : this.extras[slot][code - span[slot] - 1];
+  private get(words: Int32Array, slot: number): number {
+    const code = (words[this.word[slot]] >>> this.shift[slot]) & this.mask[slot];
+    if (code >= 0 && code <= this.span[slot]) return this.min[slot] + code;
+    if (this.mask[slot] !== -1) return this.extras[slot][code - this.span[slot] - 1];
+    const high = words[this.word[slot] + 1];
+    return high === ABSENT_HIGH ? ABSENT : high * WORD + (code >>> 0);
+  }
+
+  /**
+   * Brings `packed` and `slots`, which hold one state, to the one at `words[at]`. States explored in turn differ in few
+   * bits, so only those slots are unpacked. Each is marked in `changed` at its place in `marks`.
+   */
+  moveTo(
+    words: Int32Array,
+    at: number,
+    packed: Int32Array,
+    slots: Float64Array,
+    marks: Int32Array,
+    changed: Uint8Array,
+  ): void {
+    // Downward, so that a wide slot's high word is in place before its low one is read.
+    for (let word = packed.length - 1; word >= 0; word--) {
+      let differing = packed[word] ^ words[at + word];
+      packed[word] = words[at + word];
+      while (differing !== 0) {
+        const slot = this.slotOfBit[word * 32 + 31 - Math.clz32(differing)];
+        slots[slot] = this.get(packed, slot);
+        changed[marks[slot]] = 1;
+        differing &= ~(this.mask[slot] << this.shift[slot]);
       }
     }
   }

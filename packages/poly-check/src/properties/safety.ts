@@ -13,13 +13,13 @@ export interface Sign {
 
 export class SafetyObserver implements Observer {
   readonly signs: readonly Sign[];
+  readonly seesRefusals: boolean;
   /** For each property, whether the left of its `implies` or `leads to`, or its `while`, has been true. */
   readonly tested: Uint8Array;
   private readonly model: MachineModel;
   private readonly onSign: (sign: Sign, offer: number) => void;
   private readonly byKind: Readonly<Record<Sign['kind'], readonly Sign[]>>;
   private readonly probes: { readonly state: readonly number[]; readonly step: readonly number[] };
-  private readonly hasStepProbes: boolean;
 
   /** `offer` is -1 for a sign in a state. */
   constructor(model: MachineModel, onSign: (sign: Sign, offer: number) => void) {
@@ -40,7 +40,7 @@ export class SafetyObserver implements Observer {
     this.model = model;
     this.onSign = onSign;
     this.probes = probeOffsets(model.description);
-    this.hasStepProbes = model.stepTruths.length > 0;
+    this.seesRefusals = model.stepTruths.length > 0;
   }
 
   private raise(kind: Sign['kind'], of: number, offer: number): void {
@@ -48,9 +48,12 @@ export class SafetyObserver implements Observer {
     if (sign.wanted) this.onSign(sign, offer);
   }
 
+  enter(): void {
+    this.model.probeState();
+  }
+
   step(offer: number, move: Move): void {
-    if (offer === 0) this.model.probeState();
-    if (this.hasStepProbes) this.judgeStep(offer, move);
+    if (this.seesRefusals) this.judgeStep(offer, move);
     if (move === LEFT || (move !== REFUSED && this.model.log.intentsLength > 0)) this.judgeEffects(offer, move);
   }
 
@@ -84,10 +87,10 @@ export class SafetyObserver implements Observer {
     }
   }
 
-  state(accepted: number): void {
+  leave(accepted: number): void {
     const { model, probes, tested } = this;
     const { properties } = model.description;
-    const truths = model.offers.actions.length === 0 ? model.probeState() : model.stateTruths;
+    const truths = model.stateTruths;
     for (let property = 0; property < properties.length; property++) {
       const { kind } = properties[property];
       const first = probes.state[property];

@@ -1,5 +1,5 @@
 // The accepted steps between the states of a finished search. Only properties of whole runs need them.
-import { LEFT, REFUSED, STAYED } from './model.ts';
+import { LEFT, STAYED } from './model.ts';
 import type { Search } from './search.ts';
 
 export interface Graph {
@@ -27,9 +27,8 @@ export async function buildGraph(search: Search, labeller: Labeller): Promise<Gr
     const offered = search.enter(state);
     let edge = first[state];
     labeller.state(state);
-    for (let offer = 0; offer < offered; offer++) {
-      const move = model.take(offer);
-      if (move === REFUSED) continue;
+    for (let offer = model.seek(0); offer < offered; offer = model.seek(offer + 1)) {
+      const move = model.land();
       targets[edge] = move === LEFT ? -1 : move === STAYED ? state : store.find(model.next);
       offers[edge] = offer;
       if (move !== LEFT) labeller.edge(edge);

@@ -18,11 +18,18 @@ export interface Model {
   /** Goes to the state that starts at `words[at]`, and returns how many steps are offered there. */
   enter(words: Int32Array, at: number): number;
   take(offer: number): Move;
+  /** Most offers are refused. This goes to the first from `offer` on that is not, or else returns their number. */
+  seek(offer: number): number;
+  /** Where the offer that `seek` has found leads. */
+  land(): Move;
 }
 
 /** Called while the model is still in that state, and at that step. */
 export interface Observer {
+  /** When false, `step` is called for accepted offers only. */
+  readonly seesRefusals: boolean;
+  enter(): void;
   step(offer: number, move: Move): void;
   /** After all its steps. */
-  state(accepted: number): void;
+  leave(accepted: number): void;
 }

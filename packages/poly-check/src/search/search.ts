@@ -27,7 +27,8 @@ export class Search {
   async run(observer: Observer, explored: (from: number, to: number) => boolean): Promise<void> {
     const batch = Math.max(1, Math.floor(WORK_PER_BREATH / this.model.workPerState));
     this.budget.stopIfAsked();
-    this.store.add(this.model.initial, -1);
+    this.store.propose(this.model.initial, -1);
+    this.store.flush(-1);
     while (this.current < this.store.count) {
       if (this.current > 0) await this.budget.breathe();
       const from = this.current;
@@ -46,18 +47,22 @@ export class Search {
 
   private explore(until: number, observer: Observer): void {
     const { model, store } = this;
+    const { seesRefusals } = observer;
     for (; this.current < until && this.current < store.count; this.current++) {
       const offers = this.enter(this.current);
       let accepted = 0;
+      observer.enter();
       for (let offer = 0; offer < offers; offer++) {
-        const move = model.take(offer);
+        if (!seesRefusals) offer = model.seek(offer);
+        if (offer === offers) break;
+        const move = seesRefusals ? model.take(offer) : model.land();
         observer.step(offer, move);
-        if (move === REFUSED) continue;
-        if (move === MOVED) store.add(model.next, this.current);
-        accepted++;
-        this.transitions++;
+        if (move === MOVED) store.propose(model.next, this.current);
+        if (move !== REFUSED) accepted++;
       }
-      observer.state(accepted);
+      this.transitions += accepted;
+      observer.leave(accepted);
+      store.flush(this.current);
     }
   }
 

@@ -2,6 +2,7 @@
 import type { Budget } from './budget.ts';
 
 const FIRST_CAPACITY = 64;
+const PROPOSALS_MAX = 32;
 
 function hashOf(words: Int32Array, at: number, width: number): number {
   let hash = 0;
@@ -25,15 +26,21 @@ export class Store {
    */
   private table: Int32Array = new Int32Array(1);
   private mask = 0;
+  private readonly proposals: Int32Array;
+  private readonly hashes = new Int32Array(PROPOSALS_MAX);
+  /** Never read. Filling it is what brings the table's entries into the cache. */
+  private readonly fetched = new Int32Array(PROPOSALS_MAX);
+  private proposed = 0;
   private readonly budget: Budget;
 
   constructor(width: number, budget: Budget) {
     this.width = width;
     this.budget = budget;
+    this.proposals = new Int32Array(PROPOSALS_MAX * width);
   }
 
   /** The table position that holds the state, or the empty one where it belongs. */
-  private locate(state: Int32Array, hash: number): number {
+  private locate(state: Int32Array, from: number, hash: number): number {
     const { table, mask, words, width } = this;
     for (let position = hash & mask; ; position = (position + 1) & mask) {
       const entry = table[position];
@@ -41,27 +48,44 @@ export class Store {
       if (((entry ^ hash) & ~mask) !== 0) continue;
       const at = ((entry & mask) - 1) * width;
       let word = 0;
-      while (word < width && words[at + word] === state[word]) word++;
+      while (word < width && words[at + word] === state[from + word]) word++;
       if (word === width) return position;
     }
   }
 
   /** -1 for a state that has not been found. */
   find(state: Int32Array): number {
-    return (this.table[this.locate(state, hashOf(state, 0, this.width))] & this.mask) - 1;
+    return (this.table[this.locate(state, 0, hashOf(state, 0, this.width))] & this.mask) - 1;
   }
 
-  add(state: Int32Array, parent: number): void {
-    const { width, count } = this;
-    const hash = hashOf(state, 0, width);
-    let position = this.locate(state, hash);
-    if (this.table[position] !== 0) return;
-    if (count >= this.budget.limits.maxStates) throw this.budget.stateLimit();
-    if (count === this.parents.length) {
-      this.grow();
-      position = this.locate(state, hash);
+  /** Adds the state, if it is new, by the next `flush`. */
+  propose(state: Int32Array, parent: number): void {
+    if (this.proposed === PROPOSALS_MAX) this.flush(parent);
+    const { width, proposals, proposed } = this;
+    for (let word = 0; word < width; word++) proposals[proposed * width + word] = state[word];
+    this.hashes[proposed] = hashOf(state, 0, width);
+    this.proposed = proposed + 1;
+  }
+
+  /** Looking up several states together lets the processor wait for their cache misses at the same time. */
+  flush(parent: number): void {
+    const { table, mask, hashes, fetched, proposals, proposed, width } = this;
+    this.proposed = 0;
+    for (let at = 0; at < proposed; at++) fetched[at] = table[hashes[at] & mask];
+    for (let at = 0; at < proposed; at++) {
+      const position = this.locate(proposals, at * width, hashes[at]);
+      if (this.table[position] === 0) this.add(at, position, parent);
     }
-    for (let word = 0; word < width; word++) this.words[count * width + word] = state[word];
+  }
+
+  private add(proposal: number, vacancy: number, parent: number): void {
+    const { width, count, proposals } = this;
+    const hash = this.hashes[proposal];
+    if (count >= this.budget.limits.maxStates) throw this.budget.stateLimit();
+    const isFull = count === this.parents.length;
+    if (isFull) this.grow();
+    const position = isFull ? this.locate(proposals, proposal * width, hash) : vacancy;
+    for (let word = 0; word < width; word++) this.words[count * width + word] = proposals[proposal * width + word];
     this.parents[count] = parent;
     this.table[position] = (hash & ~this.mask) | (count + 1);
     this.count = count + 1;

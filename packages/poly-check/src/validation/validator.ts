@@ -109,14 +109,18 @@ export class Validator {
 
   private compareAll(offers: number): StepDifference | null {
     const { model, reference, agreed } = this;
-    const { list } = model.offers;
-    const state = model.values(model.state);
+    const { step: loweredStep, state: slots, log } = model;
+    const { step: referenceStep } = reference;
+    const { list, actions, data, starts } = model.offers;
+    const state = model.currentValues();
     const hasStepProbes = this.stepOwners.length > 0;
     for (let offer = 0; offer < offers; offer++) {
-      const outcome = model.offer(offer);
-      const step = reference.step(state, list[offer]);
-      if (!(outcome >= 0 && agreed[outcome] === step) && !this.sameStep(outcome, step))
-        return this.stepDifference(state, offer, step);
+      const outcome = loweredStep(slots, actions[offer], data, starts[offer], 0, log);
+      const step = referenceStep(state, list[offer]);
+      const isAgreedRejection = outcome >= 0 && agreed[outcome] === step;
+      if (isAgreedRejection && !hasStepProbes) continue;
+      model.outcome = outcome;
+      if (!isAgreedRejection && !this.sameStep(outcome, step)) return this.stepDifference(state, offer, step);
       const difference = hasStepProbes ? this.compareStepProbes(state, offer, step) : null;
       if (difference) return difference;
     }

@@ -2,7 +2,6 @@
 import type { MachineModel } from '../machine/model.ts';
 import { SafetyObserver, type Sign } from '../properties/safety.ts';
 import type { Graph } from '../search/graph.ts';
-import { REFUSED } from '../search/model.ts';
 import type { Hop, Search } from '../search/search.ts';
 import { BROKEN, SAFE, type Watch } from '../search/watch.ts';
 import { NOTHING_PENDING, type Pending, type Requests, requestsOf, spell } from './pending.ts';
@@ -111,7 +110,7 @@ export function aimAtSign(model: MachineModel, search: Search, { kind, of }: Sig
   return {
     advance(counter, { state, offer }) {
       if (isInState) return counter;
-      if (probed !== state) model.probeState();
+      if (probed !== state) observer.enter();
       probed = state;
       observer.step(offer, model.take(offer));
       return seen ? BROKEN : counter;
@@ -119,10 +118,8 @@ export function aimAtSign(model: MachineModel, search: Search, { kind, of }: Sig
     endsIn(_, state) {
       if (!isInState) return false;
       const offered = search.enter(state);
-      let accepted = 0;
-      for (let offer = 0; offer < offered && accepted === 0; offer++) if (model.take(offer) !== REFUSED) accepted++;
-      model.probeState();
-      observer.state(accepted);
+      observer.enter();
+      observer.leave(model.seek(0) < offered ? 1 : 0);
       return seen;
     },
   };
