@@ -109,7 +109,7 @@ async function livenessProblem(
     .slice(0, position)
     .filter(({ kind }) => ['invariant', 'never', 'liveness'].includes(kind));
   const { cases } = machine.stateProbes[probed.length];
-  const forWhom = cases ? ` for ${showValue(cases.binder.type, cases.over.min + lasso.which)}` : '';
+  const forWhom = cases ? ` for the case ${showValue(cases.binder.type, cases.over.min + lasso.which)}` : '';
   const witness = witnessOf(model, search, [...run, ...lasso.stem, ...lasso.loop], run.length + lasso.stem.length);
   return { ...livenessFinding(machine, position, property, forWhom, lasso.loop.length === 0), witness };
 }

@@ -24,7 +24,9 @@ function wantsColor(): boolean {
   return env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY === true && env.TERM !== 'dumb';
 }
 
-const eachLinePrintable = (text: string): string => text.split('\n').map(printable).join('\n');
+const eachLinePrintable = (text: string): string => text.replace(/[^\n -~]+/g, printable);
+
+const jsonText = (data: object): string => `${eachLinePrintable(JSON.stringify(data, null, 2))}\n`;
 
 async function main(): Promise<number> {
   const request = parseArguments(process.argv.slice(2), COMMANDS);
@@ -46,7 +48,7 @@ async function main(): Promise<number> {
     onProgress: showProgress,
   });
   clearProgress();
-  stdout.write(`${options.json ? eachLinePrintable(JSON.stringify(result.json, null, 2)) : result.text()}\n`);
+  stdout.write(options.json ? jsonText(result.json) : `${result.text()}\n`);
   return result.exitCode;
 }
 
@@ -56,6 +58,7 @@ function report(error: unknown): number {
   const expected = error instanceof UsageError || error instanceof Failure;
   const text = expected ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
   process.stderr.write(`poly: ${eachLinePrintable(text)}\n`);
+  if (process.argv.includes('--json') && !stdout.errored) stdout.write(jsonText({ error: text }));
   return error instanceof UsageError ? EXIT_USAGE : EXIT_FAILURE;
 }
 
