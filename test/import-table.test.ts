@@ -1,0 +1,43 @@
+import { expect, it } from 'vitest';
+import { importViolations, ROWS, reach } from './import-table.ts';
+
+it('every package imports only what its row allows', async () => {
+  expect(await importViolations()).toEqual([]);
+});
+
+it.each([
+  ['packages/poly-ref/src/index.ts', "export { parse } from '@poly-lang/lang';", 'poly-ref imports poly-lang'],
+  ['packages/poly-ref/src/index.ts', "export { misfit } from '@poly-lang/core';", 'poly-ref imports poly-core'],
+  [
+    'packages/poly-core/src/index.ts',
+    "export * from '../../poly-report/src/index.ts';",
+    'poly-core imports poly-report',
+  ],
+  [
+    'packages/poly-lang/src/index.ts',
+    "export const later = () => import('@poly-lang/lower');",
+    'poly-lang imports poly-lower',
+  ],
+  ['packages/poly-check/src/index.ts', "export { readFileSync } from 'fs';", 'poly-check imports node:fs'],
+  ['packages/poly-cli/src/main.ts', "export { readFileSync } from 'node:fs';", 'poly-cli imports node:fs'],
+  [
+    'packages/poly-api/src/index.ts',
+    "export { spawn } from 'node:child_process';",
+    'poly-api imports node:child_process',
+  ],
+  ['packages/poly-report/src/index.ts', "export { parse } from 'ssri';", 'poly-report imports ssri'],
+  [
+    'packages/poly-report/src/index.ts',
+    "export { BUNDLE } from '../../../tools/bundle.ts';",
+    'poly-report imports tools/bundle.ts',
+  ],
+  ['/node_modules/ssri/lib/index.js', "require('https');", 'poly-pins imports node:https through ssri'],
+])('a forbidden import is found in %s: %s', async (file, code, violation) => {
+  expect(await importViolations({ [file]: code })).toEqual([violation]);
+});
+
+it("poly-ref may run no other package's code, and the compiler and the checker may do no I/O", () => {
+  expect(reach('poly-ref')).toEqual([]);
+  for (const folder of ['poly-core', 'poly-lang', 'poly-lower', 'poly-check'])
+    expect(ROWS.get(folder).poly.builtins).toEqual([]);
+});
