@@ -1,0 +1,88 @@
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type CheckResult, showNumber } from '@poly-lang/core';
+import { filesUnder, withTemporaryFolder } from '../files.ts';
+import { type Command, execute, race, withPeakMemory } from './measure.ts';
+
+export interface Measurement {
+  readonly ours: string;
+  readonly peer: string;
+  readonly figure: number;
+}
+
+export interface Row {
+  readonly name: string;
+  readonly unit: string;
+  readonly goal: number;
+  readonly measure: () => Measurement;
+}
+
+const POLY = 'dist/poly.js';
+const poly = (...args: string[]): Command => [process.execPath, POLY, ...args];
+const BARE_NODE: Command = [process.execPath, '-e', '0'];
+
+const seconds = (time: number): string => (time < 1 ? `${(time * 1000).toFixed(0)} ms` : `${time.toFixed(2)} s`);
+
+/** A fast wrong answer is no result, so each run must find the states that the model's file says it has. */
+function expectStates(model: string, found: number): number {
+  const expected = Number(/^\/\/ expect states \S+ (\d+)/m.exec(readFileSync(`bench/${model}.poly`, 'utf8'))?.[1]);
+  if (found !== expected) throw new Error(`${model} has ${expected} states, and a run found ${found}.`);
+  return found;
+}
+
+const statesIn = (json: string): number => (JSON.parse(json) as CheckResult).checked[0].states;
+
+function againstSpin(model: string, promela: string, defines: readonly string[], panFlags: readonly string[]): Row {
+  const spin = (cwd: string): void => {
+    copyFileSync(join('bench', promela), join(cwd, promela));
+    execute(['spin', ...defines, '-a', promela], { cwd });
+    execute(['gcc', '-O2', '-DNOREDUCE', '-DSAFETY', '-o', 'pan', 'pan.c'], { cwd });
+    const { stdout } = execute([join(cwd, 'pan'), '-E', '-n', ...panFlags], { cwd });
+    expectStates(model, Number(/(\S+) states, stored/.exec(stdout)?.[1]));
+  };
+  const measure = (): Measurement => {
+    const check = (): number =>
+      expectStates(model, statesIn(execute(poly('check', '--json', `bench/${model}.poly`)).stdout));
+    const [ours, peer] = race(3, [check, () => withTemporaryFolder(spin)]);
+    return { ours: seconds(ours), peer: `Spin ${seconds(peer)}`, figure: ours / peer };
+  };
+  return { name: model, unit: '×', goal: 1.5, measure };
+}
+
+function memory(): Measurement {
+  const start = performance.now();
+  const { stdout, peakBytes } = withPeakMemory([POLY, 'check', '--json', 'bench/twophase-9.poly']);
+  const states = expectStates('twophase-9', statesIn(stdout));
+  const ours = `${showNumber(Math.round(peakBytes / 2 ** 20))} MiB, ${seconds((performance.now() - start) / 1000)}`;
+  return { ours, peer: `${showNumber(states)} states`, figure: peakBytes / states };
+}
+
+function startUp(): Measurement {
+  const [ours, peer] = race(41, [() => execute(poly('check', 'seeds/refund')), () => execute(BARE_NODE)]);
+  return { ours: seconds(ours), peer: `node -e 0 ${seconds(peer)}`, figure: ours / peer };
+}
+
+function vendorVerify(): Measurement {
+  const copies = readdirSync('vendor', { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? [join('vendor', entry.name, 'node_modules')] : [],
+  );
+  const files = copies.flatMap((copy) => filesUnder(copy).map((path) => join(copy, path)));
+  const [whole, bare, peer] = race(21, [
+    () => execute(poly('vendor', 'verify')),
+    () => execute(BARE_NODE),
+    () => execute(['sha256sum', ...files]),
+  ]);
+  return {
+    ours: `${seconds(whole)} less ${seconds(bare)}`,
+    peer: `sha256sum ${seconds(peer)}`,
+    figure: (whole - bare) / peer,
+  };
+}
+
+export const ROWS: readonly Row[] = [
+  againstSpin('twophase-8', 'twophase.pml', ['-DN=8'], []),
+  againstSpin('counters-6', 'counters.pml', [], ['-m1100000']),
+  { name: 'twophase-9', unit: ' bytes a state', goal: 100, measure: memory },
+  { name: 'start-up', unit: '×', goal: 4, measure: startUp },
+  { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },
+];
