@@ -1,0 +1,63 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { checkSource } from '@poly-lang/api';
+import { CODES, LIMITS, showNumber } from '@poly-lang/core';
+import { expect, it } from 'vitest';
+import { folderWith, PLAIN_ENV, poly } from './cli.ts';
+
+const read = (path) => readFileSync(path, 'utf8');
+const blocks = (path, language) =>
+  [...read(path).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(([, text]) => text);
+const PAGES = [
+  'README.md',
+  'seeds/refund/README.md',
+  'bench/README.md',
+  ...readdirSync('docs').map((name) => `docs/${name}`),
+];
+
+it("the seed's README shows what Poly really says, before and after its one-line change", () => {
+  const [clean, broken] = blocks('seeds/refund/README.md', 'text');
+  const [removed] = blocks('seeds/refund/README.md', 'diff');
+  const changed = read('seeds/refund/refund.poly').replace(removed.slice(1), '');
+  expect(poly(['check'], { cwd: 'seeds/refund' })).toMatchObject({ status: 0, stdout: clean });
+  expect(poly(['check'], { cwd: folderWith({ 'refund.poly': changed }) })).toMatchObject({ status: 1, stdout: broken });
+});
+
+it("the README's program gets the README's answer", () => {
+  const [[program], [answer]] = [blocks('README.md', 'poly'), blocks('README.md', 'text')];
+  expect(poly(['check'], { cwd: folderWith({ 'card.poly': program }) }).stdout).toBe(answer);
+});
+
+it("the language page's example is clean", async () => {
+  expect((await checkSource(blocks('docs/language.md', 'poly')[0])).verdict).toBe('CLEAN');
+});
+
+it.each(blocks('docs/check.md', 'sh')[0].trim().split('\n'))('%s works', (command) => {
+  expect(poly(command.split(' ').slice(3))).toMatchObject({ status: 0, stdout: expect.stringContaining('CLEAN') });
+});
+
+it("the library's example works", () => {
+  const { stdout } = spawnSync(process.execPath, ['--input-type=module'], {
+    input: blocks('docs/check.md', 'js')[0],
+    env: PLAIN_ENV,
+    encoding: 'utf8',
+  });
+  expect(stdout).toBe('CLEAN 73\nPL3201\n');
+});
+
+it('every code and limit is documented', () => {
+  const page = read('docs/diagnostics.md');
+  const listed = [...page.matchAll(/^\| `(PL\d+)`/gm)].map(([, code]) => code);
+  expect(listed).toEqual(Object.values(CODES).flat());
+  expect([...page.matchAll(/\| ([\d,]+) \|$/gm)].map(([, limit]) => limit)).toEqual(
+    Object.values(LIMITS).map(showNumber),
+  );
+});
+
+it.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const targets = [...read(page).matchAll(/\]\(([\w./-]+)(?:#[\w-]*)?\)/g)].map(([, target]) =>
+    join(dirname(page), target),
+  );
+  expect(targets.filter((target) => !existsSync(target))).toEqual([]);
+});
