@@ -6,8 +6,8 @@ import { preparePattern } from './patterns.ts';
 import { integers, rangeOf } from './ranges.ts';
 import type { Step } from './reference.ts';
 import { bind, type Scope, type Signature, variableNamed } from './scope.ts';
-import { type Cell, cellTerm, type Evaluate, evaluateAll, outsideDomain } from './terms.ts';
-import { type Compound, positionOf, shapeAs, unexpected, withoutMinusZero } from './values.ts';
+import { type Cell, cellTerm, choose, type Evaluate, evaluateAll, outsideDomain } from './terms.ts';
+import { BOOL, type Compound, positionOf, shapeAs, unexpected, withoutMinusZero } from './values.ts';
 
 /** Returns the rejection that ends the step, or null to go on. */
 export type Run = Evaluate<Step | null>;
@@ -48,11 +48,8 @@ function prepareBlock(block: Block, scope: Scope, handling: Handling): Run {
 function statement(stmt: Exclude<Stmt, { kind: 'let' }>, scope: Scope, handling: Handling): Run {
   const { draft } = handling;
   switch (stmt.kind) {
-    case 'require': {
-      const holds = prepareCondition(stmt.condition, scope);
-      const rejection = handling.rejected(stmt.reason.value);
-      return (state, offer) => (holds(state, offer) === true ? null : rejection);
-    }
+    case 'require':
+      return choose(prepare(stmt.condition, scope, BOOL), null, handling.rejected(stmt.reason.value));
     case 'reject': {
       const rejection = handling.rejected(stmt.reason.value);
       return () => rejection;

@@ -1,13 +1,14 @@
 // The step table. An offer takes the first row that applies, so the order of the tests here is the definition.
 import type { ActionDescription, HandlerItem, MachineDecl, Shape } from '@poly-lang/core';
 import { domainTest, placesTest, storedTest, type Test } from './domains.ts';
-import { prepareCondition } from './expressions.ts';
+import { prepare } from './expressions.ts';
 import { clear, type Outcomes, UNHANDLED } from './outcomes.ts';
 import { staticShape } from './ranges.ts';
-import type { Reference, Step, Surroundings } from './reference.ts';
+import type { Reference, Surroundings } from './reference.ts';
 import { bind, type Scope } from './scope.ts';
 import { type Handling, prepareStatements, type Run } from './statements.ts';
-import { computed, type Evaluate, OutsideDomain } from './terms.ts';
+import { choose, computed, OutsideDomain } from './terms.ts';
+import { BOOL } from './values.ts';
 
 export function handlerOf({ items }: MachineDecl, action: string): HandlerItem | undefined {
   return items.filter((item) => item.kind === 'handler').find((handler) => handler.action.text === action);
@@ -26,9 +27,9 @@ export function prepareRules(machine: MachineDecl, scope: Scope, handling: Handl
   const guardScope: Scope = { ...scope, sees: { ...scope.sees, action: true } };
   for (const item of machine.items) {
     if (item.kind === 'terminal') {
-      terminal.push(rejectWhen(prepareCondition(item.condition, scope), handling.rejected('terminal')));
+      terminal.push(choose(prepare(item.condition, scope, BOOL), handling.rejected('terminal'), null));
     } else if (item.kind === 'guard') {
-      guards.push(rejectWhen(prepareCondition(item.condition, guardScope), handling.rejected(item.reason.value)));
+      guards.push(choose(prepare(item.condition, guardScope, BOOL), handling.rejected(item.reason.value), null));
     }
   }
   const handlers = scope.actions.map(({ name, params }) => {
@@ -43,10 +44,6 @@ function withClaims(scope: Scope, { by }: HandlerItem): Scope {
   if (by === null) return scope;
   const claims = computed(staticShape(scope.types.shapeOf(by.claims.text)), (_, offer) => offer.claims);
   return bind(scope, by.name.text, claims);
-}
-
-function rejectWhen(applies: Evaluate<boolean>, rejection: Step): Run {
-  return (state, offer) => (applies(state, offer) ? rejection : null);
 }
 
 /** The rows that only an offer from outside a check can meet, and only those that this action's offers can. */

@@ -11,6 +11,8 @@ type Form =
   | { readonly kind: 'field'; readonly field: number }
   | { readonly kind: 'param'; readonly param: number }
   | { readonly kind: 'fieldAtParam'; readonly field: number; readonly param: number }
+  /** A scalar compared with a constant: `==` when `wanted` is true, `!=` when it is false. */
+  | { readonly kind: 'comparison'; readonly subject: Term; readonly value: Value; readonly wanted: boolean }
   | { readonly kind: 'computed' };
 
 export interface Term {
@@ -94,18 +96,29 @@ export function equalityTerm(left: Term, right: Term, wanted: boolean): Term {
   const b = right.evaluate;
   if (!isScalar(left.shape))
     return computed(BOOL, (state, offer) => equal(a(state, offer), b(state, offer)) === wanted);
-  if (right.form.kind === 'constant') return computed(BOOL, scalarTest(left, right.form.value, wanted));
-  return computed(BOOL, (state, offer) => (a(state, offer) === b(state, offer)) === wanted);
+  if (right.form.kind !== 'constant') {
+    return computed(BOOL, (state, offer) => (a(state, offer) === b(state, offer)) === wanted);
+  }
+  const { value } = right.form;
+  const form: Form = { kind: 'comparison', subject: left, value, wanted };
+  return { shape: BOOL, form, evaluate: chooseByValue(left, value, wanted, !wanted) };
 }
 
-function scalarTest({ form, evaluate }: Term, value: Value, wanted: boolean): Evaluate<boolean> {
+/** Gives one of two answers by a condition, in a single call where the condition is simple. */
+export function choose<Answer>(condition: Term, ifTrue: Answer, ifFalse: Answer): Evaluate<Answer> {
+  if (condition.form.kind !== 'comparison') return chooseByValue(condition, true, ifTrue, ifFalse);
+  const { subject, value, wanted } = condition.form;
+  return wanted ? chooseByValue(subject, value, ifTrue, ifFalse) : chooseByValue(subject, value, ifFalse, ifTrue);
+}
+
+function chooseByValue<Answer>({ form, evaluate }: Term, value: Value, same: Answer, other: Answer): Evaluate<Answer> {
   if (form.kind === 'field') {
     const { field } = form;
-    return (state) => (state[field] === value) === wanted;
+    return (state) => (state[field] === value ? same : other);
   }
   if (form.kind === 'fieldAtParam') {
     const { field, param } = form;
-    return (state, offer) => (entryAt(state[field], offer.data[param]) === value) === wanted;
+    return (state, offer) => (entryAt(state[field], offer.data[param]) === value ? same : other);
   }
-  return (state, offer) => (evaluate(state, offer) === value) === wanted;
+  return (state, offer) => (evaluate(state, offer) === value ? same : other);
 }
