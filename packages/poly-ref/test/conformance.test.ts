@@ -25,3 +25,10 @@ test.each(paths)('%s has the states and broken safety properties that it expects
   const verdict = /^\/\/ expect [A-Z]+.*/m.exec(text)?.[0] ?? '';
   expect(found).toEqual(new Set(Object.values(CODES).filter((code) => verdict.includes(code))));
 });
+
+test('the example in the manual has the states that the manual says', () => {
+  const manual = readFileSync(new URL('docs/language.md', ROOT), 'utf8');
+  const [, example, states] = /```poly\n(.*?)```\s+This machine has (\d+) states/s.exec(manual) ?? [];
+  const reference = prepareReference(parsed(example), 'Stock', { self: 'self' });
+  expect(explore(reference)).toEqual({ states: Number(states), broken: new Set() });
+});
