@@ -40,8 +40,9 @@ export function clashAmong(paths: Iterable<string>): string | undefined {
     for (let end = file.length; end > 0; end = file.lastIndexOf('/', end - 1)) {
       const path = file.slice(0, end);
       const isFile = end === file.length;
-      const earlier = seen.get(folded(path));
-      if (!earlier) seen.set(folded(path), { path, isFile });
+      const key = folded(path);
+      const earlier = seen.get(key);
+      if (!earlier) seen.set(key, { path, isFile });
       else if (earlier.path !== path) return `${earlier.path} and ${path} differ only in case or accent encoding`;
       else if (earlier.isFile !== isFile) return `${path} is both a file and a folder`;
       else if (isFile) return `${path} is there twice`;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Failure } from '@poly-lang/core';
 import ssri from 'ssri';
 import { namesIn, sha256Of, targetOf } from '../files/disk.ts';
+import { reasonOf } from '../wording.ts';
 import { cachedVersions, contentFiles, readCacheIndex } from './cache.ts';
 import { npmCacheFolder } from './config.ts';
 import type { PackagePin } from './names.ts';
@@ -31,10 +32,14 @@ const keptFile = (root: string, integrity: string): string => join(root, KEPT_FO
 /** A tarball that was given as a file may be on no registry, and `verify` and `sync` will need it again. */
 export function keepTarball(root: string, tarball: Buffer): void {
   const file = keptFile(root, integrityOf(tarball));
-  mkdirSync(join(root, KEPT_FOLDER), { recursive: true });
-  writeFileSync(join(root, KEPT_FOLDER, '.gitignore'), '*\n');
-  writeFileSync(`${file}.${process.pid}`, tarball);
-  renameSync(`${file}.${process.pid}`, file);
+  try {
+    mkdirSync(join(root, KEPT_FOLDER), { recursive: true });
+    writeFileSync(join(root, KEPT_FOLDER, '.gitignore'), '*\n');
+    writeFileSync(`${file}.${process.pid}`, tarball);
+    renameSync(`${file}.${process.pid}`, file);
+  } catch (error) {
+    throw new Failure(`Cannot keep the tarball in ${KEPT_FOLDER}: ${reasonOf(error)}. Nothing was added.`);
+  }
 }
 
 export function readIfTarballSized(file: string): Buffer | undefined {

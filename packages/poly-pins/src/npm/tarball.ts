@@ -1,6 +1,6 @@
 // Unpacks an npm tarball in memory, so that all of it is judged before any of it is written.
 import { promisify } from 'node:util';
-import { gunzip } from 'node:zlib';
+import { gunzip, gunzipSync } from 'node:zlib';
 import { Failure } from '@poly-lang/core';
 import { Parser } from 'tar/parse';
 import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
@@ -10,6 +10,8 @@ export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
 const ENTRIES_MAX = 100_000;
 const CHUNK_BYTES_MIN = 16 * 1024;
 const CHUNK_BYTES_MAX = 64 * 1024 * 1024;
+/** Below this, handing the work to another thread takes longer than doing it. */
+const THREAD_BYTES_MIN = 256 * 1024;
 const FILE_TYPES: ReadonlySet<string> = new Set(['File', 'OldFile', 'ContiguousFile']);
 
 export interface PackedFile {
@@ -34,8 +36,9 @@ async function decompress(tarball: Buffer): Promise<Buffer> {
   // gzip ends with the unpacked size. It may lie, so it only sizes the buffer: one pass, and no copy afterwards.
   const claimedBytes = tarball.readUInt32LE(tarball.length - 4);
   const chunkSize = Math.min(Math.max(claimedBytes + 1, CHUNK_BYTES_MIN), CHUNK_BYTES_MAX);
+  const options = { chunkSize, maxOutputLength: UNPACKED_BYTES_MAX };
   try {
-    return await promisify(gunzip)(tarball, { chunkSize, maxOutputLength: UNPACKED_BYTES_MAX });
+    return tarball.length < THREAD_BYTES_MIN ? gunzipSync(tarball, options) : await promisify(gunzip)(tarball, options);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
     throw new Failure(`it is damaged or cut short (${reasonOf(error)})`);

@@ -37,7 +37,7 @@ export function pinsReportText(report: PinsReport, color: boolean): string {
     [printable(`The ${report.copy} at ${report.root}`)],
     tableLines([['part', 'verdict', 'what'], ...report.parts.map((part) => [part.name, status(part), part.summary])]),
     problemLines(problems),
-    [...advice(report), ...fetchLines(report.fetch)],
+    [...advice(report), ...fetchLines(report.fetchCommand)],
     [verdictLine(report.verdict, meaningOf(report, problems.filter(isFinding).length), color)],
   );
 }

@@ -42,7 +42,7 @@ export interface PinsReport {
   /** The parts that this copy does not hold. They decide the verdict only when they are asked for. */
   readonly notChecked: readonly PartName[];
   /** The command that fetches the tarballs that were not at hand. */
-  readonly fetch: string | null;
+  readonly fetchCommand: string | null;
 }
 
 export interface PinsOptions extends TarballSources {
@@ -92,6 +92,6 @@ export async function verifyPins(root: string, options: PinsOptions = {}): Promi
     root,
     parts,
     notChecked,
-    fetch: unfetched.length > 0 ? fetchCommand(unfetched) : null,
+    fetchCommand: unfetched.length > 0 ? fetchCommand(unfetched) : null,
   };
 }
