@@ -11,6 +11,7 @@ import type { Reference, Surroundings } from './reference.ts';
 import type { Scope } from './scope.ts';
 import type { Handling } from './statements.ts';
 import { handlerOf, prepareRules, prepareStep } from './steps.ts';
+import { NO_OFFER } from './terms.ts';
 import { moduleScope, placesOf, refType } from './types.ts';
 import { shapeAs, unexpected } from './values.ts';
 
@@ -41,6 +42,7 @@ export function prepareReference(module: Module, machineName: string, surroundin
   return {
     description,
     initial: machine.fields.map(({ initial }, i) => constantValue(initial, constants, fields[i].shape)),
+    isTerminal: (state) => rules.terminal.some((row) => row(state, NO_OFFER) !== null),
     step: prepareStep(rules, description.actions, surroundings, handling),
     next,
     stateProbes: properties.flatMap(({ stateProbes }) => stateProbes ?? []),

@@ -74,7 +74,8 @@ export function stepCall({ callee, args }: Call, scope: Scope): Term {
 function effectsMeantBy(subject: Expr, { effects }: Scope): number[] {
   if (subject.kind === 'name') return [positionOf(effects, subject.name)];
   if (subject.kind !== 'string') return unexpected('the effect in emits(…)');
-  return effects.flatMap(({ kind }, effect) => (kind === subject.value ? [effect] : []));
+  const ofKind = effects.flatMap(({ kind }, effect) => (kind === subject.value ? [effect] : []));
+  return ofKind.length > 0 ? ofKind : [positionOf(effects, subject.value)];
 }
 
 type StepTest = (pre: State, offer: Offer, step: Step) => boolean;

@@ -41,6 +41,7 @@ export interface Surroundings {
 export interface Reference {
   readonly description: MachineDescription;
   readonly initial: State;
+  isTerminal(state: State): boolean;
   step(state: State, offer: Offer): Step;
   /** A new state if the step was accepted, and otherwise `state` itself. */
   next(state: State, step: Step): State;
