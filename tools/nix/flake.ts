@@ -54,5 +54,5 @@ export function assertSandboxed(store: Store): void {
   const advice = /namespace|Operation not permitted|uid_map|setgroups/.test(stderr)
     ? '\nThe sandbox needs user namespaces, and this machine refuses them. See "If the sandbox will not start" in docs/nix.md.'
     : '';
-  throw new Error(`Nix cannot build in a sandbox here:\n${stderr.trimEnd()}${advice}`);
+  throw new Error(`The build that tests Nix's sandbox failed:\n${stderr.trimEnd()}${advice}`);
 }

@@ -64,7 +64,7 @@ function addToolchain(store: Store, storePath: string, scratch: string, from?: s
 }
 
 function pack(tarballs: readonly Tarball[], folder: string): string {
-  console.error(`Fetching ${tarballs.length} tarballs, through npm`);
+  console.error(`Fetching ${tarballs.length === 1 ? tarballs[0].file : `${tarballs.length} tarballs`}, through npm`);
   const specs = tarballs.map(({ name, version }) => `${name}@${version}`);
   const flags = ['--prefer-offline', '--ignore-scripts', '--loglevel=error', '--pack-destination', folder];
   const { ok, stderr } = attempt('npm', ['pack', ...flags, ...specs]);
