@@ -15,7 +15,8 @@ import {
 } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';
 import { Stopped } from './search/budget.ts';
-import type { Hop, Search } from './search/search.ts';
+import type { Hop } from './search/run.ts';
+import type { Search } from './search/search.ts';
 import { shortestBreak } from './search/watch.ts';
 import { type Aim, aimAtSign, aimAtState, aimAtWatch, findSolicited, unsolicitedHops } from './witness/solicited.ts';
 import { witnessOf } from './witness/witness.ts';

@@ -189,13 +189,13 @@ describe('a limit', () => {
 
   it('a very long witness keeps its last steps', async () => {
     const [{ witness }] = (
-      await checkSource(machine('n: 0..100000 = 0', "action Up() on Up { n' = n + 1 }"), { threads: 1 })
+      await checkSource(machine('n: 0..250000 = 0', "action Up() on Up { n' = n + 1 }"), { threads: 1 })
     ).diagnostics;
     expect(witness.omitted).toBeGreaterThan(0);
     expect([witness.omitted + witness.steps.length, witness.initial.n, witness.steps.at(-1).state.n]).toEqual([
-      100_001,
+      250_001,
       witness.omitted,
-      100_001,
+      250_001,
     ]);
   });
 });

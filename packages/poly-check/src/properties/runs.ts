@@ -2,9 +2,11 @@
 import type { Intent, PathRule, PropertyDescription, Value } from '@poly-lang/core';
 import { placesToJson } from '@poly-lang/core';
 import { type MachineModel, probeOffsets } from '../machine/model.ts';
+import { tooLarge } from '../search/budget.ts';
 import { type Fairness, findFairEscape, type Lasso } from '../search/fair-runs.ts';
 import { buildGraph, type Graph } from '../search/graph.ts';
-import type { Hop, Search } from '../search/search.ts';
+import type { Hop } from '../search/run.ts';
+import type { Search } from '../search/search.ts';
 import { BROKEN, SAFE, shortestBreak, type Watch } from '../search/watch.ts';
 
 export type Liveness = Extract<PropertyDescription, { kind: 'liveness' }>;
@@ -23,6 +25,9 @@ export interface Runs {
   isTerminal(state: number): boolean;
 }
 
+/** The lists are objects, so they have to fit the heap as well as the budget. */
+const [EMISSIONS_MAX, BYTES_PER_EMISSION] = [1_000_000, 400];
+
 export async function traceRuns(model: MachineModel, search: Search): Promise<Runs> {
   const { budget, store } = search;
   const { properties, effects } = model.description;
@@ -33,6 +38,7 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
   const bits = budget.allocate(Uint8Array, store.count * bytesPerState);
   const labels = budget.allocate(Int32Array, effects.length > 0 ? search.transitions : 0);
   const emissionLists: Emission[][] = [[]];
+  let emissionCount = 0;
   const labelOf = new Map([['', 0]]);
 
   const graph = await buildGraph(search, {
@@ -49,7 +55,12 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
       const key = emissions
         .map(({ effect, args }) => effect + JSON.stringify(args.filter((_, at) => watched[effect][at])))
         .join();
-      if (!labelOf.has(key)) labelOf.set(key, emissionLists.push(emissions) - 1);
+      if (!labelOf.has(key)) {
+        emissionCount += emissions.length;
+        if (emissionCount > EMISSIONS_MAX) throw tooLarge();
+        budget.reserve(emissions.length * BYTES_PER_EMISSION);
+        labelOf.set(key, emissionLists.push(emissions) - 1);
+      }
       labels[edge] = labelOf.get(key) ?? 0;
     },
   });
@@ -116,6 +127,7 @@ export async function breakPathProperty(runs: Runs, property: PathProperty): Pro
 
 function fairnessOf({ offers, description }: MachineModel, { fair }: Liveness): Fairness {
   const groups: number[][] = offers.list.map(() => []);
+  const groupsOfAction: number[][] = description.actions.map(() => []);
   let groupCount = 0;
   for (const members of fair) {
     const byData = new Map<string, number>();
@@ -132,11 +144,13 @@ function fairnessOf({ offers, description }: MachineModel, { fair }: Liveness): 
     }
     // An action named without `(*)` belongs to every one of the groups.
     const all = Array.from({ length: Math.max(1, byData.size) }, () => groupCount++);
-    for (const [offer, { action }] of offers.list.entries()) {
-      if (whole.has(action)) groups[offer] = groups[offer].concat(all);
-    }
+    for (const action of whole) groupsOfAction[action] = groupsOfAction[action].concat(all);
   }
-  return { groupCount, groupsOf: (offer) => groups[offer] };
+  const groupsOf = (offer: number): readonly number[] => {
+    const shared = groupsOfAction[offers.actions[offer]];
+    return groups[offer].length === 0 ? shared : shared.length === 0 ? groups[offer] : shared.concat(groups[offer]);
+  };
+  return { groupCount, groupsOf };
 }
 
 /** The first case of the property that some fair run breaks. */

@@ -25,6 +25,9 @@ export class Stopped extends Error {
   }
 }
 
+export const tooLarge = (): Stopped =>
+  new Stopped('because its tables could grow no larger', 'make the `check` domains smaller.');
+
 const SHRINK = 'or make the `check` domains smaller.';
 
 /** A few milliseconds of work, where 1 is about the cost of evaluating one expression. */
@@ -46,24 +49,24 @@ export class Budget {
   }
 
   /** Memory is counted rather than measured, so that a check stops at the same state on every run. */
-  allocate<Kind extends Table>(kind: { new (length: number): Kind; BYTES_PER_ELEMENT: number }, length: number): Kind {
-    const needed = this.bytes + length * kind.BYTES_PER_ELEMENT;
-    const hint = `raise \`--max-memory\`, ${SHRINK}`;
-    if (needed > this.limits.maxMemoryBytes) {
-      throw new Stopped(
-        `at the memory limit of ${showNumber(Math.ceil(this.limits.maxMemoryBytes / 2 ** 20))} MiB`,
-        hint,
-      );
+  reserve(bytes: number): void {
+    const { maxMemoryBytes } = this.limits;
+    if (this.bytes + bytes > maxMemoryBytes) {
+      const limit = showNumber(Math.ceil(maxMemoryBytes / 2 ** 20));
+      throw new Stopped(`at the memory limit of ${limit} MiB`, `raise \`--max-memory\`, ${SHRINK}`);
     }
+    this.bytes += bytes;
+  }
+
+  allocate<Kind extends Table>(kind: { new (length: number): Kind; BYTES_PER_ELEMENT: number }, length: number): Kind {
+    this.reserve(length * kind.BYTES_PER_ELEMENT);
     try {
       // Indexes are 32-bit integers.
       if (length >= 2 ** 31) throw new RangeError();
-      const table = new kind(length);
-      this.bytes = needed;
-      return table;
+      return new kind(length);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
-      throw new Stopped('because its tables could grow no larger', 'make the `check` domains smaller.');
+      throw tooLarge();
     }
   }
 

@@ -2,7 +2,7 @@
 // the states short of it. It can stay there fairly unless some group is enabled all over it and never taken within it.
 import type { Budget } from './budget.ts';
 import type { Graph } from './graph.ts';
-import type { Hop } from './search.ts';
+import { type Hop, traceBack } from './run.ts';
 
 export interface Fairness {
   readonly groupCount: number;
@@ -145,12 +145,11 @@ async function traceLasso(
         const target = targets[edge];
         if (target < 0 || !allowed(target)) continue;
         if (arrives(edge)) {
-          const hops = [{ state, offer: offers[edge] }];
-          for (let each = state; each !== here; each = parents[each] - 1)
-            hops.push({ state: parents[each] - 1, offer: offers[edgesIn[each]] });
+          const hopInto = (each: number): Hop => ({ state: parents[each] - 1, offer: offers[edgesIn[each]] });
+          const hops = traceBack(state, (each) => (each === here ? -1 : parents[each] - 1), hopInto);
           for (const seen of queue.subarray(0, end)) parents[seen] = 0;
           here = target;
-          return hops.reverse();
+          return [...hops, { state, offer: offers[edge] }];
         }
         if (parents[target] !== 0) continue;
         parents[target] = state + 1;

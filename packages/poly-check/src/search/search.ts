@@ -1,13 +1,8 @@
 // Breadth first and on one thread, so states are numbered alike on every run and the first witness found is shortest.
 import { type Budget, WORK_PER_BREATH } from './budget.ts';
 import { MOVED, type Model, type Observer, REFUSED, STAYED } from './model.ts';
+import { type Hop, traceBack } from './run.ts';
 import { Store } from './store.ts';
-
-/** One step of a run: an offer taken in a state. */
-export interface Hop {
-  readonly state: number;
-  readonly offer: number;
-}
 
 export class Search {
   readonly model: Model;
@@ -78,12 +73,16 @@ export class Search {
 
   /** A shortest run to the state. Only parents are stored, so each offer is found again. */
   pathTo(state: number): Hop[] {
-    const states = this.store.ancestry(state);
-    return states.slice(0, -1).map((from, at) => {
-      const offers = this.enter(from);
-      for (let offer = 0; offer < offers; offer++)
-        if (this.follow(from, offer) === states[at + 1]) return { state: from, offer };
-      throw new Error('a step of the search could not be repeated');
-    });
+    const { parents } = this.store;
+    return traceBack(
+      state,
+      (each) => parents[each],
+      (to) => {
+        const from = parents[to];
+        const offers = this.enter(from);
+        for (let offer = 0; offer < offers; offer++) if (this.follow(from, offer) === to) return { state: from, offer };
+        throw new Error('a step of the search could not be repeated');
+      },
+    );
   }
 }

@@ -18,8 +18,8 @@ export class Store {
   readonly width: number;
   count = 0;
   words: Int32Array = new Int32Array(0);
-  /** The state from which each was first reached. */
-  private parents: Int32Array = new Int32Array(0);
+  /** The state from which each was first reached, and -1 for the initial one. */
+  parents: Int32Array = new Int32Array(0);
   /**
    * Open addressing, at most half full. The bits of `mask` hold a state's number plus one, and the bits above them
    * are from its hash, so most states that differ are told apart without being fetched.
@@ -108,12 +108,5 @@ export class Store {
     this.table = table;
     this.mask = mask;
     this.parents = budget.grown(this.parents, capacity);
-  }
-
-  /** The states on a shortest path from the initial one, both ends included. */
-  ancestry(state: number): number[] {
-    const path = [];
-    for (let each = state; each >= 0; each = this.parents[each]) path.push(each);
-    return path.reverse();
   }
 }

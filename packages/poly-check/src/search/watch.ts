@@ -2,7 +2,7 @@
 // is visited again only with a higher one, and the search is as small as the graph times the counter's range.
 import type { Budget } from './budget.ts';
 import type { Graph } from './graph.ts';
-import type { Hop } from './search.ts';
+import { type Hop, traceBack } from './run.ts';
 
 /** Nothing can go wrong on this run any more. */
 export const SAFE = -1;
@@ -25,11 +25,12 @@ export async function shortestBreak(graph: Graph, watch: Watch, budget: Budget):
   highest[0] = 1;
 
   function runThrough(node: number, edge: number): Hop[] {
-    const hops = [{ state: nodes[node + STATE], offer: offers[edge] }];
-    for (let each = node; each > 0; each = nodes[each + PARENT]) {
-      hops.push({ state: nodes[nodes[each + PARENT] + STATE], offer: offers[nodes[each + EDGE]] });
-    }
-    return hops.reverse();
+    const hopInto = (each: number): Hop => ({
+      state: nodes[nodes[each + PARENT] + STATE],
+      offer: offers[nodes[each + EDGE]],
+    });
+    const run = traceBack(node, (each) => (each === 0 ? -1 : nodes[each + PARENT]), hopInto);
+    return [...run, { state: nodes[node + STATE], offer: offers[edge] }];
   }
 
   function expand(node: number): Hop[] | null {

@@ -2,7 +2,8 @@
 import type { MachineModel } from '../machine/model.ts';
 import { SafetyObserver, type Sign } from '../properties/safety.ts';
 import type { Graph } from '../search/graph.ts';
-import type { Hop, Search } from '../search/search.ts';
+import type { Hop } from '../search/run.ts';
+import type { Search } from '../search/search.ts';
 import { BROKEN, SAFE, type Watch } from '../search/watch.ts';
 import { NOTHING_PENDING, type Pending, type Requests, requestsOf, spell } from './pending.ts';
 
@@ -33,11 +34,12 @@ export function requestsIn({ description, module }: MachineModel): Requests {
   );
 }
 
-/** The positions of the hops that nothing asked for. */
+/** The positions of the hops that nothing asked for. Of a run with hops left out, that cannot be told. */
 export function unsolicitedHops(model: MachineModel, search: Search, run: readonly Hop[]): Set<number> {
   const requests = requestsIn(model);
   const found = new Set<number>();
-  if (!run.some(({ offer }) => requests.isAnswer(model.offers.actions[offer]))) return found;
+  if (run.some(({ skipped }) => skipped) || !run.some(({ offer }) => requests.isAnswer(model.offers.actions[offer])))
+    return found;
   let readings = [NOTHING_PENDING];
   for (const [at, { state, offer }] of run.entries()) {
     search.enter(state);

@@ -12,7 +12,8 @@ import {
 } from '@poly-lang/core';
 import { ACCEPTED, type IntentForm, paramsOf, UNHANDLED } from '@poly-lang/lower';
 import type { MachineModel } from '../machine/model.ts';
-import type { Hop, Search } from '../search/search.ts';
+import type { Hop } from '../search/run.ts';
+import type { Search } from '../search/search.ts';
 import { describeChanges, describeIntent, describeOffer } from './describe.ts';
 import { unsolicitedHops } from './solicited.ts';
 
@@ -75,19 +76,25 @@ function stepOf(model: MachineModel, search: Search, { state, offer }: Hop): Wit
 
 /** `loop` is where a liveness loop starts in the run. */
 export function witnessOf(model: MachineModel, search: Search, run: readonly Hop[], loop?: number): Witness {
-  const omitted = Math.max(0, run.length - Math.ceil(VALUES_MAX / (VALUES_PER_STEP + model.state.length)));
+  const room = Math.ceil(VALUES_MAX / (VALUES_PER_STEP + model.state.length));
+  const from = Math.max(
+    0,
+    run.length - room,
+    run.findLastIndex(({ skipped }) => skipped),
+  );
+  const omitted = run.reduce((sum, { skipped = 0 }) => sum + skipped, from);
   const unsolicited = unsolicitedHops(model, search, run);
-  search.enter(run[omitted]?.state ?? 0);
+  search.enter(run[from]?.state ?? 0);
   const [{ fields }, first] = [model.description, model.values(model.state)];
-  const steps = run.slice(omitted).map((hop, at): WitnessStep => {
+  const steps = run.slice(from).map((hop, at): WitnessStep => {
     const step = stepOf(model, search, hop);
-    return unsolicited.has(omitted + at) ? { ...step, unsolicited: true } : step;
+    return unsolicited.has(from + at) ? { ...step, unsolicited: true } : step;
   });
   return {
     initial: placesToJson(fields, first),
     initialText: showPlaces(fields, first),
     ...(omitted > 0 && { omitted }),
     steps,
-    ...(loop !== undefined && { loop: Math.max(0, loop - omitted) }),
+    ...(loop !== undefined && { loop: Math.max(0, loop - from) }),
   };
 }
