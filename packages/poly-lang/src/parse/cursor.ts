@@ -145,6 +145,19 @@ export class Cursor {
     }
   }
 
+  /** Whether `test` passes on what comes next. Nothing is taken. */
+  foresees(test: () => boolean): boolean {
+    const { position } = this;
+    try {
+      return test();
+    } catch (error) {
+      if (error instanceof Refusal) return false;
+      throw error;
+    } finally {
+      this.position = position;
+    }
+  }
+
   ident(what = 'a name'): Ident {
     if (this.peek().kind !== 'word') this.fail(what);
     const { text, span } = this.next();

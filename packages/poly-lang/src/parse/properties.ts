@@ -35,8 +35,9 @@ export function property(cursor: Cursor): Property {
 
 function liveness(cursor: Cursor, name: Ident): Omit<Extract<Property, { kind: 'liveness' }>, 'span'> {
   const forall = cursor.at('in', 2) && cursor.take('forall') ? binding(cursor) : null;
-  const continuesAField = ['leads', '.', '==', '!=', '&&', '||', '<', '<=', '>', '>=', '+', '*', '/', '%', '['];
-  const isEventually = !continuesAField.some((text) => cursor.at(text, 1)) && cursor.take('eventually');
+  // A field may be called `eventually`, and only what follows the whole expression tells the two apart.
+  const leadsTo = (): boolean => expression(cursor) && cursor.take('leads') && cursor.take('to');
+  const isEventually = cursor.at('eventually') && !cursor.foresees(leadsTo) && cursor.take('eventually');
   const from = isEventually ? null : expression(cursor);
   if (from && !cursor.at('leads')) cursor.fail('`leads to`', 'write `eventually P` or `P leads to Q`.');
   if (from) cursor.expect('leads', 'to');

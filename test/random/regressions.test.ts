@@ -1,0 +1,14 @@
+// Programs that the random tests once found Poly to get wrong, cut down to a line each.
+import { checkSource } from '@poly-lang/api';
+import { expect, test } from 'vitest';
+
+const machine = (fields, items) => `module m service machine M { state { ${fields} } action A() ${items} }`;
+
+test.each([
+  ['a goal may start with a list', machine('n: 0..1 = 0', 'liveness p: eventually [true, false][n]'), []],
+  ['a goal may be a field called `leads`', machine('leads: bool = true', 'liveness p: eventually leads'), []],
+  ['`eventually` may be a field', machine('eventually: 0..1 = 0', 'liveness p: eventually in { 0 } leads to true'), []],
+])('%s', async (_, source, codes) => {
+  const { diagnostics } = await checkSource(source);
+  expect(diagnostics.map(({ code }) => code)).toEqual(codes);
+});
