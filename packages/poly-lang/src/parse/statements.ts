@@ -85,7 +85,7 @@ function notAStatement(cursor: Cursor): never {
 function write(cursor: Cursor): Stmt {
   const field = cursor.ident();
   cursor.expect("'", '=');
-  if (!cursor.at('with', 1) || !cursor.at('[', 2)) {
+  if (cursor.peek().kind !== 'word' || !cursor.at('with', 1) || !cursor.at('[', 2)) {
     return { kind: 'write', field, value: expression(cursor), span: cursor.from(field) };
   }
   const base = cursor.ident();
