@@ -18,7 +18,15 @@ import { Stopped } from './search/budget.ts';
 import type { Hop } from './search/run.ts';
 import type { Search } from './search/search.ts';
 import { shortestBreak } from './search/watch.ts';
-import { type Aim, aimAtSign, aimAtState, aimAtWatch, findSolicited, unsolicitedHops } from './witness/solicited.ts';
+import {
+  type Aim,
+  aimAtSign,
+  aimAtState,
+  aimAtWatch,
+  aimTwice,
+  findSolicited,
+  unsolicitedHops,
+} from './witness/solicited.ts';
 import { witnessOf } from './witness/witness.ts';
 
 /** One machine's check, and what has been concluded so far. A limit may end it between any two conclusions. */
@@ -70,14 +78,18 @@ export async function judgeSign(hearing: Hearing, sign: Sign, where: Hop, librar
     }
     return;
   }
-  const run = await shortest();
-  const last = run.slice(-1);
-  for (const { state, offer } of last) {
+  const once = await shortest();
+  const repeated = [{ run: [...once, ...once.slice(-1)] }];
+  const { run } =
+    sign.kind === 'idle'
+      ? await preferred(hearing, repeated, () => aimTwice(aimAtSign(model, search, sign, false)))
+      : { run: once };
+  for (const { state, offer } of run.slice(-1)) {
     search.enter(state);
     model.take(offer);
   }
   const finding = signFinding(machine, sign, model.escape);
-  problems.push({ ...finding, witness: witnessOf(model, search, sign.kind === 'idle' ? [...run, ...last] : run) });
+  problems.push({ ...finding, witness: witnessOf(model, search, run) });
   if (sign.kind === 'broken') hearing.statuses[sign.of] = 'broken';
 }
 

@@ -44,6 +44,16 @@ describe('findings', () => {
       ),
       ['PL3001 Arm Off Ring?'],
     ],
+    [
+      'an idle step that was asked for twice',
+      counter(
+        effect('e'),
+        step('Once', 0, 1, 'after 1s -> Ring() as a'),
+        step('Twice', 0, 1, 'after 1s -> Ring() as a after 1s -> Ring() as b'),
+        step('Ring', 1, 1, 'emit e()'),
+      ),
+      ['PL4002 Twice Ring Ring'],
+    ],
     ['an argument outside its type', counter(effect('e', '', 'x: 0..1'), step('Go', 0, 1, 'emit e(2)')), ['PL3102 Go']],
     [
       'a bad entry that a later write mends',

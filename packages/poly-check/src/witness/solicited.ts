@@ -114,6 +114,7 @@ export function aimAtSign(model: MachineModel, search: Search, { kind, of }: Sig
       if (isInState) return counter;
       if (probed !== state) observer.enter();
       probed = state;
+      seen = false;
       observer.step(offer, model.take(offer));
       return seen ? BROKEN : counter;
     },
@@ -124,6 +125,17 @@ export function aimAtSign(model: MachineModel, search: Search, { kind, of }: Sig
       observer.leave(model.seek(0) < offered ? 1 : 0);
       return seen;
     },
+  };
+}
+
+/** The step that meets `once`, and straight after it the same again. The counter remembers that step. */
+export function aimTwice(once: Aim): Aim {
+  return {
+    advance(counter, hop) {
+      if (counter > 0) return counter === hop.offer + 1 ? BROKEN : SAFE;
+      return once.advance(0, hop) === BROKEN ? hop.offer + 1 : 0;
+    },
+    endsIn: () => false,
   };
 }
 
