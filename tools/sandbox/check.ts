@@ -1,7 +1,7 @@
 // Runs one script of package.json for `nix flake check`, with neither npm nor a shell.
 import { join, resolve } from 'node:path';
 import { copy, readJson, writeFile } from '../files.ts';
-import { run } from '../programs.ts';
+import { attempt } from '../programs.ts';
 import { copyPatched, type ToolchainPlan } from './patch.ts';
 import { readPlan } from './plan.ts';
 
@@ -29,8 +29,15 @@ function fillNpmCache(): void {
 function runScript(name: string): void {
   for (const command of scripts[name].split(' && ')) {
     const [program, ...args] = command.split(' ');
-    if (program === 'npm') runScript(args[1]);
-    else run('node', program === 'node' ? args : [`node_modules/.bin/${program}`, ...args], { env, show: true });
+    if (program === 'npm') {
+      runScript(args[1]);
+      continue;
+    }
+    // Through a pipe: Nix gives a step a terminal, where vitest would redraw its progress into the log.
+    const entry = program === 'node' ? [] : [`node_modules/.bin/${program}`];
+    const { ok, stdout, stderr } = attempt('node', [...entry, ...args], { env });
+    process.stderr.write(stdout + stderr);
+    if (!ok) throw new Error(`\`${command}\` failed; the reason is above.`);
   }
 }
 
