@@ -20,7 +20,7 @@ function aboutProperty(
 }
 
 /** `departure` is that of the run's last step. */
-export function signFinding(machine: TypedMachine, { kind, of }: Sign, departure: Escape | null): Problem {
+export function signFinding(machine: TypedMachine, { kind, of }: Sign, departure: Escape | undefined): Problem {
   const { description, spans } = machine;
   if (kind === 'broken') return brokenProperty(machine, of);
   if (kind === 'deadlock') {

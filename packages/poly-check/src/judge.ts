@@ -88,7 +88,11 @@ export async function judgeSign(hearing: Hearing, sign: Sign, where: Hop, librar
     search.enter(state);
     model.take(offer);
   }
-  const finding = signFinding(machine, sign, model.escape);
+  const finding = signFinding(
+    machine,
+    sign,
+    model.escapes.find(({ from }) => from === sign.kind),
+  );
   problems.push({ ...finding, witness: witnessOf(model, search, run) });
   if (sign.kind === 'broken') hearing.statuses[sign.of] = 'broken';
 }

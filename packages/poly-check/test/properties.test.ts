@@ -54,6 +54,14 @@ describe('findings', () => {
       ),
       ['PL4002 Twice Ring Ring'],
     ],
+    [
+      'one write outside its type and another outside its domain',
+      machine(
+        'a: 0..1 check { 0 } = 0, b: 0..9 check 0..1 = 0',
+        "action A() on A { a' = 2 } action B() on B { a' = 2 b' = 2 }",
+      ),
+      ['PL3102 A', 'PL3102 B', 'PL3901 B'],
+    ],
     ['an argument outside its type', counter(effect('e', '', 'x: 0..1'), step('Go', 0, 1, 'emit e(2)')), ['PL3102 Go']],
     [
       'a bad entry that a later write mends',

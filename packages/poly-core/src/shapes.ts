@@ -1,5 +1,5 @@
 // Values read through their shapes: whether they fit, and how they are written.
-import type { ConstructorShape, Json, JsonObject, Place, Shape, Value } from './description.ts';
+import type { Bounds, ConstructorShape, Json, JsonObject, Place, Shape, Value } from './description.ts';
 
 type UnionShape = Extract<Shape, { kind: 'union' }>;
 
@@ -50,15 +50,22 @@ export function partsOf(shape: Shape, value: Value): Part[] {
   }));
 }
 
-/** The first part of a value that is outside its type or its domain. Its name is the whole path to it. */
+const isBetween = ({ min, max }: Bounds, value: Value): boolean => (value as number) >= min && (value as number) <= max;
+
+/**
+ * The first part of a value that is outside its type, or that is inside its type and outside its domain.
+ * Its name is the whole path to it.
+ */
 export function misfit(part: Part, within: 'type' | 'domain'): Part | undefined {
   const { shape, value } = part;
   const check = within === 'domain' && 'check' in shape ? shape.check : null;
-  if (check?.kind === 'values') return check.values.some((listed) => sameValue(listed, value)) ? undefined : part;
-  if (shape.kind === 'int') {
-    const bounds = check ?? shape.bounds;
-    return bounds && ((value as number) < bounds.min || (value as number) > bounds.max) ? part : undefined;
+  if (check) {
+    const isInside =
+      check.kind === 'range' ? isBetween(check, value) : check.values.some((listed) => sameValue(listed, value));
+    return isInside || misfit(part, 'type') ? undefined : part;
   }
+  if (shape.kind === 'int')
+    return within === 'type' && shape.bounds && !isBetween(shape.bounds, value) ? part : undefined;
   for (const inner of partsOf(shape, value)) {
     const found = misfit(inner, within);
     if (found) return { ...found, name: part.name + found.name };

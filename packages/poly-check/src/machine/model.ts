@@ -63,8 +63,8 @@ export class MachineModel implements Model {
   readonly stepTruths: Uint8Array;
   /** Of the last offer. */
   outcome = ACCEPTED;
-  /** Set when the last offer taken has left. */
-  escape: Escape | null = null;
+  /** Why the last offer that left did so: at most one part outside its type, and one outside its domain. */
+  escapes: readonly Escape[] = [];
   private readonly packing: Packing;
   private readonly packed: Int32Array;
   private readonly post: Float64Array;
@@ -137,8 +137,8 @@ export class MachineModel implements Model {
     const { next, packed, log } = this;
     for (let word = 0; word < packed.length; word++) next[word] = packed[word];
     if (!this.packing.patch(next, log) || (log.intentsLength > 0 && !this.intentsFit())) {
-      this.escape = this.findEscape();
-      if (this.escape) return LEFT;
+      this.escapes = this.findEscapes();
+      if (this.escapes.length > 0) return LEFT;
       this.packing.pack(this.post, next);
     }
     for (let word = 0; word < packed.length; word++) if (next[word] !== packed[word]) return MOVED;
@@ -157,7 +157,7 @@ export class MachineModel implements Model {
   }
 
   /** Judges the state after all the writes, since a later one may mend an earlier one. */
-  private findEscape(): Escape | null {
+  private findEscapes(): Escape[] {
     const { log, description, module } = this;
     const post = this.after();
     const written = new Set(log.slots.subarray(0, log.writeCount).map((slot) => this.fieldOfSlot[slot]));
@@ -175,16 +175,12 @@ export class MachineModel implements Model {
           }))
         : [],
     );
-    for (const [from, parts] of [
-      ['type', [...writes, ...args]],
-      ['domain', writes],
-    ] as const) {
-      for (const whole of parts) {
-        const part = misfit(whole, from);
-        if (part) return { from, part };
-      }
-    }
-    return null;
+    const first = (from: Escape['from'], parts: readonly Part[]): Escape[] =>
+      parts
+        .flatMap((whole) => misfit(whole, from) ?? [])
+        .slice(0, 1)
+        .map((part) => ({ from, part }));
+    return [...first('type', [...writes, ...args]), ...first('domain', writes)];
   }
 
   /** The state after the last offer. It is overwritten by the next call. */

@@ -61,7 +61,7 @@ export class SafetyObserver implements Observer {
     const { model } = this;
     const action = model.offers.actions[offer];
     if (move === LEFT) {
-      this.raise(model.escape?.from ?? 'type', action, offer);
+      for (const { from } of model.escapes) this.raise(from, action, offer);
       return;
     }
     model.eachForm((form) => {
