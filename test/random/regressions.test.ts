@@ -9,6 +9,7 @@ test.each([
   ['a goal may be a field called `leads`', machine('leads: bool = true', 'liveness p: eventually leads'), []],
   ['`eventually` may be a field', machine('eventually: 0..1 = 0', 'liveness p: eventually in { 0 } leads to true'), []],
   ['a write may read a map called `with`', machine('with: map<0..0, bool> = [true]', "on A { with' = [with[0]] }"), []],
+  ['the range of any remainder reaches 0', machine('n: 0..1 = 0', "on A { n' = n / (7 % 5) }"), ['PL1204']],
 ])('%s', async (_, source, codes) => {
   const { diagnostics } = await checkSource(source);
   expect(diagnostics.map(({ code }) => code)).toEqual(codes);

@@ -9,10 +9,6 @@ export function intervalOf(operator: ArithmeticOperator, left: Bounds, right: Bo
 }
 
 function remainderInterval(dividend: Bounds, divisor: Bounds): Bounds {
-  if (dividend.min === dividend.max && divisor.min === divisor.max) {
-    const only = calculate('%', dividend.min, divisor.min);
-    return { min: only, max: only };
-  }
   const most = Math.max(Math.abs(divisor.min), Math.abs(divisor.max)) - 1;
   return { min: Math.min(0, Math.max(dividend.min, 0 - most)), max: Math.max(0, Math.min(dividend.max, most)) };
 }
