@@ -10,6 +10,11 @@ test.each([
   ['`eventually` may be a field', machine('eventually: 0..1 = 0', 'liveness p: eventually in { 0 } leads to true'), []],
   ['a write may read a map called `with`', machine('with: map<0..0, bool> = [true]', "on A { with' = [with[0]] }"), []],
   ['the range of any remainder reaches 0', machine('n: 0..1 = 0', "on A { n' = n / (7 % 5) }"), ['PL1204']],
+  [
+    'a check list gives its parts a range',
+    `${machine('r: R check { { n: 0 } } = { n: 0 }', 'invariant p: r.n + 1 > 0')} type R = { n: int }`,
+    [],
+  ],
 ])('%s', async (_, source, codes) => {
   const { diagnostics } = await checkSource(source);
   expect(diagnostics.map(({ code }) => code)).toEqual(codes);

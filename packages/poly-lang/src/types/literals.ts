@@ -6,7 +6,18 @@ import { CONF_RULE } from './mismatch.ts';
 import { findConstructor, isVariable } from './names.ts';
 import { distinct, FAILED, report, reportUnknown, type Scope, withinLimits } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
-import { CONF, hull, integer, isUnknown, type MapType, type Member, mapOf, showType, type Type } from './type.ts';
+import {
+  CONF,
+  hull,
+  integer,
+  isUnknown,
+  type MapType,
+  type Member,
+  mapOf,
+  showType,
+  staticType,
+  type Type,
+} from './type.ts';
 
 type Of<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 
@@ -96,7 +107,10 @@ function typeMembers(
     declared.map(({ name }) => name),
   )?.map((value, at) => check(scope, value, declared[at].shape));
   return parts
-    ? { parts, fields: declared.map(({ name, shape }, at) => ({ name, shape: hull(shape, parts[at].type) })) }
+    ? {
+        parts,
+        fields: declared.map(({ name, shape }, at) => ({ name, shape: hull(staticType(shape), parts[at].type) })),
+      }
     : null;
 }
 

@@ -36,7 +36,7 @@ import {
 } from './scope.ts';
 import { type MachineScope, reasonOf, typeBlock } from './statements.ts';
 import type { TypedBlock, TypedMachine } from './tree.ts';
-import { type Member, measure, type RecordType, type Type, UNKNOWN } from './type.ts';
+import { type Member, measure, type RecordType, staticType, type Type, UNKNOWN } from './type.ts';
 
 type Of<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
 
@@ -150,7 +150,7 @@ function typeHandler(outer: MachineScope, item: HandlerItem, action: number): Ty
   const type = item.by ? claimsType(unit, item.by.claims) : UNKNOWN;
   const bindings = item.by && {
     name: item.by.name,
-    value: { kind: 'claims', type, action } as const,
+    value: { kind: 'claims', type: staticType(type), action } as const,
     outer: null,
     used: false,
   };

@@ -2,7 +2,7 @@
 import { type Expr, type Ident, isEnum, type Over, type Path, type RangeSyntax, unionValue } from '@poly-lang/core';
 import { FAILED, positionOf, report, reportUnknownOrUnbuilt, type Scope, type Unit } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
-import { BOOL, integer, isUnknown, refTo, showType, type Type, type UnionType } from './type.ts';
+import { BOOL, integer, isUnknown, refTo, showType, staticType, type Type, type UnionType } from './type.ts';
 
 /** What `self` is in a constant, and in a check. */
 export const SELF = 'self';
@@ -74,7 +74,7 @@ export function readField(scope: Scope, name: Ident, post: boolean): TypedExpr {
       `make \`${name.text}\` the first field, or record the end in \`${fields[0].name}\`.`,
     );
   }
-  return { kind: 'field', type: fields[field].shape, field, post };
+  return { kind: 'field', type: staticType(fields[field].shape), field, post };
 }
 
 function readVariable(scope: Scope, name: Ident): TypedExpr {
@@ -86,7 +86,7 @@ function readVariable(scope: Scope, name: Ident): TypedExpr {
   const params = paramsOf(scope);
   const param = params.findIndex((each) => each.name === name.text);
   if (param < 0 || scope.action === null) return readField(scope, name, false);
-  return { kind: 'param', type: params[param].shape, action: scope.action, param };
+  return { kind: 'param', type: staticType(params[param].shape), action: scope.action, param };
 }
 
 export function hasConstructor(type: Type | undefined, name: string): type is UnionType {

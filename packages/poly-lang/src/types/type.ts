@@ -1,6 +1,6 @@
 // A type is a shape whose stand-ins and Conf points are not yet known. An integer's type is also its static range:
 // `bounds` when every value is certain to be inside, and `int` with a `check` when a disclosed value could stray.
-import type { Bounds, Check, Shape } from '@poly-lang/core';
+import { type Bounds, type Check, isEnum, type Shape, unionParts, type Value } from '@poly-lang/core';
 
 export interface Member {
   readonly name: string;
@@ -74,6 +74,37 @@ export function staticRange(type: Type): Bounds {
   if (type.check.kind === 'range') return type.check;
   const sorted = (type.check.values as readonly number[]).toSorted((a, b) => a - b);
   return { min: sorted[0], max: sorted[sorted.length - 1] };
+}
+
+const staticTypes = new WeakMap<Type, Type>();
+
+/** What is read from a place of this type. A `check` that lists whole values is the domain of each `int` in them. */
+export function staticType(declared: Type): Type {
+  const known = staticTypes.get(declared) ?? narrowed(declared, []);
+  staticTypes.set(declared, known);
+  return known;
+}
+
+function narrowed(type: Type, outer: readonly Value[]): Type {
+  const listed = outer.length === 0 && 'check' in type && type.check?.kind === 'values' ? type.check.values : outer;
+  const part = (shape: Type, values: readonly Value[]): Type =>
+    values.length > 0 ? narrowed(shape, values) : staticType(shape);
+  const columns = (members: readonly Member[], rows: readonly Value[]): Member[] =>
+    members.map(({ name, shape }, at) => {
+      const column = rows.map((row) => (row as readonly Value[])[at]);
+      return { name, shape: part(shape, column) };
+    });
+  if (type.kind === 'int' && !type.bounds && outer.length > 0)
+    return { ...type, check: { kind: 'values', values: outer, disclosed: false } };
+  if (type.kind === 'map') return { ...type, entry: part(type.entry, (listed as readonly Value[][]).flat()) };
+  if (type.kind === 'record' && !isUnknown(type)) return { ...type, fields: columns(type.fields, listed) };
+  if (type.kind !== 'union' || isEnum(type)) return type;
+  const parts = listed.map(unionParts);
+  const constructors = type.constructors.map(({ name, fields }, tag) => {
+    const payloads = parts.flatMap(([position, payload]) => (position === tag ? [payload] : []));
+    return { name, fields: columns(fields, payloads) };
+  });
+  return { ...type, constructors };
 }
 
 export function sameType(a: Type, b: Type): boolean {
