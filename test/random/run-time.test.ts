@@ -89,7 +89,7 @@ async function outcomesOf(source, parameters) {
 }
 
 const EXAMPLE = `module examples
-type Sorted = Bin { at: 0..1 } | Loose
+type Span = { to: int check 0..3 }
 claims Caller { id: Principal, level: int check 0..1, note: Content }
 service machine M {
   state { n: int check 0..1 = 0, cells: map<0..1, bool> = [false, false] }
@@ -100,7 +100,8 @@ service machine M {
   action Write(x: int check 0..1 disclosed)
   action Loop(x: int check 0..1 disclosed)
   action Skip(x: int check 1..2 disclosed)
-  action Sort(x: int check 0..1 disclosed)
+  action Walk(x: Span check { { to: 0 }, { to: 1 } } disclosed)
+  action Turn(x: int check 2..2 disclosed)
   action Weigh(x: Conf)
   action Name(x: Principal)
   action File(x: Content)
@@ -112,7 +113,8 @@ service machine M {
   on Write { cells' = cells with [x] = true }
   on Loop { n' = 0 for i in 0..x { cells' = cells with [i] = true } }
   on Skip { require x == 0 || 1 / x == 1 else reject "no" n' = 0 }
-  on Sort { match (Bin { at: x }) { Bin { at: 0 } => n' = 0, Bin { at: 1 } => n' = 1, Loose => n' = 0 } }
+  on Walk { n' = 0 for i in 0..x.to { cancel t[i] } }
+  on Turn { n' = 0 for i in 0..(x + 3) % 5 { cancel t[i] } }
   on Weigh { require x >= 0.9 else reject "unsure" n' = 1 }
   on Name { n' = 0 }
   on File { n' = 0 }
@@ -136,7 +138,9 @@ test.each([
   ['Loop', -4, undefined, 'accepted'],
   ['Loop', 2, undefined, OUTSIDE],
   ['Skip', 0, undefined, 'accepted'],
-  ['Sort', 2, undefined, OUTSIDE],
+  ['Walk', { to: -1 }, undefined, 'accepted'],
+  ['Walk', { to: 2 }, undefined, OUTSIDE],
+  ['Turn', 1, undefined, 'accepted'],
   ['Weigh', 0.899, undefined, 'unsure'],
   ['Weigh', 0.957, undefined, 'accepted'],
   ['Weigh', 0.9001, undefined, 'ill-typed data'],
