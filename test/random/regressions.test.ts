@@ -15,6 +15,7 @@ test.each([
     `${machine('r: R check { { n: 0 } } = { n: 0 }', 'invariant p: r.n + 1 > 0')} type R = { n: int }`,
     [],
   ],
+  ['a list may start with `for, in`', machine('for: bool = true, in: bool = true', 'invariant p: [for, in][0]'), []],
 ])('%s', async (_, source, codes) => {
   const { diagnostics } = await checkSource(source);
   expect(diagnostics.map(({ code }) => code)).toEqual(codes);

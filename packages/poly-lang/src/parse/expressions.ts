@@ -126,7 +126,7 @@ function primary(cursor: Cursor): Expr {
   if (token.kind === 'word') return named(cursor);
   if (cursor.at('{')) return { kind: 'braces', entries: entries(cursor, '{}'), span: cursor.from(token) };
   if (cursor.at('[')) {
-    if (cursor.at('for', 1) && cursor.at('in', 3)) cursor.refuseUnbuilt('[for … ]');
+    if (cursor.at('for', 1) && cursor.peek(2).kind === 'word' && cursor.at('in', 3)) cursor.refuseUnbuilt('[for … ]');
     return { kind: 'list', items: cursor.list('[]', 0, () => expression(cursor)), span: cursor.from(token) };
   }
   if (!cursor.take('(')) cursor.fail('a value', cursor.at("'") ? 'strings take double quotes.' : undefined);
