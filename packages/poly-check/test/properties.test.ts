@@ -62,6 +62,15 @@ describe('findings', () => {
       ),
       ['PL3102 A', 'PL3102 B', 'PL3901 B'],
     ],
+    [
+      'a constructor inside a pattern matches whatever its payload',
+      machine(
+        'p: P = Has { q: Some { n: 1 } }',
+        'action Go() on Go { match p { Has { q: Some } => p\' = Has { q: Nil } Has { q: Nil } => reject "no" } } invariant i: p != (Has { q: Nil })',
+        'type Q = Nil | Some { n: 0..1 } type P = Has { q: Q }',
+      ),
+      ['PL3001 Go'],
+    ],
     ['an argument outside its type', counter(effect('e', '', 'x: 0..1'), step('Go', 0, 1, 'emit e(2)')), ['PL3102 Go']],
     [
       'a bad entry that a later write mends',

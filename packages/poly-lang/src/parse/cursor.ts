@@ -105,6 +105,12 @@ export class Cursor {
     return word ?? this.fail(`one of ${words.map((each) => `\`${each}\``).join(', ')}`, this.suggest(words));
   }
 
+  /** One of these keywords, a slip for one, or a construct that is not built. Short words are too easily taken for slips. */
+  resumesAt(keywords: readonly string[]): boolean {
+    const isSlip = this.peek().text.length > 4 && this.suggest(keywords) !== undefined;
+    return isSlip || keywords.some((word) => this.at(word)) || this.isUnbuilt(this.peek());
+  }
+
   suggest(words: Iterable<string>): string | undefined {
     return this.peek().kind === 'word' ? didYouMean(this.peek().text, words) : undefined;
   }

@@ -20,8 +20,7 @@ export function machine(cursor: Cursor): MachineDecl {
   refuseUnbuiltItem(cursor);
   cursor.expect('state');
   const fields = looseFields(cursor, () => field(cursor));
-  const starts = (): boolean =>
-    [...KEYWORDS, ...UNBUILT_ITEMS].some((word) => cursor.at(word)) || cursor.isUnbuilt(cursor.peek());
+  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, ...UNBUILT_ITEMS]);
   const items = cursor.sequence(starts, () => item(cursor));
   cursor.expect('}');
   return { kind: 'machine', name, service, version, fields, items, span };

@@ -39,8 +39,7 @@ function wholeModule(cursor: Cursor): Module {
   }
   if (!cursor.take('module')) cursor.fail('`module`', hint);
   const path = cursor.path();
-  const starts = (): boolean =>
-    [...KEYWORDS, ...UNBUILT_DECLS].some((word) => cursor.at(word)) || cursor.isUnbuilt(cursor.peek());
+  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, ...UNBUILT_DECLS]);
   const decls = cursor.sequence(starts, () => declaration(cursor));
   if (cursor.peek().kind !== 'end') cursor.fail('a declaration');
   return { path, decls };

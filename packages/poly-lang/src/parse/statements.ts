@@ -5,8 +5,7 @@ import { call, entries, expression, postfix } from './expressions.ts';
 const KEYWORDS = ['require', 'reject', 'let', 'if', 'match', 'for', 'emit', 'decide', 'send', 'after', 'cancel'];
 
 export function block(cursor: Cursor): Block {
-  const starts = (): boolean =>
-    cursor.at("'", 1) || KEYWORDS.some((word) => cursor.at(word)) || cursor.isUnbuilt(cursor.peek());
+  const starts = (): boolean => cursor.at("'", 1) || cursor.resumesAt(KEYWORDS);
   return cursor.braced(starts, () => statement(cursor));
 }
 

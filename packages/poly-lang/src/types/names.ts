@@ -155,6 +155,9 @@ function ownerOf(scope: Scope, name: Ident, expected: Type | undefined): Type {
   if (hasConstructor(expected, name.text)) return expected;
   const { unit } = scope;
   const owners = unit.owners.get(name.text) ?? [];
+  // In `action == Go`, where `action` cannot be read, that is the one mistake.
+  if (expected && isUnknown(expected) && scope.machine?.actions.some((action) => action.name === name.text))
+    return expected;
   if (owners.length === 0) return reportUnknownName(scope, name).type;
   if (owners.length === 1 || (expected && !isUnknown(expected)))
     return unit.typeNamed({ text: owners[0], span: name.span });

@@ -37,6 +37,10 @@ export function typePattern(outer: Scope, syntax: Pattern, subject: Type): Typed
 
   function leaf(expr: Expr, type: Type): TypedPattern {
     if (expr.kind === 'name' && !isConstant(outer, expr.name, type)) return binder(nameOf(expr), type);
+    if (expr.kind === 'name' && hasConstructor(type, expr.name)) {
+      const tag = type.constructors.findIndex(({ name }) => name === expr.name);
+      return { kind: 'constructor', tag, fields: type.constructors[tag].fields.map(() => ANY) };
+    }
     const value = constantOf(outer, expr, type);
     if (value === undefined) return ANY;
     if (misfit({ name: '', shape: type, value }, 'type')) {
