@@ -124,6 +124,25 @@ describe('dependencies', () => {
     expect((await addEngine(root, ['a@1.0.0', 'elsewhere@1.0.0'], { cache })).leftOut).toEqual(['absent@1']);
   });
 
+  it('that are optional stay through an update, on any machine', async () => {
+    const { root, cache, publish } = project();
+    const optional = (range) => ({
+      optionalDependencies: { elsewhere: range },
+      peerDependencies: { peer: range },
+      peerDependenciesMeta: { peer: { optional: true } },
+    });
+    publish('a@1.0.0', optional('1'));
+    publish('a@2.0.0', optional('2'));
+    publish('peer@1.0.0');
+    const { file, tarball } = publish('elsewhere@1.0.0', { os: [`!${process.platform}`] });
+    await addEngine(root, ['a@1.0.0', 'elsewhere@1.0.0', 'peer@1.0.0'], { cache });
+    expect((await addEngine(root, ['a@1.0.0'], { cache, why: 'x' })).changes).toEqual({ packages: [], files: [] });
+    expect((await verifyVendor(root, { cache })).verdict).toBe('CLEAN');
+    write('/', file, tarball.subarray(1));
+    await expect(addEngine(root, ['a@1.0.0'], { cache })).rejects.toThrow('npm cache add elsewhere@1.0.0');
+    expect(await addEngine(root, ['a@2.0.0'], { cache })).toMatchObject({ packages: [{}], leftOut: ['elsewhere@2'] });
+  });
+
   it("take the project's locked version before the cache's newest", async () => {
     const { root, cache, publish } = project();
     publish('a@1.0.0', { dependencies: { b: '1' } });

@@ -147,6 +147,10 @@ describe('a checkout', () => {
       overwrite('packages/poly-pins/node_modules/tool/index.js'),
       'added packages/poly-pins/node_modules/tool/index.js',
     ],
+    ...['packages', 'packages/poly-pins/src/deep', 'tools'].map((folder) => {
+      const path = `${folder}/node_modules/tool/index.js`;
+      return ['lockfile', overwrite(path), `added ${path}`];
+    }),
     ['lockfile', remove('node_modules/cedar'), 'missing node_modules/cedar'],
     [
       'lockfile',
@@ -181,6 +185,28 @@ describe('a checkout', () => {
     const report = await verifyPins(root, { cache, parts: [part] });
     expect(new Set(named(report.parts))).toEqual(new Set([expected]));
     expect([report.verdict, (await verifyPins(root, { cache })).verdict]).not.toContain('CLEAN');
+  });
+
+  it('finds a dependency that the lockfile leaves out, or fills with another package', async () => {
+    const { root, cache, publish } = await checkout();
+    const install = (folder, name, manifest = {}) => {
+      const { tarball } = publish(`${name}@1.0.0`, manifest);
+      rmSync(join(root, folder), { recursive: true, force: true });
+      write(root, `${folder}/package.json`, { name, version: '1.0.0', license: 'MIT', ...manifest });
+      write(root, `${folder}/index.js`, `module.exports = "${name}@1.0.0";`);
+      editJson(root, 'package-lock.json', ({ packages }) => {
+        packages[folder] = { name, version: '1.0.0', integrity: integrity(tarball) };
+      });
+    };
+    const text = async () => pinsReportText(await verifyPins(root, { cache, parts: ['lockfile'] }), false);
+    install('node_modules/x', 'x', { dependencies: { y: '1' }, optionalDependencies: { none: '1' } });
+    expect(await text()).toContain('leaves out y, which x@1.0.0 needs');
+    install('node_modules/y', 'z');
+    expect(await text()).toContain('has z in place of y, which x@1.0.0 needs');
+    install('node_modules/y', 'y');
+    expect(await text()).toContain('CLEAN: lockfile.');
+    install('node_modules/tool', 'z');
+    expect(await text()).toContain('disagrees with package.json about tool');
   });
 
   it('says when an install script may have made the difference', async () => {
@@ -280,6 +306,13 @@ describe('loadEngine', () => {
     const { root } = await release();
     forgeSam(root);
     await expect(loadEngine('sam', root)).rejects.toThrow('vendor/sam/engine.json differs from its pin');
+  });
+
+  it.each(['vendor/sam', 'vendor'])('is not led out of the copy by a package.json in %s', async (folder) => {
+    const { root } = await checkout();
+    write(root, `${folder}/package.json`, { name: 'sam-pattern', exports: './other.js' });
+    write(root, `${folder}/other.js`, 'module.exports = "other";');
+    expect(await loadEngine('sam', root)).toBe('sam-pattern@1.0.0');
   });
 
   it('takes no package from a node_modules above', async () => {

@@ -1,9 +1,19 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
-import { addEngine } from '../src/index.ts';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { addEngine, additionText } from '../src/index.ts';
 import { syncVendor, vendorReportText, verifyVendor } from '../src/vendor/checking.ts';
-import { editJson, named, project, read, scratch, sha256, write } from './fixtures.ts';
+import { editJson, integrity, named, pack, project, read, scratch, sha256, write } from './fixtures.ts';
 
 const A = 'vendor/a/node_modules/a';
 const RECORD = 'vendor/a/engine.json';
@@ -95,6 +105,65 @@ it.each([
   const report = await verifyVendor(root, { cache });
   expect([report.verdict, ...named(report.engines)]).toEqual(['FINDINGS', `record ${path}`]);
   await expect(syncVendor(root, { cache })).rejects.toThrow('disagrees with the tarballs');
+});
+
+it.each([
+  ['another package for a dependency', 'c@1.0.0', 'node_modules/b', 'has c@1.0.0 where a@1.0.0 needs b@1'],
+  ['a dependency out of range', 'b@2.0.0', 'node_modules/b', 'has b@2.0.0 where a@1.0.0 needs b@1'],
+  ['a package in front of a dependency', 'c@1.0.0', 'node_modules/a/node_modules/b', 'has c@1.0.0 where a@1.0.0 needs'],
+  [
+    'a package that nothing needs',
+    'c@1.0.0',
+    'node_modules/c',
+    'has c@1.0.0 at node_modules/c, where nothing needs it',
+  ],
+  ['another package for the direct one', 'c@1.0.0', 'node_modules/a', 'has c@1.0.0 at node_modules/a, and not under'],
+])('a record with %s is found, though each package is true to its tarball', async (_, spec, path, message) => {
+  const { root, cache } = await vendored();
+  await addEngine(root, [write(root, 'other.tgz', pack(spec))], { cache, name: 'other' });
+  const [other] = JSON.parse(read(root, 'vendor/other/engine.json')).packages;
+  editJson(root, RECORD, (record) => {
+    const rest = record.packages.filter((pinned) => pinned.path !== path);
+    record.packages = [...rest, { ...other, path, direct: path === 'node_modules/a' }];
+  });
+  cpSync(join(root, 'vendor/other', other.path), join(root, 'vendor/a', path), { recursive: true });
+  const report = await verifyVendor(root, { cache });
+  expect(report.verdict).toBe('FINDINGS');
+  expect(vendorReportText(report, false)).toContain(`${RECORD} ${message}`);
+  await expect(syncVendor(root, { cache })).rejects.toThrow(message);
+});
+
+it('says so when npm has fetched other bytes than a record pins', async () => {
+  const { root, cache, at } = await vendored();
+  editJson(root, RECORD, ({ packages }) => Object.assign(packages[0], { integrity: integrity('swapped') }));
+  const report = await verifyVendor(root, { cache });
+  expect(report.verdict).toBe('INCONCLUSIVE');
+  expect(vendorReportText(report, false)).toContain('one with another hash is');
+  expect(vendorReportText(await verifyVendor(root, { cache: scratch() }), false)).not.toContain('another hash');
+  rmSync(at('index.js'));
+  await expect(syncVendor(root, { cache })).rejects.toThrow('one with another hash is');
+  await expect(addEngine(root, ['a@1.0.0'], { cache })).rejects.toThrow('pins another tarball of a@1.0.0');
+});
+
+it('add lists the edits that it overwrites', async () => {
+  const { root, cache, at } = await vendored();
+  writeFileSync(at('mine.js'), 'mine');
+  const addition = await addEngine(root, ['a@1.0.0'], { cache });
+  expect(addition.overwritten).toMatchObject([{ kind: 'added', path: `${A}/mine.js` }]);
+  expect(additionText(addition)).toContain(`${A}/mine.js`);
+});
+
+it('sync replaces a copy that has a read-only folder', async () => {
+  // Permissions do not bind root.
+  if (process.geteuid?.() === 0) {
+    process.seteuid?.(65534);
+    onTestFinished(() => process.seteuid?.(0));
+  }
+  const { root, cache, at } = await vendored();
+  writeFileSync(at('lib/x.js'), 'y');
+  chmodSync(at('lib'), 0o555);
+  expect(await syncVendor(root, { cache })).toMatchObject([{ written: true }]);
+  expect(readdirSync(join(root, 'vendor/a'))).toEqual(['engine.json', 'node_modules']);
 });
 
 it.each([

@@ -7,7 +7,7 @@ import { namesIn, sha256Of, targetOf } from '../files/disk.ts';
 import { reasonOf } from '../wording.ts';
 import { cachedVersions, contentFiles, readCacheIndex } from './cache.ts';
 import { npmCacheFolder } from './config.ts';
-import type { PackagePin } from './names.ts';
+import { type PackagePin, specOf } from './names.ts';
 import { UNPACKED_BYTES_MAX } from './tarball.ts';
 
 export interface TarballSources {
@@ -19,6 +19,8 @@ export interface TarballSources {
 
 export interface Shelf {
   readonly find: (pin: PackagePin) => Buffer | undefined;
+  /** Whether npm has fetched this name and version, and got other bytes than the pinned ones. */
+  readonly holdsRival: (pin: PackagePin) => boolean;
   readonly givenFiles: readonly string[];
   readonly cached: (name: string, origin: 'registry' | 'file') => PackagePin[];
 }
@@ -50,6 +52,14 @@ export function readIfTarballSized(file: string): Buffer | undefined {
     // One place that cannot be read does not end the search.
     return undefined;
   }
+}
+
+/** Why `shelf.find(pin)` found nothing. */
+export function unfetchedMessage(shelf: Shelf, pin: PackagePin): string {
+  const where = pin.tarball === undefined ? '' : ` or at ${pin.tarball}`;
+  const absent = `no tarball of ${specOf(pin)} with the pinned hash is in npm's cache${where}`;
+  if (pin.tarball !== undefined || !shelf.holdsRival(pin)) return absent;
+  return `${absent}, but one with another hash is: check whether the pin was edited, or is from another registry`;
 }
 
 function filesAt(path: string): string[] {
@@ -101,5 +111,11 @@ export function openShelf(root: string, sources: TarballSources = {}): Shelf {
     }
     return undefined;
   };
-  return { find, givenFiles, cached };
+
+  const holdsRival: Shelf['holdsRival'] = ({ name, version, integrity }) =>
+    cached(name, 'registry').some((other) => {
+      const bytes = other.version === version && find(other);
+      return !!bytes && integrityOf(bytes) !== integrity;
+    });
+  return { find, holdsRival, givenFiles, cached };
 }

@@ -1,15 +1,16 @@
 // Compares a checkout's node_modules, byte for byte, with the tarballs that its lockfile pins.
 import { join, posix } from 'node:path';
 import { Failure } from '@poly-lang/core';
-import { entryAt } from '../files/disk.ts';
+import { entryAt, namesIn } from '../files/disk.ts';
 import { type Fields, fieldsOrNone } from '../files/json.ts';
 import { compareTree, type FilePin, type LinkPin, scanTree, type Tree } from '../files/tree.ts';
 import { afterInstall } from '../npm/changes.ts';
-import { isInstalledPath, LOCKFILE, type Lockfile, pinOfEntry } from '../npm/lockfile.ts';
-import { manifestOf } from '../npm/manifest.ts';
+import { isInstalledPath, LOCKFILE, type Lockfile, lookupPaths, pinOfEntry } from '../npm/lockfile.ts';
+import { type Manifest, manifestOf } from '../npm/manifest.ts';
 import { type PackagePin, specOf } from '../npm/names.ts';
-import type { Shelf } from '../npm/shelf.ts';
-import { unpackLeniently } from '../npm/tarball.ts';
+import { wantedBy } from '../npm/ranges.ts';
+import { type Shelf, unfetchedMessage } from '../npm/shelf.ts';
+import { type PackedFile, unpackLeniently } from '../npm/tarball.ts';
 import type { Problem } from '../problem.ts';
 
 export interface Installation {
@@ -35,10 +36,34 @@ function commandLinks(lockfile: Lockfile): LinkPin[] {
   });
 }
 
-async function pinsOfTarball(path: string, entry: Fields, pin: PackagePin, tarball: Buffer): Promise<FilePin[]> {
-  const files = await unpackLeniently(tarball);
-  const held = specOf(manifestOf(files));
-  if (held !== specOf(pin)) throw new Failure(`it holds ${held}`);
+/** The dependencies that the lockfile leaves out, which Node would seek above the checkout, or fills with another package. */
+function checkDependencies(path: string, manifest: Manifest, lockfile: Lockfile): Problem[] {
+  return manifest.dependencies.flatMap((dependency): Problem[] => {
+    const { name, need } = dependency;
+    const entry = lookupPaths(path, name)
+      .map((folder) => lockfile.get(folder))
+      .find(Boolean);
+    const wanted = wantedBy(dependency);
+    if (need !== 'required' || (entry && (!wanted.onRegistry || (entry.name ?? name) === wanted.name))) return [];
+    const fault = entry ? `has ${entry.name ?? name} in place of` : 'leaves out';
+    return [{ kind: 'record', path: LOCKFILE, message: `${fault} ${wanted.name}, which ${specOf(manifest)} needs` }];
+  });
+}
+
+/** The folders in whose node_modules Poly's sources and build scripts look. git ignores those, so it checks none. */
+function searchedFolders(root: string, projects: readonly string[]): string[] {
+  const foldersIn = (folder: string): string[] =>
+    namesIn(join(root, folder))
+      .filter((name) => name !== 'node_modules' && entryAt(join(root, folder, name))?.isDirectory())
+      .map((name) => posix.join(folder, name));
+  const andBelow = (folder: string): string[] => [folder, ...foldersIn(folder).flatMap(andBelow)];
+  const andAbove = (folder: string): string[] =>
+    folder.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
+  const folders = projects.flatMap((project) => [...andAbove(project), ...andBelow(posix.join(project, 'src'))]);
+  return [...new Set([...folders, ...andBelow('tools')])];
+}
+
+function pinsOfFiles(path: string, entry: Fields, files: readonly PackedFile[]): FilePin[] {
   const bins = new Set(binsOf(entry).map(([, file]) => file));
   return afterInstall(files, bins).map((file) => ({ ...file, path: `${path}/${file.path}` }));
 }
@@ -66,11 +91,15 @@ export async function checkInstalled(root: string, lockfile: Lockfile, shelf: Sh
     const tarball = shelf.find(pin);
     if (!tarball) {
       unfetched.push(pin);
-      problems.push({ kind: 'unchecked', path, message: `was not checked: npm's cache lacks ${specOf(pin)}` });
+      problems.push({ kind: 'unchecked', path, message: `was not checked: ${unfetchedMessage(shelf, pin)}` });
       continue;
     }
     try {
-      for (const file of await pinsOfTarball(path, entry, pin, tarball)) pins.push(file);
+      const files = await unpackLeniently(tarball);
+      const manifest = manifestOf(files);
+      if (specOf(manifest) !== specOf(pin)) throw new Failure(`it holds ${specOf(manifest)}`);
+      problems.push(...checkDependencies(path, manifest, lockfile));
+      for (const file of pinsOfFiles(path, entry, files)) pins.push(file);
       compared.add(path);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -92,7 +121,7 @@ export async function checkInstalled(root: string, lockfile: Lockfile, shelf: Sh
     scanTree(root, posix.join(project, 'node_modules'), (path) => {
       return isReported(path) || SCRATCH.test(project === '' ? path : path.slice(project.length + 1));
     });
-  const tree = new Map(projects.flatMap((project) => [...scanProject(project)]));
+  const tree = new Map(searchedFolders(root, projects).flatMap((project) => [...scanProject(project)]));
   for (const path of compared) {
     // Nested in a package that was passed over.
     if (!tree.has(`${path}/package.json`))

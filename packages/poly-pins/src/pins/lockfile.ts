@@ -34,7 +34,8 @@ function checkManifest(root: string, folder: string, lockfile: Lockfile): Proble
         .map((path) => lockfile.get(path))
         .find(Boolean);
       const range = semver.validRange(String(asked.get(name)));
-      const fits = !!entry && (!!entry.link || !range || semver.satisfies(String(entry.version), range));
+      const isAsked = (entry?.name ?? name) === name && semver.satisfies(String(entry?.version), range ?? '');
+      const fits = !!entry && (!!entry.link || !range || isAsked);
       return fits && asked.get(name) === locked.get(name);
     };
     const names = [...new Set([...asked.keys(), ...locked.keys()])];

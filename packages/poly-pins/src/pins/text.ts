@@ -9,7 +9,8 @@ import type { PartName, PartReport, PinsReport } from './verify.ts';
 const CURE_IN_CHECKOUT: Readonly<Partial<Record<PartName, string>>> = {
   release: '`npm run build` makes dist/ afresh.',
   toolchain: 'Restore pins/toolchain.json from git if it was edited. `npm run nix` fetches what it pins.',
-  lockfile: 'Restore package-lock.json from git if it was edited. `npm ci` installs what it pins.',
+  lockfile:
+    'Restore package-lock.json from git if it was edited. `npm ci` installs what it pins; delete any other node_modules named above.',
   stdlib: 'If the standard library was changed on purpose, `node tools/run.js pin stdlib` pins it.',
 };
 
