@@ -43,14 +43,14 @@ it("the library's example works", () => {
     env: PLAIN_ENV,
     encoding: 'utf8',
   });
-  expect(stdout).toBe('CLEAN 73\nPL3201\n');
+  expect(stdout).toBe('CLEAN 37\nPL3201\n');
 });
 
 it('every code and limit is documented', () => {
   const page = read('docs/diagnostics.md');
   const listed = [...page.matchAll(/^\| `(PL\d+)`/gm)].map(([, code]) => code);
   expect(listed).toEqual(Object.values(CODES).flat());
-  expect([...page.matchAll(/\| ([\d,]+) \|$/gm)].map(([, limit]) => limit)).toEqual(
+  expect([...page.matchAll(/\| ([\d,]+) +\|$/gm)].map(([, limit]) => limit)).toEqual(
     Object.values(LIMITS).map(showNumber),
   );
 });

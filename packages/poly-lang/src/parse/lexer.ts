@@ -16,7 +16,8 @@ type Scanned = Pick<Token, 'kind' | 'text' | 'hint'> & { readonly length: number
 
 const SPACE = /\s+|\/\/[^\r\n]*/y;
 const ASCII_WORD = /[\w$]+(?![\w$\u0080-\uffff])/y;
-const WORD = /[\p{ID_Start}$_\d][\p{ID_Continue}$\u200c\u200d]*/uy;
+/** Unicode classes are slow to compile, and as a literal would be on every start. Plain words never need them. */
+const ANY_WORD = String.raw`[\p{ID_Start}$_\d][\p{ID_Continue}$\u200c\u200d]*`;
 const DECIMAL = /\d+\.\d+/y;
 const MARK = /\.\.\.?|->|=>|[<>=!]=|&&|\|\||[{}()[\],:.'=<>+\-*/%!|?]/y;
 const CURLY_STRING = /[“”„‟«][^“”„‟»"\r\n]*[“”„‟»"]?/y;
@@ -88,8 +89,7 @@ function scan(text: string, at: number): Scanned {
   if (mark) return { kind: 'mark', text: mark, length: mark.length };
   const decimal = match(DECIMAL, text, at);
   if (decimal) return { kind: 'decimal', text: decimal, length: decimal.length };
-  // The Unicode classes take milliseconds to compile, so plain words avoid them.
-  const word = match(ASCII_WORD, text, at) ?? match(WORD, text, at);
+  const word = match(ASCII_WORD, text, at) ?? match(new RegExp(ANY_WORD, 'uy'), text, at);
   if (!word) return scanStray(text, at);
   const kind = /^\d+$/.test(word) ? 'int' : /^\d/.test(word) ? 'measure' : 'word';
   return { kind, text: word.normalize('NFC'), length: word.length };
