@@ -1,9 +1,10 @@
 import { type Checked, type Module, type Problem, showCount } from '@poly-lang/core';
+import type { TypedMachine } from '@poly-lang/lang';
 import type { Lowered } from '@poly-lang/lower';
 import { type Hearing, judgeSign, judgeWhole } from './judge.ts';
 import type { Premise, StandardLibrary } from './properties/retries.ts';
 import { SafetyObserver, type Sign } from './properties/safety.ts';
-import { Budget, type Host, type Limits, Stopped } from './search/budget.ts';
+import { Budget, type Host, type Limits, reasonToStop, Stopped } from './search/budget.ts';
 import type { Hop } from './search/run.ts';
 import { Search } from './search/search.ts';
 import type { Difference } from './validation/difference.ts';
@@ -76,6 +77,21 @@ function invalidState(lowered: Lowered, validator: Validator, search: Search, st
   }
 }
 
+function stoppedEarly({ name, spans }: TypedMachine, { message: why, hint }: Stopped, states: number): Problem {
+  const message = `the check of ${name} was stopped ${why}, with ${showCount(states, 'state')} found`;
+  return { code: 'PL3903', span: spans.machine, subject: name, message, hint };
+}
+
+/** The result of a machine whose turn comes after the time is up or the check is interrupted. Otherwise null. */
+export function unstarted(machine: TypedMachine, { limits, host }: Environment): MachineResult | null {
+  const stop = reasonToStop(limits, host);
+  if (!stop) return null;
+  const { name, properties } = machine.description;
+  const unknown = properties.map((property) => ({ name: property.name, status: 'unknown' as const }));
+  const checked = { name, states: 0, transitions: 0, validated: 0, complete: false, properties: unknown };
+  return { problems: [stoppedEarly(machine, stop, 0)], assumptions: [], checked };
+}
+
 export async function checkMachine(
   parsed: Module,
   lowered: Lowered,
@@ -115,14 +131,7 @@ export async function checkMachine(
   for (const [sign, where] of sightings) await judgeSign(hearing, sign, where, library);
   stop ??= await attempt(judgeWhole(hearing, observer.tested, [...sightings.keys()]));
   if (stop instanceof Stopped) {
-    const message = `the check of ${machine.name} was stopped ${stop.message}, with ${showCount(search.store.count, 'state')} found`;
-    hearing.problems.push({
-      code: 'PL3903',
-      span: machine.spans.machine,
-      subject: machine.name,
-      message,
-      hint: stop.hint,
-    });
+    hearing.problems.push(stoppedEarly(machine, stop, search.store.count));
   } else if (stop) {
     throw stop;
   }

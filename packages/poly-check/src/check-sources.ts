@@ -4,14 +4,14 @@ import {
   type CheckResult,
   type Diagnostic,
   foldVerdicts,
-  locate,
+  locator,
   type Problem,
   type Source,
   verdictOf,
 } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
 import { lower } from '@poly-lang/lower';
-import { checkMachine, type Environment } from './check-machine.ts';
+import { checkMachine, type Environment, unstarted } from './check-machine.ts';
 
 /** A source, which is refused unread when it comes with a `problem`. */
 export interface Input extends Source {
@@ -35,7 +35,9 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
     const problems = [analysis.problems];
     if (analysis.ok) {
       for (const machine of analysis.machines) {
-        const result = await checkMachine(analysis.parsed, lower(machine), environment);
+        if (checked.length > 0) await environment.host.breathe();
+        const result =
+          unstarted(machine, environment) ?? (await checkMachine(analysis.parsed, lower(machine), environment));
         problems.push(result.problems.map((problem) => ({ ...problem, machine: machine.description.name })));
         assumptions.push(
           result.assumptions.map((each) => ({ ...each, machine: machine.description.name, file: input.file })),
@@ -49,11 +51,11 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
       problems
         .flat()
         .sort((a, b) => position(a) - position(b))
-        .map((problem) => locate(input, problem)),
+        .map(locator(input)),
     );
   }
   const all = diagnostics.flat();
-  if (checked.length === 0 && all.length === 0) all.push(locate(inputs[0], NOTHING_TO_CHECK));
+  if (checked.length === 0 && all.length === 0) all.push(locator(inputs[0])(NOTHING_TO_CHECK));
   return {
     verdict: foldVerdicts(all.map(({ code }) => verdictOf(code))),
     diagnostics: all,

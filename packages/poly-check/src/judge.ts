@@ -3,12 +3,12 @@ import { type Problem, type PropertyStatus, showValue } from '@poly-lang/core';
 import type { TypedMachine } from '@poly-lang/lang';
 import { livenessFinding, lostCompletionFinding, pathFinding, signFinding, vacuity } from './findings.ts';
 import type { MachineModel } from './machine/model.ts';
+import { lostCompletion } from './properties/completions.ts';
 import { judgeRetries, type Premise, type StandardLibrary } from './properties/retries.ts';
 import {
   breakLiveness,
   breakPathProperty,
   type Liveness,
-  lostCompletion,
   type PathProperty,
   type Runs,
   traceRuns,

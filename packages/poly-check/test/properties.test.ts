@@ -71,6 +71,29 @@ describe('findings', () => {
       ),
       ['PL3001 Go'],
     ],
+    [
+      'one completion answers only one of two effects that share it',
+      counter(
+        effect('a', 'ok -> Done()'),
+        effect('b', 'ok -> Done()'),
+        step('Go', 0, 1, 'emit a() emit b()'),
+        step('Done', 1, 2),
+        'liveness p: eventually n == 2 under fair { Go, Done }',
+      ),
+      ['PL5409 Go Done'],
+    ],
+    [
+      'effects that share a completion and take turns lose nothing',
+      counter(
+        effect('a', 'ok -> Next() failed -> Done()'),
+        effect('b', 'ok -> Done()'),
+        step('Go', 0, 1, 'emit a()'),
+        step('Next', 1, 2, 'emit b()'),
+        'action Done() on Done { require n in { 1, 2 } else reject "no" n\' = 0 }',
+        'liveness p: n > 0 leads to n == 0 under fair { Done }',
+      ),
+      [],
+    ],
     ['an argument outside its type', counter(effect('e', '', 'x: 0..1'), step('Go', 0, 1, 'emit e(2)')), ['PL3102 Go']],
     [
       'a bad entry that a later write mends',
@@ -212,6 +235,23 @@ describe('a limit', () => {
       'path property p: count("e") <= 1000000000',
     );
     expect(await findings(text, { maxMemoryBytes: 2 ** 22 })).toEqual(['PL3903']);
+  });
+
+  it('a loop that is fair to thousands of groups takes each once', async () => {
+    const text = machine(
+      'n: 0..1 = 0',
+      "action A(k: 1..3000) on A { n' = 1 - n } liveness p: eventually n == 2 under fair { A(*) }",
+    );
+    const [{ witness }] = (await checkSource(text, { threads: 1 })).diagnostics;
+    expect([witness.steps.length, new Set(witness.steps.map(({ data }) => data.k)).size]).toEqual([3000, 3000]);
+  });
+
+  it('a machine whose turn comes after an interrupt is not passed', async () => {
+    const { verdict, checked } = await checkSource(counter('invariant p: true'), { signal: AbortSignal.abort() });
+    expect([verdict, checked]).toMatchObject([
+      'INCONCLUSIVE',
+      [{ complete: false, properties: [{ status: 'unknown' }] }],
+    ]);
   });
 
   it('a very long witness keeps its last steps', async () => {

@@ -15,7 +15,7 @@ export const LIMITS = {
   /** Each offer times the unrolled size of what it runs. This bounds the wait for a timeout or Ctrl-C. */
   workPerState: 1_000_000_000,
   /** Cases looked at to decide whether one machine's `match` statements are exhaustive. */
-  matchCases: 20_000_000,
+  matchCases: 5_000_000,
 } as const;
 
 /** More than this many static errors in one file are noise. */

@@ -7,13 +7,19 @@ export interface Source {
 
 export const LINE_BREAK = /\r\n|\r|\n/;
 
-function position(text: string, offset: number): readonly [line: number, column: number] {
-  const lines = text.slice(0, offset).split(LINE_BREAK);
-  return [lines.length, [...lines[lines.length - 1]].length + 1];
-}
-
-export function locate({ file, text }: Source, { code, subject = '', span, ...rest }: Problem): Diagnostic {
-  const [line, column] = position(text, span.start);
-  const [endLine, endColumn] = position(text, span.end);
-  return { code, subject, file, line, column, endLine, endColumn, ...rest };
+/** Makes the function that gives each problem of one source its lines and columns. */
+export function locator({ file, text }: Source): (problem: Problem) => Diagnostic {
+  const starts = [
+    0,
+    ...Array.from(text.matchAll(new RegExp(LINE_BREAK, 'g')), ({ 0: { length }, index }) => index + length),
+  ];
+  const position = (offset: number): readonly [line: number, column: number] => {
+    const line = starts.findLastIndex((start) => start <= offset);
+    const before = text.slice(starts[line], offset);
+    return [line + 1, before.length - (before.match(/[\udc00-\udfff]/g)?.length ?? 0) + 1];
+  };
+  return ({ code, subject = '', span, ...rest }) => {
+    const [[line, column], [endLine, endColumn]] = [position(span.start), position(span.end)];
+    return { code, subject, file, line, column, endLine, endColumn, ...rest };
+  };
 }

@@ -10,7 +10,7 @@ import { prepareProperty } from './properties.ts';
 import type { Reference, Surroundings } from './reference.ts';
 import type { Scope } from './scope.ts';
 import type { Handling } from './statements.ts';
-import { handlerOf, prepareRules, prepareStep } from './steps.ts';
+import { handlersOf, prepareRules, prepareStep } from './steps.ts';
 import { NO_OFFER } from './terms.ts';
 import { moduleScope, placesOf, refType } from './types.ts';
 import { shapeAs, unexpected } from './values.ts';
@@ -59,10 +59,11 @@ function machineBehind({ decls }: Module, ref: string): MachineDecl {
 }
 
 function describeActions(machine: MachineDecl, scope: Scope): ActionDescription[] {
+  const handlers = handlersOf(machine);
   return machine.items
     .filter((item) => item.kind === 'action')
     .map(({ name, params }) => {
-      const handler = handlerOf(machine, name.text);
+      const handler = handlers.get(name.text);
       return {
         name: name.text,
         params: placesOf(params, scope),

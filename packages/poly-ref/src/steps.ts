@@ -10,8 +10,9 @@ import { type Handling, prepareStatements, type Run } from './statements.ts';
 import { choose, computed, OutsideDomain } from './terms.ts';
 import { BOOL } from './values.ts';
 
-export function handlerOf({ items }: MachineDecl, action: string): HandlerItem | undefined {
-  return items.filter((item) => item.kind === 'handler').find((handler) => handler.action.text === action);
+/** By the name of their action. */
+export function handlersOf({ items }: MachineDecl): ReadonlyMap<string, HandlerItem> {
+  return new Map(items.filter((item) => item.kind === 'handler').map((handler) => [handler.action.text, handler]));
 }
 
 /** The rows that come from the program's text. */
@@ -32,8 +33,9 @@ export function prepareRules(machine: MachineDecl, scope: Scope, handling: Handl
       guards.push(choose(prepare(item.condition, guardScope, BOOL), handling.rejected(item.reason.value), null));
     }
   }
+  const declared = handlersOf(machine);
   const handlers = scope.actions.map(({ name, params }) => {
-    const handler = handlerOf(machine, name);
+    const handler = declared.get(name);
     if (handler === undefined) return null;
     return [...guards, ...prepareStatements(handler.body, withClaims({ ...scope, params }, handler), handling)];
   });

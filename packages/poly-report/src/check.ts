@@ -1,6 +1,7 @@
 import {
   type Checked,
   type CheckResult,
+  LINE_BREAK,
   type PropertyStatus,
   type Source,
   showCount,
@@ -58,9 +59,9 @@ function renderVerdict({ verdict, diagnostics, checked }: CheckResult, paint: Pa
 
 export function renderCheck(result: CheckResult, sources: readonly Source[], color: boolean): string {
   const paint = painter(color);
-  const texts = new Map(sources.map(({ file, text }) => [file, text]));
+  const texts = new Map(sources.map(({ file, text }) => [file, text.split(LINE_BREAK)]));
   return [
-    ...result.diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? '', paint)),
+    ...result.diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? [], paint)),
     ...result.checked.map((machine) => renderMachine(machine, result, paint)),
     renderVerdict(result, paint),
   ].join('\n\n');

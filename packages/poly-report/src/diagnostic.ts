@@ -1,5 +1,5 @@
 // One shape for every diagnostic: what is wrong, where, how to get there, and what to do.
-import { type Code, type Diagnostic, LINE_BREAK, type Verdict, verdictOf } from '@poly-lang/core';
+import { type Code, type Diagnostic, type Verdict, verdictOf } from '@poly-lang/core';
 import { clipped, type Paint, type Style, widthOf } from './terminal.ts';
 import { renderWitness } from './witness.ts';
 
@@ -21,14 +21,18 @@ const LAST_STEP_NOTES: Readonly<Partial<Record<Code, string>>> = {
   PL3901: 'outside the domain',
   PL4001: 'breaks the rule',
   PL4002: 'second time',
-  PL5409: 'the answer is lost here',
+  PL5409: 'an answer that comes after this is lost',
 };
 
 const [EXCERPT_LINES_MAX, BEFORE_MAX, AFTER_MAX] = [4, 80, 160];
 
 /** A static error is underlined. A finding is about a whole declaration, which is shown as it stands. */
-function excerpt({ code, line, column, endLine, endColumn }: Diagnostic, text: string, paint: Paint): string[] {
-  const lines = text.split(LINE_BREAK, Math.min(endLine, line + EXCERPT_LINES_MAX - 1)).slice(line - 1);
+function excerpt(
+  { code, line, column, endLine, endColumn }: Diagnostic,
+  source: readonly string[],
+  paint: Paint,
+): string[] {
+  const lines = source.slice(line - 1, Math.min(endLine, line + EXCERPT_LINES_MAX - 1));
   const characters = [...(lines[0] ?? '').replaceAll('\t', ' ')];
   const lead = characters
     .slice(0, column - 1)
@@ -51,11 +55,11 @@ function excerpt({ code, line, column, endLine, endColumn }: Diagnostic, text: s
   return [paint(before + after), ' '.repeat(widthOf(before)) + paint('^'.repeat(Math.max(1, widthOf(marked))), 'red')];
 }
 
-export function renderDiagnostic(diagnostic: Diagnostic, text: string, paint: Paint): string {
+export function renderDiagnostic(diagnostic: Diagnostic, source: readonly string[], paint: Paint): string {
   const { code, message, file, line, column, witness, hint } = diagnostic;
   const body = [
     `${paint('┌', 'faint')} ${paint(`${file}:${line}:${column}`)}`,
-    ...excerpt(diagnostic, text, paint).map((each) => `${paint('│', 'faint')} ${each}`),
+    ...excerpt(diagnostic, source, paint).map((each) => `${paint('│', 'faint')} ${each}`),
     ...(witness ? ['', ...renderWitness(witness, LAST_STEP_NOTES[code], paint), ''] : []),
     ...(hint ? [`${paint('hint:', 'cyan')} ${paint(hint)}`] : []),
   ];

@@ -11,6 +11,7 @@ const { natures } = JSON.parse(readFileSync(new URL('../../../pins/stdlib.json',
 const [FALSE, TRUE, IDLY_TRUE] = [0, 1, 2];
 const HOUR_MS = 3_600_000;
 const OUTSTANDING_MAX = 64;
+const SHARED_OUTSTANDING_MAX = 3;
 
 const onStep = (failsOn) => [watch({ failsOn })];
 const inState = (failsIn) => [watch({ failsIn })];
@@ -102,11 +103,24 @@ function lostReplyWatches({ effects, properties }, action) {
     !isTerminal && !edges.some(({ offer, isAccepted }) => offer.action === action && isAccepted);
   return effects.flatMap(({ completions }, effect) => {
     const completing = completions.map((completion) => completion.action);
-    const next = (outstanding, { offer, emits }) => {
-      const left = Math.max(0, outstanding - Number(completing.includes(offer.action)));
-      return Math.min(OUTSTANDING_MAX, left + emits.filter((emit) => emit.effect === effect).length);
+    const sharers = effects.flatMap((other, at) =>
+      at !== effect && other.completions.some((each) => completing.includes(each.action)) ? [at] : [],
+    );
+    // The watched effect comes last, so a shared completion answers any other first.
+    const counted = [...sharers, effect];
+    const countsIn = (memory) => (memory ? memory.split(',').map(Number) : counted.map(() => 0));
+    const next = (memory, { offer, emits }) => {
+      const counts = countsIn(memory);
+      const answers = (each, at) =>
+        counts[at] > 0 && effects[each].completions.some((one) => one.action === offer.action);
+      const answered = counted.findIndex(answers);
+      const after = counted.map((each, at) => {
+        const total = counts[at] - Number(at === answered) + emits.filter((emit) => emit.effect === each).length;
+        return Math.min(each === effect ? OUTSTANDING_MAX : SHARED_OUTSTANDING_MAX, total);
+      });
+      return after.join();
     };
-    const failsIn = (node, outstanding) => outstanding > 0 && isRefusedIn(node);
+    const failsIn = (node, memory) => countsIn(memory).at(-1) > 0 && isRefusedIn(node);
     return completing.includes(action) ? [watch({ next, failsIn })] : [];
   });
 }

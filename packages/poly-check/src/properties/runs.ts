@@ -20,7 +20,8 @@ export interface Runs {
   readonly graph: Graph;
   /** The distinct lists of emissions. Two are alike if they differ in no parameter that a `per` names. */
   readonly emissionLists: readonly (readonly Emission[])[];
-  emissionsOn(edge: number): readonly Emission[];
+  /** The position in `emissionLists` of what the edge emits. */
+  listOn(edge: number): number;
   holds(probe: number, state: number): boolean;
   isTerminal(state: number): boolean;
 }
@@ -66,8 +67,8 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
   });
   const holds = (bit: number, state: number): boolean =>
     (bits[state * bytesPerState + (bit >> 3)] & (1 << (bit & 7))) !== 0;
-  const emissionsOn = (edge: number): readonly Emission[] => emissionLists[effects.length > 0 ? labels[edge] : 0];
-  return { model, search, graph, emissionLists, emissionsOn, holds, isTerminal: (state) => holds(terminalBit, state) };
+  const listOn = (edge: number): number => (effects.length > 0 ? labels[edge] : 0);
+  return { model, search, graph, emissionLists, listOn, holds, isTerminal: (state) => holds(terminalBit, state) };
 }
 
 /** One rule of a path property, for one value of its `per`. */
@@ -77,7 +78,7 @@ export interface PathCase {
   readonly watch: Watch;
 }
 
-function pathCases({ model, emissionLists, emissionsOn }: Runs, { rules, per }: PathProperty): PathCase[] {
+function pathCases({ model, emissionLists, listOn }: Runs, { rules, per }: PathProperty): PathCase[] {
   const { effects } = model.description;
   const perParam = effects.map(({ params }) => params.findIndex(({ name }) => name === per));
   const perValue = ({ effect, args }: Emission): Value | undefined => args[perParam[effect]];
@@ -89,24 +90,31 @@ function pathCases({ model, emissionLists, emissionsOn }: Runs, { rules, per }: 
       ({ kind, oncePer }) => kind !== counted || (oncePer.length === 1 && oncePer[0] === per),
     );
     if (rule.kind === 'count' && rule.limit > 0 && isOncePer) return [];
-    const emitted = emissionLists.flat().filter(({ effect }) => effects[effect].kind === counted);
     const isHopeless = rule.kind === 'count' && rule.limit < 0;
-    const values = isHopeless
-      ? [['', undefined] as const]
-      : [...new Map(emitted.map((emission) => [keyOf(emission), perValue(emission)]))];
-    return values.map(([key, value]): PathCase => {
-      const advance = (before: number, edge: number): number => {
-        let count = before;
-        for (const emission of emissionsOn(edge)) {
-          const { kind } = effects[emission.effect];
-          if ((kind !== counted && (rule.kind === 'count' || kind !== rule.earlier)) || keyOf(emission) !== key)
-            continue;
-          if (rule.kind === 'before') return kind === counted ? BROKEN : SAFE;
-          if (++count > rule.limit) return BROKEN;
-        }
-        return count;
+    /** For each value, the lists that emit something of the rule's with it: true for the counted kind. */
+    const byValue = new Map<string, { value: Value | undefined; lists: Map<number, boolean[]> }>();
+    for (const [list, emissions] of emissionLists.entries()) {
+      for (const emission of emissions) {
+        const { kind } = effects[emission.effect];
+        if (kind !== counted && (rule.kind === 'count' || kind !== rule.earlier)) continue;
+        const entry = byValue.get(keyOf(emission)) ?? {
+          value: perValue(emission),
+          lists: new Map<number, boolean[]>(),
+        };
+        byValue.set(keyOf(emission), entry);
+        if (!entry.lists.has(list)) entry.lists.set(list, []);
+        entry.lists.get(list)?.push(kind === counted);
+      }
+    }
+    const values = isHopeless ? [{ value: undefined, lists: new Map<number, boolean[]>() }] : [...byValue.values()];
+    return values.map(({ value, lists }): PathCase => {
+      const advance = (count: number, edge: number): number => {
+        const emitted = lists.get(listOn(edge));
+        if (!emitted) return count;
+        if (rule.kind === 'before') return emitted[0] ? BROKEN : SAFE;
+        return count + emitted.length > rule.limit ? BROKEN : count + emitted.length;
       };
-      return { rule, value, watch: { advance, brokenIn: () => isHopeless } };
+      return { rule, value, watch: { levels: 2 ** 31, advance, brokenIn: () => isHopeless } };
     });
   });
 }
@@ -171,24 +179,4 @@ export async function breakLiveness(
     if (lasso) return { ...lasso, which };
   }
   return null;
-}
-
-/** More than this many unanswered intents of one effect are counted as this many. That can hide a finding, never make one. */
-const AWAITED_MAX = 64;
-
-/** Breaks in a state that rejects the completion `action` whatever its data, while `effect` awaits an answer. */
-export function lostCompletion({ model, graph, emissionsOn, isTerminal }: Runs, effect: number, action: number): Watch {
-  const { actions } = model.offers;
-  const answers = new Set(model.description.effects[effect].completions.map((completion) => completion.action));
-  return {
-    advance(awaited, edge) {
-      let count = answers.has(actions[graph.offers[edge]]) ? Math.max(0, awaited - 1) : awaited;
-      for (const emission of emissionsOn(edge)) if (emission.effect === effect) count++;
-      return Math.min(AWAITED_MAX, count);
-    },
-    brokenIn: (awaited, state) =>
-      awaited > 0 &&
-      !isTerminal(state) &&
-      !graph.offers.subarray(graph.first[state], graph.first[state + 1]).some((offer) => actions[offer] === action),
-  };
 }

@@ -30,6 +30,12 @@ export const tooLarge = (): Stopped =>
 
 const SHRINK = 'or make the `check` domains smaller.';
 
+export function reasonToStop({ timeoutMs }: Limits, host: Host): Stopped | null {
+  if (host.interrupted()) return new Stopped('by an interrupt', 'run it again, and let it finish.');
+  if (host.elapsedMs() <= timeoutMs) return null;
+  return new Stopped(`at the time limit of ${showDuration(timeoutMs)}`, `raise \`--timeout\`, ${SHRINK}`);
+}
+
 /** A few milliseconds of work, where 1 is about the cost of evaluating one expression. */
 export const WORK_PER_BREATH = 1_000_000;
 
@@ -52,8 +58,11 @@ export class Budget {
   reserve(bytes: number): void {
     const { maxMemoryBytes } = this.limits;
     if (this.bytes + bytes > maxMemoryBytes) {
-      const limit = showNumber(Math.ceil(maxMemoryBytes / 2 ** 20));
-      throw new Stopped(`at the memory limit of ${limit} MiB`, `raise \`--max-memory\`, ${SHRINK}`);
+      const limit =
+        maxMemoryBytes < 2 ** 20
+          ? `${showNumber(maxMemoryBytes)} bytes`
+          : `${showNumber(Math.round(maxMemoryBytes / 2 ** 20))} MiB`;
+      throw new Stopped(`at the memory limit of ${limit}`, `raise \`--max-memory\`, ${SHRINK}`);
     }
     this.bytes += bytes;
   }
@@ -98,14 +107,7 @@ export class Budget {
     this.work = 0;
     this.onBreath();
     await this.host.breathe();
-    this.stopIfAsked();
-  }
-
-  stopIfAsked(): void {
-    if (this.host.interrupted()) throw new Stopped('by an interrupt', 'run it again, and let it finish.');
-    const { timeoutMs } = this.limits;
-    if (this.host.elapsedMs() > timeoutMs) {
-      throw new Stopped(`at the time limit of ${showDuration(timeoutMs)}`, `raise \`--timeout\`, ${SHRINK}`);
-    }
+    const stop = reasonToStop(this.limits, this.host);
+    if (stop) throw stop;
   }
 }

@@ -123,6 +123,8 @@ async function markFairComponents(question: Question, fairComponents: Int32Array
   return found ? start : -1;
 }
 
+const REMEMBERED_MAX = 100_000;
+
 async function traceLasso(
   { graph, goal, fairness, budget }: Question,
   start: number,
@@ -141,6 +143,7 @@ async function traceLasso(
     parents[here] = here + 1;
     for (let head = 0; head < end; head++) {
       const state = queue[head];
+      if (budget.due(4 * (1 + first[state + 1] - first[state]))) await budget.breathe();
       for (let edge = first[state]; edge < first[state + 1]; edge++) {
         const target = targets[edge];
         if (target < 0 || !allowed(target)) continue;
@@ -156,15 +159,12 @@ async function traceLasso(
         edgesIn[target] = edge;
         queue[end++] = target;
       }
-      if (budget.due(4 * (1 + first[state + 1] - first[state]))) await budget.breathe();
     }
     throw new Error('a fair component could not be traced');
   }
 
   const enabledIn = (state: number): Set<number> =>
     new Set([...offers.subarray(first[state], first[state + 1])].flatMap((offer) => fairness.groupsOf(offer)));
-  const enables = (state: number, group: number): boolean =>
-    offers.subarray(first[state], first[state + 1]).some((offer) => fairness.groupsOf(offer).includes(group));
 
   const stem = fairComponents[start]
     ? []
@@ -177,13 +177,24 @@ async function traceLasso(
   const legs: Hop[][] = [];
   // A group that is disabled at the entry asks nothing of a loop through it. Each other one is taken or seen disabled.
   const owed = enabledIn(entry);
-  for (const group of owed) {
+  /** What is owed only shrinks, so a state that once enabled all of it always will. */
+  const enablingAll = new Set([entry]);
+  const excuses = (state: number): boolean => {
+    if (enablingAll.has(state)) return false;
+    const enabled = enabledIn(state);
+    budget.due(owed.size + enabled.size);
+    if ([...owed].some((group) => !enabled.has(group))) return true;
+    if (enablingAll.size < REMEMBERED_MAX) enablingAll.add(state);
+    return false;
+  };
+  while (owed.size > 0) {
     const leg = await travel(
       isInside,
-      (edge) => fairness.groupsOf(offers[edge]).includes(group) || !enables(targets[edge], group),
+      (edge) => fairness.groupsOf(offers[edge]).some((group) => owed.has(group)) || excuses(targets[edge]),
     );
     legs.push(leg);
     for (const { offer } of leg) for (const taken of fairness.groupsOf(offer)) owed.delete(taken);
+    if (enablingAll.has(here)) continue;
     const enabledHere = enabledIn(here);
     if (enabledHere.size === 0) {
       budget.release(...tables);

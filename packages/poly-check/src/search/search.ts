@@ -21,7 +21,6 @@ export class Search {
   /** `explored` is told of each run of states as it is finished, and ends the search by returning false. */
   async run(observer: Observer, explored: (from: number, to: number) => boolean): Promise<void> {
     const batch = Math.max(1, Math.floor(WORK_PER_BREATH / this.model.workPerState));
-    this.budget.stopIfAsked();
     this.store.propose(this.model.initial, -1);
     this.store.flush(-1);
     while (this.current < this.store.count) {

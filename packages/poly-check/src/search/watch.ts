@@ -1,5 +1,5 @@
-// A shortest run on which a counter goes wrong. The counter is such that a higher value is never safer, so a state
-// is visited again only with a higher one, and the search is as small as the graph times the counter's range.
+// A shortest run on which a counter goes wrong. Within one band of the counter a higher value is never safer, so a
+// state is visited again only with a higher one, or in another band.
 import type { Budget } from './budget.ts';
 import type { Graph } from './graph.ts';
 import { type Hop, traceBack } from './run.ts';
@@ -9,6 +9,8 @@ export const SAFE = -1;
 export const BROKEN = -2;
 
 export interface Watch {
+  /** How many values of the counter make a band. */
+  readonly levels: number;
   /** The counter after the edge, `SAFE` or `BROKEN`. It starts at 0. */
   advance(counter: number, edge: number): number;
   brokenIn(counter: number, state: number): boolean;
@@ -18,11 +20,11 @@ const [STATE, COUNTER, PARENT, EDGE, NODE_WORDS] = [0, 1, 2, 3, 4];
 
 export async function shortestBreak(graph: Graph, watch: Watch, budget: Budget): Promise<Hop[] | null> {
   const { first, targets, offers } = graph;
-  /** One more than the highest counter with which each state has been reached. */
-  const highest = budget.allocate(Int32Array, graph.states);
+  /** For each band, one more than the highest counter with which each state has been reached. */
+  const bands: Int32Array[] = [budget.allocate(Int32Array, graph.states)];
   let nodes: Int32Array = budget.allocate(Int32Array, NODE_WORDS);
   let end = NODE_WORDS;
-  highest[0] = 1;
+  bands[0][0] = 1;
 
   function runThrough(node: number, edge: number): Hop[] {
     const hopInto = (each: number): Hop => ({
@@ -39,7 +41,11 @@ export async function shortestBreak(graph: Graph, watch: Watch, budget: Budget):
       const target = targets[edge];
       const counter = target < 0 ? SAFE : watch.advance(nodes[node + COUNTER], edge);
       if (counter === BROKEN) return runThrough(node, edge);
-      if (counter === SAFE || counter < highest[target]) continue;
+      if (counter === SAFE) continue;
+      const band = counter < watch.levels ? 0 : Math.floor(counter / watch.levels);
+      bands[band] ??= budget.allocate(Int32Array, graph.states);
+      const highest = bands[band];
+      if (counter < highest[target]) continue;
       if (watch.brokenIn(counter, target)) return runThrough(node, edge);
       highest[target] = counter + 1;
       if (end === nodes.length) nodes = budget.grown(nodes, end * 2);
@@ -58,6 +64,6 @@ export async function shortestBreak(graph: Graph, watch: Watch, budget: Budget):
     const state = nodes[node + STATE];
     if (budget.due(1 + first[state + 1] - first[state])) await budget.breathe();
   }
-  budget.release(highest, nodes);
+  for (const table of [nodes, ...Object.values(bands)]) budget.release(table);
   return run;
 }
