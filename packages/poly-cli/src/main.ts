@@ -28,6 +28,16 @@ const eachLinePrintable = (text: string): string => text.replace(/[^\n -~]+/g, p
 
 const jsonText = (data: object): string => `${eachLinePrintable(JSON.stringify(data, null, 2))}\n`;
 
+let interrupt: AbortController | undefined;
+
+/** Until a command asks for this, Ctrl-C ends the process as usual, even one that is blocked on a pipe. */
+function interruptSignal(): AbortSignal {
+  // Stays on: npx forwards the terminal's Ctrl-C, so one key press arrives twice.
+  if (!interrupt) process.on('SIGINT', () => interrupt?.abort());
+  interrupt ??= new AbortController();
+  return interrupt.signal;
+}
+
 async function main(): Promise<number> {
   const request = parseArguments(process.argv.slice(2), COMMANDS);
   if (request.kind !== 'run') {
@@ -35,15 +45,14 @@ async function main(): Promise<number> {
     return 0;
   }
   const { command, operands, options } = request;
-  const interrupt = new AbortController();
-  // Stays on: npx forwards the terminal's Ctrl-C, so one key press arrives twice.
-  process.on('SIGINT', () => interrupt.abort());
   const run = await command.load();
   const result = await run({
     operands,
     options,
     cwd: process.cwd(),
-    signal: interrupt.signal,
+    get signal() {
+      return interruptSignal();
+    },
     color: wantsColor(),
     onProgress: showProgress,
   });

@@ -175,6 +175,8 @@ describe('what is not built', () => {
     ['recalled', handler("b' = recalled(o)")],
     ['lineage', inPolicy('never n "x": allow when lineage has "web"')],
     ['decision("…")', inPolicy('never n "x": allow when decision("d").conf < 0.5')],
+    ['channel', machine('', 'channel: bool = true', 'channel c { source: 1 }')],
+    ['const', `${machine('', 'n: 0..N = 0', '')}\nconst N = 8`],
     ['use', decl('use other.M')],
     ['policy', inPolicy('')],
     ['const', decl('const N = 8')],
@@ -214,6 +216,22 @@ describe('errors', () => {
       'did you mean `require`?',
       'did you mean `invariant`?',
     ]);
+  });
+
+  it.each([
+    [handler('require b and b else reject "no"'), '`&&`'],
+    [handler('require n = 1 else reject "no"'), '`==`'],
+    [handler("m' = m with [0] = 1 with [1] = 1"), 'a statement for each entry'],
+    [handler("if b n' = 1"), 'braces'],
+    [handler("match n { 0 => n' = 1 }"), 'with `if`'],
+    [item('invariant p: b => b'), '`implies`'],
+    [item('invariant p: sum i in 0..2: m[i] <= 3'), 'parentheses'],
+    [item('action source'), 'write `()`'],
+    [item('action A(x: bool) on A(x: bool) { }'), 'only the names'],
+    [effect('retry { attempts 3 timeout 1s }'), 'commas'],
+    [effect('failed -> Go(x + 1)'), 'calculate in the handler'],
+  ])('of habit name their fix (%#)', (text, fix) => {
+    expect(analyze(text).problems).toMatchObject([{ hint: expect.stringContaining(fix) }]);
   });
 
   it.each(['reject “no”', 'reject "no”', 'b’ = true', 'reject ‘no’'])('name the curly quotes in %s', (body) => {

@@ -33,16 +33,16 @@ function progressLine({ machine, states, transitions, waiting }: CheckProgress):
 }
 
 export const run: Runner = async (invocation) => {
-  const { operands, cwd, signal, color } = invocation;
-  const environment = environmentFor({
+  const { operands, cwd, color } = invocation;
+  const limits = {
     maxStates: amount(invocation, 'max-states', COUNT, 'a whole number above 0'),
     maxMemoryBytes: amount(invocation, 'max-memory', BYTES, 'a size above 0, such as 512M or 4G'),
     timeoutMs: amount(invocation, 'timeout', MILLISECONDS, 'a time above 0, such as 500ms, 30s or 5m'),
     threads: amount(invocation, 'threads', COUNT, 'a whole number above 0'),
-    signal,
-    onProgress: (progress) => invocation.onProgress(progressLine(progress)),
-  });
+  };
   const sources = readSources(operands.length > 0 ? operands : ['.'], cwd);
+  const onProgress = (progress: CheckProgress): void => invocation.onProgress(progressLine(progress));
+  const environment = environmentFor({ ...limits, signal: invocation.signal, onProgress });
   const result = await checkSources(sources, environment);
   return { exitCode: EXIT_CODES[result.verdict], json: result, text: () => renderCheck(result, sources, color) };
 };

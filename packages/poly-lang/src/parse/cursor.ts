@@ -37,6 +37,11 @@ const is = (token: Token, text: string): boolean =>
 
 const braceChange = (token: Token): number => (is(token, '{') ? 1 : is(token, '}') ? -1 : 0);
 
+const FOREIGN_OPERATORS: ReadonlyMap<string, string> = new Map([
+  ['and', 'write `&&` for "and".'],
+  ['or', 'write `||` for "or".'],
+]);
+
 function describe(token: Token): string {
   if (token.kind === 'end') return 'the end of the file';
   return token.kind === 'string' ? 'a string' : `\`${token.text.slice(0, 60)}\``;
@@ -49,12 +54,16 @@ export class Cursor {
   /** With a brace missing, whatever follows an error would only be misread. */
   private readonly recoverable: boolean;
   private readonly declared: ReadonlySet<string>;
+  private readonly constants: ReadonlySet<string>;
   private position = 0;
   private depth = 0;
+  /** Just after the last name that was read as a value or a type. */
+  private mentioned = -1;
 
   constructor(tokens: Token[]) {
     this.tokens = tokens;
     this.declared = new Set(tokens.flatMap((token, at) => (at > 0 && is(token, ':') ? [tokens[at - 1].text] : [])));
+    this.constants = new Set(tokens.filter((_, at) => at > 0 && is(tokens[at - 1], 'const')).map(({ text }) => text));
     this.recoverable = tokens.reduce((open, token) => open + braceChange(token), 0) === 0;
   }
 
@@ -108,7 +117,7 @@ export class Cursor {
   /** One of these keywords, a slip for one, or a construct that is not built. Short words are too easily taken for slips. */
   resumesAt(keywords: readonly string[]): boolean {
     const isSlip = this.peek().text.length > 4 && this.suggest(keywords) !== undefined;
-    return isSlip || keywords.some((word) => this.at(word)) || this.isUnbuilt(this.peek());
+    return isSlip || keywords.some((word) => this.at(word)) || UNBUILT_WORDS.has(this.peek().text);
   }
 
   suggest(words: Iterable<string>): string | undefined {
@@ -125,11 +134,26 @@ export class Cursor {
     if (token.kind === 'invalid') {
       throw new Refusal({ code: 'PL0001', span: token.span, message: token.text, hint: token.hint });
     }
-    const construct = [token, this.peek(-1)].find((near) => this.isUnbuilt(near));
+    const construct = [token, ...(this.mentioned === this.position ? [this.peek(-1)] : [])].find((near) =>
+      this.isUnbuilt(near),
+    );
     if (construct) this.refuseUnbuilt(construct.text, construct.span);
     const message = `expected ${expected}, found ${describe(token)}`;
+    const foreign = token.kind === 'string' ? undefined : FOREIGN_OPERATORS.get(token.text);
     const braces = this.recoverable ? undefined : 'the braces of this file do not pair up; look for a missing one.';
-    throw new Refusal({ code: 'PL0001', span: token.span, message, hint: hint ?? braces });
+    throw new Refusal({ code: 'PL0001', span: token.span, message, hint: foreign ?? hint ?? braces });
+  }
+
+  /** The name just taken stands for a value or a type. If the parser now fails, it may have begun a construct instead. */
+  noteMention(): void {
+    this.mentioned = this.position;
+  }
+
+  /** Where a declaration, item, clause or statement should start, an unbuilt word can only be its construct. */
+  failToStart(expected: string, keywords: readonly string[]): never {
+    const { kind, text } = this.peek();
+    if (kind === 'word' && UNBUILT_WORDS.has(text)) this.refuseUnbuilt(text);
+    return this.fail(expected, this.suggest(keywords));
   }
 
   refuseUnbuilt(construct: string, span: Span = this.peek().span): never {
@@ -180,7 +204,7 @@ export class Cursor {
   dashedName(): Ident {
     const isPart = (token: Token): boolean => ['word', 'int', 'measure'].includes(token.kind);
     const touches = (ahead: number): boolean => this.peek(ahead - 1).span.end === this.peek(ahead).span.start;
-    if (!isPart(this.peek())) this.fail('a name, such as `paid-once`');
+    if (!isPart(this.peek())) this.fail('a name', 'give it one, such as `paid-once`.');
     const first = this.next();
     let { text } = first;
     while (this.at('-') && touches(0) && touches(1) && isPart(this.peek(1)))
@@ -200,6 +224,7 @@ export class Cursor {
 
   integer(): Integer {
     const first = this.peek();
+    if (!this.atInteger() && this.constants.has(this.peek(this.at('-') ? 1 : 0).text)) this.refuseUnbuilt('const');
     if (!this.atInteger()) this.fail('a whole number');
     const negative = this.take('-');
     const size = this.exact(Number(this.next().text), first);
@@ -222,13 +247,14 @@ export class Cursor {
   }
 
   /** Comma-separated elements between two brackets. */
-  list<Element>(brackets: '{}' | '()' | '[]', least: 0 | 1, parse: () => Element): Element[] {
+  list<Element>(brackets: '{}' | '()' | '[]', least: 0 | 1, parse: () => Element, hint?: string): Element[] {
     const [open, close] = brackets;
     const elements: Element[] = [];
-    this.expect(open);
+    if (!this.take(open))
+      this.fail(`\`${open}\``, open === '(' ? 'write `()` after the name, even with nothing in it.' : undefined);
     while (elements.length < least || !this.at(close)) {
       elements.push(parse());
-      if (!this.take(',') && !this.at(close)) this.fail(`\`,\` or \`${close}\``);
+      if (!this.take(',') && !this.at(close)) this.fail(`\`,\` or \`${close}\``, hint);
     }
     this.next();
     return elements;
@@ -259,7 +285,7 @@ export class Cursor {
   }
 
   braced<Element>(starts: () => boolean, parse: () => Element): Element[] {
-    this.expect('{');
+    if (!this.take('{')) this.fail('`{`', this.at('=') ? 'write `==` to compare.' : 'a block always has its braces.');
     const elements = this.sequence(starts, parse);
     this.expect('}');
     return elements;

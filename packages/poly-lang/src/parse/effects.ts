@@ -34,7 +34,7 @@ function clause(cursor: Cursor, isDecision: boolean): Clause {
   const word = KEYWORDS.find((keyword) => cursor.take(keyword));
   switch (word) {
     case undefined:
-      return cursor.fail('a clause, such as `kind`, `labels` or `class`', cursor.suggest(KEYWORDS));
+      return cursor.failToStart('a clause, such as `kind`, `labels` or `class`', KEYWORDS);
     case 'kind':
       return { kind: 'kind', text: cursor.string(), span: cursor.from(first) };
     case 'labels':
@@ -52,7 +52,8 @@ function clause(cursor: Cursor, isDecision: boolean): Clause {
         cursor.at(setting, 1) && cursor.take(',') && cursor.take(setting) ? cursor.durationMs() : null,
       );
       cursor.take(',');
-      cursor.expect('}');
+      if (!cursor.take('}'))
+        cursor.fail('`}`', 'write `retry { attempts 3, base 1s, timeout 10s }`, with the commas and in that order.');
       return { kind: 'retry', attempts, baseMs, timeoutMs, span: cursor.from(first) };
     }
     case 'idempotent': {

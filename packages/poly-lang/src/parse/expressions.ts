@@ -145,6 +145,7 @@ function named(cursor: Cursor): Expr {
     return { kind: 'call', call: parsed, span: parsed.span };
   }
   cursor.next();
+  cursor.noteMention();
   return { kind: cursor.take("'") ? 'primed' : 'name', name: text, span: cursor.from({ span }) };
 }
 

@@ -55,13 +55,18 @@ function item(cursor: Cursor): Item {
   if (cursor.at('effect') || cursor.at('decision')) return effect(cursor);
   if (PROPERTY_KEYWORDS.some((word) => cursor.at(word))) return property(cursor);
   refuseUnbuiltItem(cursor);
-  return cursor.fail('an action, a handler, an effect or a property', cursor.suggest(KEYWORDS));
+  const expected = 'an action, a handler, an effect or a property';
+  if (cursor.at('=>') || cursor.at('->')) cursor.fail(expected, 'write `implies`.');
+  if (cursor.at('=')) cursor.fail(expected, 'write `==` to compare.');
+  return cursor.failToStart(expected, KEYWORDS);
 }
 
 function handler(cursor: Cursor): HandlerItem {
   const first = cursor.next();
   const action = cursor.ident('an action');
-  const params = cursor.at('(') ? cursor.list('()', 0, () => cursor.ident()) : null;
+  const params = cursor.at('(')
+    ? cursor.list('()', 0, () => cursor.ident(), 'a handler lists only the names; their types are in the `action`.')
+    : null;
   const name = cursor.take('by') ? cursor.ident() : null;
   if (name) cursor.expect(':');
   const by = name && { name, claims: cursor.ident('the name of a `claims` declaration') };

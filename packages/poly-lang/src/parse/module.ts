@@ -81,7 +81,7 @@ function declaration(cursor: Cursor): Decl {
   }
   if (cursor.at('configuration') || cursor.at('policy')) nameUnbuiltInside(cursor);
   for (const word of UNBUILT_DECLS) if (cursor.at(word)) cursor.refuseUnbuilt(word);
-  return cursor.fail('a declaration, such as `enum`, `type` or `machine`', cursor.suggest(KEYWORDS));
+  return cursor.failToStart('a declaration, such as `enum`, `type` or `machine`', KEYWORDS);
 }
 
 /** The body of a configuration or policy is skipped, but each further construct in it is still named, once. */

@@ -17,6 +17,7 @@ function keyworded(cursor: Cursor): Stmt {
   const first = cursor.peek();
   if (cursor.take('require')) {
     const condition = expression(cursor);
+    if (cursor.at('=')) cursor.fail('`else reject`', 'write `==` to compare.');
     if (!cursor.at('else')) cursor.fail('`else reject`', 'write `require CONDITION else reject "reason"`.');
     cursor.expect('else', 'reject');
     return { kind: 'require', condition, reason: cursor.string(), span: cursor.from(first) };
@@ -75,10 +76,12 @@ function notAStatement(cursor: Cursor): never {
   // What is wrong with `x’ = 1` is the quote.
   if (kind === 'word' && cursor.peek(1).kind === 'invalid' && !cursor.isUnbuilt(cursor.peek())) cursor.next();
   if (kind === 'word' && cursor.at('=', 1)) cursor.fail('a statement', `a write needs a prime: \`${text}' = …\`.`);
+  if (text === 'with')
+    cursor.fail('a statement', "`with` follows a field's name and sets one entry. Write a statement for each entry.");
   if (kind === 'word' && cursor.at('[', 1)) {
     cursor.fail('a statement', `write one entry as \`${text}' = ${text} with [key] = value\`.`);
   }
-  return cursor.fail('a statement', cursor.suggest(KEYWORDS));
+  return cursor.failToStart('a statement', KEYWORDS);
 }
 
 function write(cursor: Cursor): Stmt {
@@ -95,6 +98,8 @@ function write(cursor: Cursor): Stmt {
 }
 
 function arm(cursor: Cursor): Arm {
+  if (cursor.atInteger() || cursor.peek().kind === 'string')
+    cursor.fail('a constructor or `_`', '`match` is for enums and unions. Test a number or a string with `if`.');
   const path = cursor.path('a constructor or `_`');
   const pattern = { path, entries: cursor.at('{') ? entries(cursor, '{}') : [], span: cursor.from(path[0]) };
   cursor.expect('=>');

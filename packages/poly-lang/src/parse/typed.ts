@@ -22,7 +22,9 @@ export function typeSyntax(cursor: Cursor): TypeSyntax {
     cursor.expectClosingAngle();
     return { kind: 'ref', machine, span: cursor.from(first) };
   }
-  return { kind: 'named', path: cursor.path('a type'), span: cursor.from(first) };
+  const path = cursor.path('a type');
+  cursor.noteMention();
+  return { kind: 'named', path, span: cursor.from(first) };
 }
 
 function checkClause(cursor: Cursor): CheckClause {

@@ -37,6 +37,22 @@ function caseOf(type: Type, pattern: TypedPattern): Case {
   return { head: pattern.tag, parts: pattern.fields.map((field, at) => caseOf(types[at], field)) };
 }
 
+/** Rows by the head of their first case, so that a long `match` is not read again for each arm. */
+interface Index {
+  readonly byHead: Map<Value, Row[]>;
+  /** Those that start with a wildcard. */
+  readonly open: Row[];
+}
+
+const emptyIndex = (): Index => ({ byHead: new Map(), open: [] });
+const rowsFor = ({ byHead, open }: Index, head: Value): Row[] => [...(byHead.get(head) ?? []), ...open];
+
+function addRow({ byHead, open }: Index, row: Row): void {
+  const [first] = row;
+  if (first && !byHead.has(first.head)) byHead.set(first.head, []);
+  (first ? byHead.get(first.head) : open)?.push(row);
+}
+
 function isUseful(
   scope: Scope,
   where: { span: Span },
@@ -49,9 +65,10 @@ function isUseful(
     const { rows, row, types } = next;
     if (rows.length === 0) return true;
     if (types.length === 0) continue;
-    const heads = new Set(rows.flatMap(([first]) => (first ? [first.head] : [])));
-    const split = row[0] ? [row[0].head] : heads.size === headCount(types[0]) ? [...heads] : [];
-    scope.tally.matchCases += rows.length * types.length * Math.max(1, split.length);
+    const index = emptyIndex();
+    for (const each of rows) addRow(index, each);
+    const split = row[0] ? [row[0].head] : index.byHead.size === headCount(types[0]) ? [...index.byHead.keys()] : [];
+    scope.tally.matchCases += (rows.length + index.open.length * split.length) * types.length;
     if (scope.tally.matchCases > LIMITS.matchCases) {
       reportOverLimit(
         scope.unit,
@@ -63,7 +80,7 @@ function isUseful(
     }
     if (split.length === 0) {
       pending.push({
-        rows: rows.flatMap(([first, ...rest]) => (first ? [] : [rest])),
+        rows: index.open.map((each) => each.slice(1)),
         row: row.slice(1),
         types: types.slice(1),
       });
@@ -71,8 +88,7 @@ function isUseful(
     for (const head of split) {
       const parts = partTypes(types[0], head);
       const open = ([first, ...rest]: Row): Row => [...(first?.parts ?? parts.map(() => null)), ...rest];
-      const matching = rows.filter(([first]) => !first || first.head === head);
-      pending.push({ rows: matching.map(open), row: open(row), types: [...parts, ...types.slice(1)] });
+      pending.push({ rows: rowsFor(index, head).map(open), row: open(row), types: [...parts, ...types.slice(1)] });
     }
   }
   return false;
@@ -85,9 +101,10 @@ export function checkCoverage(
   arms: readonly { pattern: TypedPattern; span: Span }[],
 ): void {
   const rows: Row[] = [];
+  const index = emptyIndex();
   for (const { pattern, span } of arms) {
     const row = [caseOf(subject, pattern)];
-    if (!isUseful(scope, where, rows, row, [subject])) {
+    if (!isUseful(scope, where, row[0] ? rowsFor(index, row[0].head) : rows, row, [subject])) {
       report(
         scope.unit,
         'PL1503',
@@ -97,10 +114,11 @@ export function checkCoverage(
       );
     }
     rows.push(row);
+    addRow(index, row);
   }
   if (!isUseful(scope, where, rows, [null], [subject])) return;
   const missing = (subject.kind === 'union' ? subject.constructors : []).filter(({ fields }, head) =>
-    isUseful(scope, where, rows, [{ head, parts: fields.map(() => null) }], [subject]),
+    isUseful(scope, where, rowsFor(index, head), [{ head, parts: fields.map(() => null) }], [subject]),
   );
   const names = missing
     .slice(0, 8)

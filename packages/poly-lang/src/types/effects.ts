@@ -246,6 +246,12 @@ function checkDecision(unit: Unit, decision: EffectItem): void {
   }
 }
 
+function leadingName(expr: Expr): string | null {
+  if (expr.kind === 'name') return expr.name;
+  if (expr.kind === 'binary') return leadingName(expr.left);
+  return expr.kind === 'member' || expr.kind === 'index' ? leadingName(expr.target) : null;
+}
+
 function typeCompletion(
   scope: MachineScope,
   { outcome, result, call }: Of<'completion'>,
@@ -283,6 +289,13 @@ function typeCompletion(
     if (param >= 0) {
       agree(params[param].shape);
       return { kind: 'param', param };
+    }
+    const named = leadingName(expr);
+    if (named === result?.text || params.some(({ name }) => name === named)) {
+      const message =
+        "a completion's argument is a constant, a whole parameter of the effect, or one field of the result";
+      report(unit, 'PL1201', { span: expr.span }, message, 'pass it as it is, and calculate in the handler.');
+      return { kind: 'constant', value: null };
     }
     const value = constantOf(scope, expr, expected);
     if (value !== undefined && misfit({ name: '', shape: expected, value }, 'type')) {

@@ -104,7 +104,10 @@ export function check(scope: Scope, expr: Expr, expected: Type): TypedExpr {
 
 export function condition(scope: Scope, expr: Expr): TypedExpr {
   const typed = infer(scope, expr, BOOL);
-  return typed.type.kind === 'bool' ? typed : reportMisuse(scope.unit, expr, typed.type, '`bool`');
+  if (typed.type.kind === 'bool') return typed;
+  if (typed.kind !== 'quantified') return reportMisuse(scope.unit, expr, typed.type, '`bool`');
+  const hint = `to compare it, put it in parentheses: \`(${typed.quantifier} i in …: e) <= n\`.`;
+  return report(scope.unit, 'PL1201', expr, 'expected `bool`, found an integer', hint);
 }
 
 export function integerOperand(scope: Scope, expr: Expr): TypedExpr {
@@ -240,6 +243,14 @@ function typeQuantified(scope: Scope, expr: Of<'quantified'>): TypedExpr {
   const over = staticRange(binderType);
   const cases = sizeOf(over);
   const { scope: inner, local: binder } = bind({ ...scope, copies: scope.copies * cases }, expr.binder, binderType);
+  if (quantifier === 'sum' && expr.body.kind === 'binary' && !'+-*/%'.includes(expr.body.operator)) {
+    const hint = '`sum` reaches as far right as it can. Put it in parentheses: `(sum i in …: e) <= n`.';
+    return skipping(
+      inner,
+      expr.body,
+      report(scope.unit, 'PL1201', expr.body, 'expected an integer, found `bool`', hint),
+    );
+  }
   if (quantifier !== 'sum') {
     const type = quantifier === 'count' ? integer({ min: 0, max: cases }) : BOOL;
     return { kind: 'quantified', type, quantifier, binder, over, body: condition(inner, expr.body) };

@@ -1,6 +1,6 @@
 // Numbers, and the literals of constructors, records and maps. A literal's type is widened to hold what was put in
 // it, so that static ranges stay true of a part that has left its declared range.
-import { type Entry, type Expr, isEnum, type Span } from '@poly-lang/core';
+import { type Entry, type Expr, isEnum, type Span, showCount } from '@poly-lang/core';
 import { check, kept, literal, skipping } from './expressions.ts';
 import { CONF_RULE } from './mismatch.ts';
 import { findConstructor, isVariable } from './names.ts';
@@ -162,7 +162,7 @@ export function typeList(scope: Scope, expr: Of<'list'>, expected: Type | undefi
       scope.unit,
       'PL1201',
       expr,
-      `this list has ${items.length} items, and the map has ${map.size} keys`,
+      `this list has ${items.length} items, and the map has ${showCount(map.size, 'key')}`,
       'give one item for each key.',
     );
   } else {
