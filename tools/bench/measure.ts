@@ -2,6 +2,25 @@ import { attempt, type Outcome, type RunOptions } from '../programs.ts';
 
 export type Command = readonly [program: string, ...args: string[]];
 
+export interface Measurement {
+  readonly ours: string;
+  readonly peer: string;
+  readonly figure: number;
+}
+
+export interface Row {
+  readonly name: string;
+  readonly unit: string;
+  readonly goal: number;
+  readonly measure: () => Measurement;
+}
+
+export const POLY = 'dist/poly.js';
+export const poly = (...args: string[]): Command => [process.execPath, POLY, ...args];
+export const BARE_NODE: Command = [process.execPath, '-e', '0'];
+
+export const seconds = (time: number): string => (time < 1 ? `${(time * 1000).toFixed(0)} ms` : `${time.toFixed(2)} s`);
+
 /** Extra certificates make every Node start slowly, which would flatter any ratio to `node -e 0`. */
 const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
 

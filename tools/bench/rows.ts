@@ -2,26 +2,19 @@ import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CheckResult, showNumber } from '@poly-lang/core';
 import { filesUnder, withTemporaryFolder } from '../files.ts';
-import { type Command, execute, race, withPeakMemory } from './measure.ts';
-
-export interface Measurement {
-  readonly ours: string;
-  readonly peer: string;
-  readonly figure: number;
-}
-
-export interface Row {
-  readonly name: string;
-  readonly unit: string;
-  readonly goal: number;
-  readonly measure: () => Measurement;
-}
-
-const POLY = 'dist/poly.js';
-const poly = (...args: string[]): Command => [process.execPath, POLY, ...args];
-const BARE_NODE: Command = [process.execPath, '-e', '0'];
-
-const seconds = (time: number): string => (time < 1 ? `${(time * 1000).toFixed(0)} ms` : `${time.toFixed(2)} s`);
+import { AUDIT_ROWS } from './audit-rows.ts';
+import {
+  BARE_NODE,
+  execute,
+  type Measurement,
+  POLY,
+  poly,
+  type Row,
+  race,
+  seconds,
+  withPeakMemory,
+} from './measure.ts';
+import { MINE_ROWS } from './mine-rows.ts';
 
 /** A fast wrong answer is no result, so each run must find the states that the model's file says it has. */
 function expectStates(model: string, found: number): number {
@@ -85,4 +78,6 @@ export const ROWS: readonly Row[] = [
   { name: 'twophase-9', unit: ' bytes a state', goal: 100, measure: memory },
   { name: 'start-up', unit: '×', goal: 4, measure: startUp },
   { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },
+  ...MINE_ROWS,
+  ...AUDIT_ROWS,
 ];

@@ -1,4 +1,6 @@
+import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec } from './command.ts';
+import { MINE_COMMANDS } from './mine-table.ts';
 
 export type * from './command.ts';
 
@@ -23,6 +25,8 @@ export const COMMANDS: readonly Command[] = [
     personOnly: false,
     load: async () => (await import('./check.ts')).run,
   },
+  ...MINE_COMMANDS,
+  ...AUDIT_COMMANDS,
   {
     name: 'pins verify',
     summary: 'Check every byte of this Poly against its pins, and list what could not be checked',

@@ -1,0 +1,3 @@
+import type { Row } from './measure.ts';
+
+export const MINE_ROWS: readonly Row[] = [];
