@@ -9,19 +9,20 @@ import { folderWith, PLAIN_ENV, poly } from './cli.ts';
 const read = (path) => readFileSync(path, 'utf8');
 const blocks = (path, language) =>
   [...read(path).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(([, text]) => text);
+const SEEDS = readdirSync('seeds');
 const PAGES = [
   'README.md',
-  'seeds/refund/README.md',
+  ...SEEDS.map((seed) => `seeds/${seed}/README.md`),
   'bench/README.md',
   ...readdirSync('docs').map((name) => `docs/${name}`),
 ];
 
-it("the seed's README shows what Poly really says, before and after its one-line change", () => {
-  const [clean, broken] = blocks('seeds/refund/README.md', 'text');
-  const [removed] = blocks('seeds/refund/README.md', 'diff');
-  const changed = read('seeds/refund/refund.poly').replace(removed.slice(1), '');
-  expect(poly(['check'], { cwd: 'seeds/refund' })).toMatchObject({ status: 0, stdout: clean });
-  expect(poly(['check'], { cwd: folderWith({ 'refund.poly': changed }) })).toMatchObject({ status: 1, stdout: broken });
+it.each(SEEDS)('the README of %s shows what Poly really says, before and after its one-line change', (seed) => {
+  const [clean, broken] = blocks(`seeds/${seed}/README.md`, 'text');
+  const [removed] = blocks(`seeds/${seed}/README.md`, 'diff');
+  const changed = { [`${seed}.poly`]: read(`seeds/${seed}/${seed}.poly`).replace(removed.slice(1), '') };
+  expect(poly(['check'], { cwd: `seeds/${seed}` })).toMatchObject({ status: 0, stdout: clean });
+  expect(poly(['check'], { cwd: folderWith(changed) })).toMatchObject({ status: 1, stdout: broken });
 });
 
 it("the README's program gets the README's answer", () => {
