@@ -1,1 +1,3 @@
-export {};
+export { type Launched, type LaunchOptions, launch } from './launch.ts';
+export { minerTool } from './miners.ts';
+export type { LaunchRecord, Tool } from './tool.ts';
