@@ -1,1 +1,6 @@
-export {};
+export { readDescription } from './description.ts';
+export type { Checker } from './draft.ts';
+export { claimFolder } from './folder.ts';
+export { rankSeeds } from './nearest.ts';
+export { readSeeds, type Seed, seedCalled } from './seeds.ts';
+export { type NewReport, type Started, startFromDrafter, startFromSeed } from './start.ts';

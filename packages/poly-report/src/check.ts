@@ -8,7 +8,7 @@ import {
   verdictOf,
 } from '@poly-lang/core';
 import { renderDiagnostic, VERDICT_STYLES } from './diagnostic.ts';
-import { type Paint, painter, type Style } from './terminal.ts';
+import { type Paint, padding, painter, type Style, widthOf } from './terminal.ts';
 
 const STATUS_STYLES: Readonly<Record<PropertyStatus, Style>> = {
   holds: 'green',
@@ -23,14 +23,33 @@ function showCounts({ states, transitions, validated }: Counts): string {
   return `${showCount(states, 'state')}, ${showCount(transitions, 'transition')}, ${showCount(validated, 'step')} validated`;
 }
 
-function renderMachine(machine: Checked, { checked, assumptions }: CheckResult, paint: Paint): string {
+/** What a property is for, to stand beside it. */
+export interface Purpose {
+  readonly machine: string;
+  readonly name: string;
+  readonly purpose: string;
+}
+
+function renderProperties(machine: Checked, purposes: readonly Purpose[], paint: Paint): string[] {
+  const width = machine.properties.reduce((most, { name }) => Math.max(most, widthOf(name)), 0);
+  return machine.properties.map(({ name, status }) => {
+    const purpose = purposes.find((each) => each.machine === machine.name && each.name === name)?.purpose;
+    const beside = purpose ? `${padding(name, width)}   ${paint(purpose, 'faint')}` : '';
+    return `  ${paint(status.padEnd(7), STATUS_STYLES[status])}  ${paint(name)}${beside}`;
+  });
+}
+
+function renderMachine(
+  machine: Checked,
+  { checked, assumptions }: CheckResult,
+  purposes: readonly Purpose[],
+  paint: Paint,
+): string {
   const title = `${paint(machine.name, 'bold')} ${paint(`(${machine.file})`, 'faint')}`;
   const counts = checked.length > 1 ? `: ${showCounts(machine)}` : '';
   return [
     `${title}${counts}${machine.complete ? '' : paint(', stopped early', 'yellow')}`,
-    ...machine.properties.map(
-      ({ name, status }) => `  ${paint(status.padEnd(7), STATUS_STYLES[status])}  ${paint(name)}`,
-    ),
+    ...renderProperties(machine, purposes, paint),
     ...assumptions
       .filter((each) => each.machine === machine.name && each.file === machine.file)
       .map(({ code, message }) => `  ${paint('assumes', 'faint')}  ${paint(`${code}: ${message}`)}`),
@@ -57,12 +76,17 @@ function renderVerdict({ verdict, diagnostics, checked }: CheckResult, paint: Pa
   return `${paint(verdict, VERDICT_STYLES[verdict])}  ${[...tallies, ...machines, ...(checked.length > 0 ? [counts] : [])].join(', ')}`;
 }
 
-export function renderCheck(result: CheckResult, sources: readonly Source[], color: boolean): string {
+export function renderCheck(
+  result: CheckResult,
+  sources: readonly Source[],
+  color: boolean,
+  purposes: readonly Purpose[] = [],
+): string {
   const paint = painter(color);
   const texts = new Map(sources.map(({ file, text }) => [file, text.split(LINE_BREAK)]));
   return [
     ...result.diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? [], paint)),
-    ...result.checked.map((machine) => renderMachine(machine, result, paint)),
+    ...result.checked.map((machine) => renderMachine(machine, result, purposes, paint)),
     renderVerdict(result, paint),
   ].join('\n\n');
 }

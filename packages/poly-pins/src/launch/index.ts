@@ -1,3 +1,10 @@
+export { makeDrafterPin } from '../drafter/make-pin.ts';
+export { type DrafterPin, drafterPinFile, drafterTool, readDrafterPin, writeDrafterPin } from '../drafter/pin-file.ts';
+export { type Reply, replyOf } from '../drafter/reply.ts';
+export { howToPin, pinLines } from '../drafter/text.ts';
+export { checkDrafter } from '../drafter/verify.ts';
+export { verdictOf } from '../problem.ts';
+export { problemLines } from '../table.ts';
 export { type Launched, type LaunchOptions, launch } from './launch.ts';
 export { minerTool } from './miners.ts';
 export type { LaunchRecord, Tool } from './tool.ts';

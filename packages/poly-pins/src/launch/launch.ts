@@ -4,7 +4,6 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { reasonOf } from '../wording.ts';
-import { beforeDying } from './before-dying.ts';
 import { explain } from './explain.ts';
 import { familyOf } from './family.ts';
 import { BadFile } from './open-file.ts';
@@ -23,6 +22,9 @@ export type Launched = { readonly record: LaunchRecord; readonly stdout: Buffer 
   | { readonly ok: true }
   | { readonly ok: false; readonly message: string }
 );
+
+/** A child in a session of its own does not get these, and would outlive this process. So each interrupts the launch. */
+const FATAL_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 const noRun = (ended: Ending, detail = ''): Run => ({
   ended,
@@ -65,10 +67,7 @@ async function runIn(
       return { run: noRun('not-started', `the system refused ${argv0} with ${code}`) };
     }
     const family = familyOf(child.pid, cwd);
-    const withdraw = beforeDying(() => {
-      family.kill();
-      remove(scratch);
-    });
+    process.on('exit', family.kill);
     try {
       start.confirm();
       return { run: await supervise(child, tool, input, signal), child };
@@ -78,7 +77,7 @@ async function runIn(
     } finally {
       for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
       await family.end();
-      withdraw();
+      process.off('exit', family.kill);
     }
   } finally {
     start.release();
@@ -91,15 +90,22 @@ export async function launch(tool: Tool, input: Input, options: LaunchOptions): 
   let scratch: string | undefined;
   let run = noRun('interrupted');
   let child: ChildProcessWithoutNullStreams | undefined;
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  options.signal?.addEventListener('abort', interrupt);
+  for (const name of FATAL_SIGNALS) process.on(name, interrupt);
   try {
     scratch = realpathSync(mkdtempSync(join(tmpdir(), 'poly-launch-')));
-    if (!options.signal?.aborted) ({ run, child } = await runIn(scratch, tool, input, options));
+    if (!options.signal?.aborted)
+      ({ run, child } = await runIn(scratch, tool, input, { ...options, signal: interruption.signal }));
   } catch (error) {
     if (error instanceof BadFile) run = noRun('pin-mismatch', error.message);
     else if (error instanceof Error && 'syscall' in error) run = noRun('not-started', reasonOf(error));
     else throw error;
   } finally {
     if (scratch) remove(scratch);
+    options.signal?.removeEventListener('abort', interrupt);
+    for (const name of FATAL_SIGNALS) process.off(name, interrupt);
   }
   const record: LaunchRecord = {
     tool: tool.name,

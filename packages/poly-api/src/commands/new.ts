@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import { EXIT_CODES, Failure, UsageError } from '@poly-lang/core';
+import {
+  type Checker,
+  claimFolder,
+  rankSeeds,
+  readDescription,
+  readSeeds,
+  type Started,
+  seedCalled,
+  startFromDrafter,
+  startFromSeed,
+} from '@poly-lang/new';
+import { readDrafterPin } from '@poly-lang/pins/launch';
+import { renderCheck } from '@poly-lang/report';
+import { environmentFor } from '../environment.ts';
+import type { CommandResult, Invocation, Runner } from './command.ts';
+import { countFlag, millisecondsFlag, textFlag } from './flags.ts';
+import { projectText, seedsText, undraftedLines } from './new-text.ts';
+
+const DEFAULT_ROUNDS = 5;
+/** A draft that is too large is sent back, and is not left to run for hours. */
+const DEFAULT_STATES_MAX = 2_000_000;
+const CHECK_TIMEOUT_MS = 120_000;
+const DRAFT_TIMEOUT_MS_MAX = 24 * 3_600_000;
+
+async function descriptionOf(invocation: Invocation, from: string | undefined): Promise<string | undefined> {
+  const [, given, ...more] = invocation.operands;
+  if (more.length > 0) throw new UsageError('Put the description in quotes: poly new DIR "what it should do"');
+  if (given !== undefined && from !== undefined) throw new UsageError('Give a description or `--from FILE`, not both.');
+  if (given?.trim() === '') throw new UsageError('The description is empty. Say what the program should do.');
+  return from === undefined ? given?.trim() : readDescription(from, invocation.cwd);
+}
+
+function resultOf(started: Started, { operands, color }: Invocation, preface: readonly string[] = []): CommandResult {
+  const { report } = started;
+  return {
+    exitCode: EXIT_CODES[report.verdict],
+    json: report,
+    text: () => projectText(started, operands[0], preface, color),
+  };
+}
+
+export const run: Runner = async (invocation) => {
+  const { operands, options, cwd } = invocation;
+  const seeds = readSeeds();
+  if (options.list) {
+    if (operands.length > 0) throw new UsageError('`--list` only shows the seeds, and takes no folder.');
+    const listed = seeds.map(({ name, summary }) => ({ name, summary }));
+    return { exitCode: 0, json: { format: 1, seeds: listed }, text: () => seedsText(seeds) };
+  }
+
+  const [dir] = operands;
+  const [from, seedName] = [textFlag(invocation, 'from'), textFlag(invocation, 'seed')];
+  const named = seedName === undefined ? undefined : seedCalled(seedName, seeds);
+  const roundsMax = countFlag(invocation, 'rounds') ?? DEFAULT_ROUNDS;
+  const timeoutMs = millisecondsFlag(invocation, 'timeout');
+  const maxStates = countFlag(invocation, 'max-states') ?? DEFAULT_STATES_MAX;
+  if (timeoutMs !== undefined && timeoutMs > DRAFT_TIMEOUT_MS_MAX) throw new UsageError('`--timeout` is at most 24h.');
+  const description = dir ? await descriptionOf(invocation, from) : undefined;
+  const checker: Checker = {
+    environment: () => environmentFor({ maxStates, timeoutMs: CHECK_TIMEOUT_MS, signal: invocation.signal }),
+    render: (result, source) => renderCheck(result, [source], false),
+  };
+  if (description === undefined) {
+    if (dir && named) return resultOf(await startFromSeed(claimFolder(dir, cwd), named, checker), invocation);
+    throw new UsageError(
+      'Name a folder and what to put in it: `poly new DIR "what it should do"`, or `poly new DIR --seed NAME`. `poly new --list` shows the seeds.',
+    );
+  }
+
+  const pin = readDrafterPin();
+  const ranked = rankSeeds(description, seeds);
+  const nearest = [...new Set([named ?? [], ranked.map(({ seed }) => seed)].flat())];
+  const folder = claimFolder(dir, cwd, from && resolve(cwd, from));
+  if (!pin) {
+    const why = named ? 'named' : ranked[0].score > 0 ? 'nearest' : 'unrelated';
+    const started = await startFromSeed(folder, nearest[0], checker, description);
+    return resultOf(started, invocation, undraftedLines(nearest[0].name, why));
+  }
+  const drafter = { ...pin, timeoutMs: timeoutMs ?? pin.timeoutMs };
+  const { signal, onProgress } = invocation;
+  const started = await startFromDrafter(folder, description, nearest, {
+    drafter,
+    roundsMax,
+    checker,
+    signal,
+    onProgress,
+  });
+  const { failure, program, transcript } = started.report;
+  if (failure !== null && program === null)
+    throw new Failure(`${failure}\nNothing was drafted. The transcript is ${transcript}.`);
+  return resultOf(started, invocation);
+};

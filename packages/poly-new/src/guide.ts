@@ -1,0 +1,104 @@
+/** The language, as short as a drafter can work from. Tests check its example, and hold it to the checker. */
+export const GUIDE = `Poly is a small language for state machines. A checker explores every reachable state of a program, and proves its properties or
+gives the shortest run that breaks one. This example has most of the language:
+
+\`\`\`poly
+module shop
+
+opaque OrderId                                    // an identity: only stored, passed on, and compared with == and !=
+enum Phase { Open, Paying, Closed }
+enum Size { Small, Large }
+type Offer = | NoOffer | Discount { percent: 1..2 }     // a union; a record is: type Line = { size: Size, units: 1..3 }
+claims Staff { id: Principal, manager: bool }     // who is calling; Principal is a built-in identity
+
+machine Till {                                    // "service machine" if it never ends, and so has no terminal
+  state {
+    phase: Phase = Open,
+    stock: map<Size, 0..2> = { Small: 2, Large: 1 },     // keys are an enum or 0..n; a map over 0..n is written [a, b, c]
+    offer: Offer = NoOffer,
+    order: OrderId = none,
+  }
+  terminal phase == Closed                        // reads only the first field
+
+  action Sell(id: OrderId, size: Size, cents: 1..50000 check { 100, 50000 })     // the check tries only these values
+  action Promote()
+  action Settled()
+  action Close()
+
+  effect charge(order: OrderId, cents: 1..50000) {
+    kind "payments.charge"
+    labels { egress:external }
+    class irreversible                            // or none, reversible, compensable
+    targets { egress: "https://payments.example.com/v1/charges" }
+    idempotent header "Idempotency-Key" window 24h
+    once per order
+    ok -> Settled()
+    failed -> Settled()
+  }
+
+  on Sell(id, size, cents) {
+    require phase == Open else reject "busy"
+    require stock[size] > 0 else reject "sold-out"
+    stock' = stock with [size] = stock[size] - 1
+    phase' = Paying
+    order' = id
+    emit charge(order: id, cents: cents)
+    cancel idle
+  }
+
+  on Promote by caller: Staff {
+    require caller.manager else reject "not-a-manager"
+    match offer {
+      NoOffer => offer' = Discount { percent: 1 }
+      Discount { percent: p } => {
+        if p < 2 { offer' = Discount { percent: p + 1 } } else { reject "at-most" }
+      }
+    }
+  }
+
+  on Settled {
+    require phase == Paying else reject "stale-reply"
+    phase' = Open
+    order' = none
+    after 1h -> Close() as idle                   // a timer, with its key
+  }
+
+  on Close {
+    require phase == Open else reject "busy"
+    phase' = Closed
+  }
+
+  // A payment always belongs to an order.
+  invariant has-an-order: phase == Paying implies order != none
+  // Stock never grows.
+  step property stock-only-falls: forall s in Size: post.stock[s] <= pre.stock[s]
+  // A sale during a payment is turned away.
+  reject property one-at-a-time: action == Sell && phase == Paying implies rejected("busy")
+  // Nothing is charged while a payment is open.
+  never no-overlap: emit charge while phase == Paying
+  // No order is charged twice.
+  path property charge-once: count("payments.charge") <= 1 per order
+  // A payment ends, if the payment service answers.
+  liveness payment-ends: phase == Paying leads to phase == Open under fair { Settled }
+}
+\`\`\`
+
+Expressions: + - * / %, comparisons, && || ! implies, \`x in { A, B }\`, \`x is Ctor\`, \`let n = e\`, \`for i in 0..2 { … }\`, and
+\`forall\`, \`exists\`, \`count\` and \`sum\`, as in \`sum i in 0..2: m[i]\`. A step property may use \`emits(effect, param: value)\`, and a path
+property \`before("kind.a", "kind.b")\`. Liveness may be \`eventually P\`. There are no constants, functions, imports, lists, floats, semicolons,
+\`a ? b : c\`, min or max.
+
+Rules:
+- Every action is offered in every state with every value, replies and timers too. Each handler must reject what is not expected there.
+- Expressions read the state before the step. \`f'\` is only written, at most once on a path, and every \`require\` or \`reject\` comes before the first write.
+- Every path through a handler writes, emits or rejects, so an \`if\` that holds all the writes needs an \`else\`.
+- A write must stay inside its field's type, and inside its \`check\` values if it has some. Guard each increase and decrease with \`require\`.
+- A step that emits or starts a timer must also change the state.
+- Unless the machine is a service, every state is terminal or accepts some action.
+- Keep the state small: ranges such as 0..5, maps of 2 or 3 entries, few identities. Scale money and counts down. \`int\` and \`string\` need a \`check\`.
+- An effect needs labels: read:store, write:store, read:web, egress:external, egress:public, exec or admin. An egress label needs a class.
+  An irreversible effect needs \`idempotent\` as above, or \`retry { attempts 1 }\`.
+- A run may pause for ever, so a liveness property needs \`under fair { A | B, C }\`, naming the actions that are sure to come. A reply that
+  is named there must be accepted in every state where it is awaited.
+- A property must be put to the test: the left of \`implies\` or \`leads to\`, and the \`while\` of \`never\`, must be reachable.
+- Properties stand inside the machine.`;

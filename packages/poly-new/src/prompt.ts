@@ -1,0 +1,57 @@
+// A drafter remembers nothing between rounds, so each prompt holds all that it needs.
+import type { Draft } from './draft.ts';
+import { fenced } from './fence.ts';
+import { GUIDE } from './guide.ts';
+import type { StatedProperty } from './properties.ts';
+import type { Seed } from './seeds.ts';
+
+const REPORT_LENGTH_MAX = 12_000;
+
+const TERMS = `Reply with one whole program, in one code block that opens with \`\`\`poly.
+State each promise of the description as a property, under a one-line comment that says in plain words what it is for.
+A program with no property is not accepted. Once the checker has broken a property it must stay exactly as it is, so word each with care.`;
+
+export interface Brief {
+  readonly description: string;
+  readonly examples: readonly Seed[];
+}
+
+export interface Repair {
+  /** The last that was written. */
+  readonly draft: Draft | undefined;
+  readonly replyHadNoProgram: boolean;
+  readonly broken: readonly StatedProperty[];
+}
+
+const clipped = (report: string): string =>
+  report.length > REPORT_LENGTH_MAX ? `${report.slice(0, REPORT_LENGTH_MAX)}\n(cut short)` : report;
+
+function repairSections({ draft, replyHadNoProgram, broken }: Repair): string[] {
+  const sections: string[] = [];
+  if (draft) {
+    sections.push('# Your last draft', fenced(draft.text, 'poly'));
+    sections.push('# What the checker said', fenced(clipped(draft.report)));
+    sections.push(...draft.objections.map(({ message }) => `Not accepted: ${message}`));
+  }
+  if (broken.length > 0) {
+    sections.push('The checker has broken these. Keep each word for word, and change the machine until it holds:');
+    sections.push(fenced(broken.map(({ text }) => text).join('\n')));
+  }
+  if (replyHadNoProgram) sections.push('Your last reply held no program. A program starts with `module` and its name.');
+  return sections;
+}
+
+export function promptFor({ description, examples }: Brief, repair: Repair): string {
+  const sections = [
+    '# The language',
+    GUIDE,
+    '# Programs that check CLEAN',
+    ...examples.map(({ program }) => fenced(program, 'poly')),
+    '# What the program should do',
+    fenced(description),
+    ...repairSections(repair),
+    '# Your task',
+    `${repair.draft ? 'Repair the draft.' : 'Write the program.'} ${TERMS}`,
+  ];
+  return `${sections.join('\n\n')}\n`;
+}

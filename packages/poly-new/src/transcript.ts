@@ -1,0 +1,42 @@
+// Written as things happen, so that it is there however the command ends.
+import { printable } from '@poly-lang/core';
+import type { Launched, Reply } from '@poly-lang/pins/launch';
+import type { Draft } from './draft.ts';
+import { fenced } from './fence.ts';
+import { DRAFTING, type Folder } from './folder.ts';
+
+const FAILED_OUTPUT_BYTES_MAX = 64 * 1024;
+
+export interface Transcript {
+  readonly file: string;
+  readonly prompt: (round: number, text: string) => void;
+  readonly reply: (launched: Launched, reply: Reply) => void;
+  readonly check: (draft: Draft | undefined) => void;
+}
+
+/** For a file that people will print on a terminal. */
+export const harmless = (text: string): string => text.replace(/\r\n/g, '\n').replace(/[^\n\t -~]+/g, printable);
+
+export function startTranscript(folder: Folder): Transcript {
+  const file = folder.create(`${DRAFTING}/transcript.md`, '# Transcript\n');
+  const launches = folder.create(`${DRAFTING}/launches.jsonl`, '');
+  const add = (...blocks: string[]): void => folder.append(file, harmless(`\n${blocks.join('\n\n')}\n`));
+  return {
+    file,
+    prompt: (round, text) => add(`## Round ${round}`, '### Prompt', fenced(text)),
+    reply({ record, stdout }, reply) {
+      folder.append(launches, `${JSON.stringify({ format: 1, ...record })}\n`);
+      if (reply.ok) return add('### Reply', fenced(reply.text));
+      const output = stdout.toString('utf8', 0, FAILED_OUTPUT_BYTES_MAX);
+      return add('### No answer', fenced(reply.message), ...(output ? ['Its output began:', fenced(output)] : []));
+    },
+    check(draft) {
+      if (!draft) return add('### Check', 'The reply held no program.');
+      return add(
+        '### Check',
+        fenced(draft.report),
+        ...draft.objections.map(({ message }) => `Not accepted: ${message}`),
+      );
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import { expect, it } from 'vitest';
+import { rankSeeds, readSeeds } from '../src/index.ts';
+
+it.each([
+  ['give customers their money back when they return an item', 'refund'],
+  ['Refunds above a limit need a manager to approve them', 'refund'],
+  ['pay out a withdrawal exactly once', 'refund'],
+  ['two people must approve every expense report', 'approval'],
+  ['a document is reviewed, then signed off or rejected', 'approval'],
+  ['monthly billing with a free trial and cancellation', 'subscription'],
+  ['customers subscribe to a plan that renews every year', 'subscription'],
+  ['deploy to staging and then production, with rollback', 'deployment'],
+  ['canary releases', 'deployment'],
+])('"%s" is nearest to %s', (description, name) => {
+  expect(rankSeeds(description, readSeeds())[0].seed.name).toBe(name);
+});
+
+it('a description that shares no word with any seed is near none', () => {
+  expect(rankSeeds('шахматные часы for the zebra', readSeeds()).map(({ score }) => score)).toEqual([0, 0, 0, 0]);
+});
