@@ -62,3 +62,16 @@ it.each(PAGES)('the links of %s lead somewhere', (page) => {
   );
   expect(targets.filter((target) => !existsSync(target))).toEqual([]);
 });
+
+it('the commands that start a project work', () => {
+  const cwd = folderWith({});
+  const commands = blocks('docs/new.md', 'sh').flatMap((block) => block.trim().split('\n'));
+  const wordsOf = (command) => command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
+  const statuses = commands.map(
+    (command) => poly(wordsOf(command).slice(3), { cwd, env: { XDG_CONFIG_HOME: cwd } }).status,
+  );
+  expect([statuses, readdirSync(cwd)]).toEqual([
+    [0, 0, 0],
+    ['desk', 'gym'],
+  ]);
+});

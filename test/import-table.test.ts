@@ -25,6 +25,16 @@ it.each([
     "export { spawn } from 'node:child_process';",
     'poly-api imports node:child_process',
   ],
+  [
+    'packages/poly-api/src/index.ts',
+    "export { readSeeds } from '@poly-lang/new';",
+    'poly-api loads poly-new at start-up',
+  ],
+  [
+    'packages/poly-pins/src/index.ts',
+    "export { spawn } from 'node:child_process';",
+    'poly-pins imports node:child_process',
+  ],
   ['packages/poly-report/src/index.ts', "export { parse } from 'ssri';", 'poly-report imports ssri'],
   [
     'packages/poly-report/src/index.ts',

@@ -15,6 +15,9 @@ const mayUse = (folder, builtin) =>
     ? folder === 'poly-io'
     : !PROCESSES.includes(builtin) || ['poly-new', 'poly-mine'].includes(folder);
 
+/** The library is imported by programs that must not pay for these, or hold their powers. */
+const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit'];
+
 export const ROWS = new Map(
   readdirSync('packages').map((folder) => [
     folder,
@@ -52,6 +55,13 @@ function faults(inputs, folder, { path, external }) {
   return other === folder || reach(folder).includes(other) ? [] : [other ?? path];
 }
 
+function loadedEagerly(inputs, entry) {
+  const files = new Set([entry]);
+  for (const file of files)
+    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind !== 'dynamic-import') files.add(path);
+  return ON_DEMAND.filter((folder) => [...files].some((file) => folderOfPath(file) === folder));
+}
+
 /** `additions` appends code to source files, to show that the check can fail. */
 export async function importViolations(additions: Record<string, string> = {}): Promise<string[]> {
   const entryPoints = [...ROWS.keys()].flatMap((folder) =>
@@ -87,5 +97,8 @@ export async function importViolations(additions: Record<string, string> = {}): 
       ? imports.flatMap((edge) => faults(metafile.inputs, folder, edge)).map((fault) => `${folder} imports ${fault}`)
       : [];
   });
-  return [...new Set(violations)];
+  const eager = ['packages/poly-api/src/index.ts', 'packages/poly-cli/src/main.ts'].flatMap((entry) =>
+    loadedEagerly(metafile.inputs, entry).map((folder) => `${folderOfPath(entry)} loads ${folder} at start-up`),
+  );
+  return [...new Set([...violations, ...eager])];
 }
