@@ -13,7 +13,7 @@ const verify = (...args) =>
 it("this checkout's build, engines and standard library are as pinned", () => {
   const { status, stdout } = verify('release', 'engines', 'tools', 'stdlib');
   expect(stdout).toMatch(/\nCLEAN: release, engines, tools, stdlib\.\n$/);
-  expect(stdout).toMatch(/^tools +CLEAN +none: /m);
+  expect(stdout).toMatch(/^tools +CLEAN +rule-miner and flow-miner; 2 profiles; /m);
   expect([status, verify('engine').status]).toEqual([0, 64]);
 });
 

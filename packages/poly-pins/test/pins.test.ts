@@ -62,6 +62,8 @@ async function checkout() {
   });
   write(root, 'packages/poly-pins/package.json', {});
   write(root, 'dist/poly.js', 'poly', 0o755);
+  for (const miner of ['rule-miner', 'flow-miner']) write(root, `dist/tools/${miner}.mjs`, miner);
+  cpSync('pins/profiles', join(root, 'pins/profiles'), { recursive: true });
   write(root, 'README.md', 'read me');
   write(root, 'pins/stdlib.json', { format: 1, natures: ['http.get'] });
   pinStdlib(root);
@@ -171,6 +173,9 @@ describe('a checkout', () => {
     ['lockfile', remove('package-lock.json'), 'damaged package-lock.json'],
     ['engines', forgeSam, `record ${SAM}/index.js`],
     ['engines', remove('vendor/cedar'), 'missing vendor/cedar/engine.json'],
+    ['tools', overwrite('dist/tools/flow-miner.mjs'), 'changed dist/tools/flow-miner.mjs'],
+    ['tools', remove('dist/tools/rule-miner.mjs'), 'missing dist/tools/rule-miner.mjs'],
+    ['tools', overwrite('pins/profiles/plain.json'), 'damaged pins/profiles/plain.json'],
     ['tools', overwrite('pins/tools.json'), 'unchecked pins/tools.json'],
     [
       'stdlib',

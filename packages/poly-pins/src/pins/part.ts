@@ -9,6 +9,7 @@ export interface Subject {
   readonly shelf: Shelf;
   /** Folders of fetched inputs, as `npm run nix` lays them out. */
   readonly inputFolders: readonly string[];
+  readonly drafterPin: string | undefined;
 }
 
 export interface PartResult {

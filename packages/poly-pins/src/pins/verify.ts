@@ -48,6 +48,8 @@ export interface PinsReport {
 export interface PinsOptions extends TarballSources {
   /** The parts that are asked for. With none, all that this copy holds are. */
   readonly parts?: readonly string[];
+  /** The file in which the user's drafter is pinned, if one is. */
+  readonly drafterPin?: string;
   readonly signal?: AbortSignal;
 }
 
@@ -58,7 +60,7 @@ function refuseUnknownParts(words: readonly string[]): void {
   throw new UsageError(`\`${unknown}\` is not a part of Poly; ${advice}`);
 }
 
-function subjectAt(root: string, { from = [], cache }: TarballSources): Subject {
+function subjectAt(root: string, { from = [], cache, drafterPin }: PinsOptions): Subject {
   const inputFolders = [...from, join(root, '.nix', 'inputs')];
   const fetched = inputFolders.map((folder) => join(folder, 'npm')).filter((folder) => targetOf(folder)?.isDirectory());
   return {
@@ -66,6 +68,7 @@ function subjectAt(root: string, { from = [], cache }: TarballSources): Subject 
     inRelease: !isCheckout(root),
     shelf: openShelf(root, { from: [...from, ...fetched], cache }),
     inputFolders,
+    drafterPin,
   };
 }
 

@@ -73,6 +73,24 @@ export function releaseFiles(shop) {
     expect(libraries.filter((path) => !path.startsWith(inArchive('runtime/')))).toEqual([]);
   });
 
+  it('has an archive that starts its miners with its own Node', async () => {
+    const log = join(shop.folder, 'log.jsonl');
+    const events = Array.from({ length: 400 }, (_, at) => ({
+      case: at >> 1,
+      activity: at % 2 ? 'pay' : 'ask',
+      time: `2026-01-0${1 + (at % 2)}`,
+    }));
+    writeFile(log, events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+    const args = ['mine', log, '--out', join(shop.folder, 'mined'), '--json'];
+    const { verdict, launches } = JSON.parse(
+      (await succeed(inArchive('bin/poly'), args, { env: { PATH: '/nowhere' } })).stdout,
+    );
+    expect([verdict, ...launches.map(({ argv }) => argv.at(-2))]).toEqual([
+      'CLEAN',
+      ...Array(2).fill(inArchive('runtime/bin/node')),
+    ]);
+  });
+
   it('has an archive that verifies itself, its Node too, when started through a link', async () => {
     const link = join(shop.folder, 'poly-link');
     symlinkSync(inArchive('bin/poly'), link);
