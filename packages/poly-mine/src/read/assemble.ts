@@ -1,0 +1,71 @@
+// From rows in the order of the file to a `Log`.
+import { type Column, NOBODY } from '../shared/index.ts';
+import type { Collector } from './collector.ts';
+import { isSequence } from './columns.ts';
+import { numbersIn, peopleIn } from './fields.ts';
+import type { ColumnNames, Log } from './log.ts';
+import { inOrder, ranked } from './order.ts';
+import type { SparseList } from './storage.ts';
+
+const byText = (a: string, b: string): number => (a < b ? -1 : 1);
+
+/** So that case 9 comes before case 10. */
+const byLengthThenText = (a: string, b: string): number => a.length - b.length || byText(a, b);
+
+function spread({ rows, values }: SparseList, byRow: Float64Array): Float64Array {
+  byRow.fill(Number.NaN);
+  for (let at = 0; at < rows.length; at++) byRow[rows.items[at]] = values.items[at];
+  return byRow;
+}
+
+/** Reuses the list's memory. */
+function columnOf(name: string, list: SparseList, rows: Uint32Array, scratch: Float64Array): Column {
+  const byRow = spread(list, scratch);
+  const [events, values] = [list.rows.view(), list.values.view()];
+  let count = 0;
+  for (let event = 0; event < rows.length; event++) {
+    if (Number.isNaN(byRow[rows[event]])) continue;
+    events[count] = event;
+    values[count++] = byRow[rows[event]];
+  }
+  return { name, events: events.subarray(0, count), values: values.subarray(0, count) };
+}
+
+export function assemble(collector: Collector, columns: Omit<ColumnNames, 'person'>): Log {
+  const { options, notes, skipped } = collector;
+  const [caseIds, caseRanks] = ranked(collector.caseIds.words, byLengthThenText);
+  const [activities, activityRanks] = ranked(collector.activities.words, byText);
+  const cases = collector.cases.view().map((number) => caseRanks[number]);
+  const steps = collector.steps.view().map((number) => activityRanks[number]);
+  const [lines, times] = [collector.lines.view(), collector.times.finish(notes)];
+  const fields = collector.fields.all();
+  const numbers = [...numbersIn(fields, options, collector.pointIsLikely, notes)];
+  const scratch = new Float64Array(cases.length);
+  const counter = numbers.find(([name, list]) => isSequence(name) && list.rows.length === cases.length);
+  const sequence = counter && !options.fileOrder ? spread(counter[1], scratch) : null;
+  const activityCount = activities.length;
+  const { starts, rows } = inOrder({ cases, steps, times, lines, sequence, activityCount }, caseIds.length, notes);
+
+  const who = peopleIn(fields, rows.length, options);
+  const people = new Int32Array(who ? rows.length : 0).fill(NOBODY);
+  if (who) {
+    const { events, values } = columnOf(who.field, who.list, rows, scratch);
+    for (let at = 0; at < events.length; at++) people[events[at]] = values[at];
+  }
+  return {
+    activities,
+    starts,
+    steps: steps.map((_, event) => steps[rows[event]]),
+    people,
+    numbers: numbers.filter(([name]) => !isSequence(name)).map(([name, list]) => columnOf(name, list, rows, scratch)),
+    caseIds,
+    lines: rows.map((row) => lines[row]),
+    personNames: who?.names ?? [],
+    texts: fields
+      .filter(({ keepsText }) => keepsText)
+      .map(({ name, texts, dictionary }) => ({ ...columnOf(name, texts, rows, scratch), words: dictionary?.words ?? [] })),
+    columns: { ...columns, person: who?.field ?? null },
+    notes: notes.list(),
+    skipped,
+  };
+}
