@@ -57,6 +57,7 @@ let
         "package.json"
         "package-lock.json"
         "tools/bundle.ts"
+        "tools/miners"
         "tools/product"
         "tools/sandbox/poly.ts"
         "tools/typescript.ts"

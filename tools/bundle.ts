@@ -21,3 +21,15 @@ export const BUNDLE = {
   metafile: true,
   logLevel: 'warning',
 } as const satisfies BuildOptions;
+
+/** A miner runs from the one file that was hashed, so it shares no chunk. */
+export const MINERS_BUNDLE = {
+  entryPoints: ['tools/miners/rule-miner.ts', 'tools/miners/flow-miner.ts'],
+  outdir: `${BUNDLE.outdir}/tools`,
+  outExtension: { '.js': '.mjs' },
+  bundle: true,
+  platform: BUNDLE.platform,
+  target: BUNDLE.target,
+  format: BUNDLE.format,
+  logLevel: BUNDLE.logLevel,
+} satisfies BuildOptions;

@@ -63,7 +63,10 @@ export function assemble(collector: Collector, columns: Omit<ColumnNames, 'perso
     personNames: who?.names ?? [],
     texts: fields
       .filter(({ keepsText }) => keepsText)
-      .map(({ name, texts, dictionary }) => ({ ...columnOf(name, texts, rows, scratch), words: dictionary?.words ?? [] })),
+      .map(({ name, texts, dictionary }) => ({
+        ...columnOf(name, texts, rows, scratch),
+        words: dictionary?.words ?? [],
+      })),
     columns: { ...columns, person: who?.field ?? null },
     notes: notes.list(),
     skipped,

@@ -72,7 +72,8 @@ export class Collector {
     if (!isWhole) this.notes.add(line, 'a lifecycle stage other than `complete` is an activity of its own');
     const number = this.activities.numberOf(isWhole ? activity : `${activity.trim()} (${stage})`);
     if (number < ACTIVITIES_MAX) return number;
-    const advice = 'If the wrong column was taken, name the right one with `--activity NAME`; otherwise take ids out of the names.';
+    const advice =
+      'If the wrong column was taken, name the right one with `--activity NAME`; otherwise take ids out of the names.';
     throw new LogFault(line, `there are more than ${showNumber(ACTIVITIES_MAX)} different activities. ${advice}`);
   }
 }

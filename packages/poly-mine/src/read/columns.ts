@@ -96,7 +96,10 @@ export function missingColumn(
   const present = `The columns are: ${shown}${fields.length > FIELDS_SHOWN_MAX ? ', …' : '.'}`;
   if (given === undefined) {
     const otherwise = role === 'time' ? ', or pass `--file-order` if the rows are in order' : '';
-    return new LogFault(line, `no column is known to hold the ${role}. Name it with \`--${role} NAME\`${otherwise}. ${present}`);
+    return new LogFault(
+      line,
+      `no column is known to hold the ${role}. Name it with \`--${role} NAME\`${otherwise}. ${present}`,
+    );
   }
   const likely = nearest(given, fields);
   const advice = likely === undefined ? present : `Did you mean ${excerpt(likely)}?`;

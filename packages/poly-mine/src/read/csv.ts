@@ -9,7 +9,8 @@ import { eventOf, isOrdinaryField } from './table.ts';
 import { lineBreaksIn } from './text.ts';
 
 const RECORD_BYTES_MAX = 2 ** 24;
-const UNCLOSED = 'a quote opens here and is not closed where its cell ends. Close it, and double any quote inside the cell.';
+const UNCLOSED =
+  'a quote opens here and is not closed where its cell ends. Close it, and double any quote inside the cell.';
 
 /** Calls back within the parser, where its counts of lines are those of the record. */
 async function eachRecord(
@@ -74,7 +75,8 @@ const isBlank = (cell: string): boolean => cell.trim() === '';
 export async function readCsv(head: string, pieces: AsyncIterable<string>, collector: Collector): Promise<Roles> {
   const { options, notes } = collector;
   const header = findHeader(head, options);
-  if (header.titleLine !== null) notes.add(header.titleLine, `passed over as a title; the header is on line ${header.line}`);
+  if (header.titleLine !== null)
+    notes.add(header.titleLine, `passed over as a title; the header is on line ${header.line}`);
   collector.pointIsLikely = header.delimiter !== ';';
   let names: string[] | undefined;
   let roles: Roles | undefined;
@@ -96,7 +98,9 @@ export async function readCsv(head: string, pieces: AsyncIterable<string>, colle
     }
     if (!roles) {
       const found = rolesFrom(cells);
-      fields = names.map((name) => (name && isOrdinaryField(name, found, options) ? collector.fields.get(name, line) : null));
+      fields = names.map((name) =>
+        name && isOrdinaryField(name, found, options) ? collector.fields.get(name, line) : null,
+      );
       roles = found;
     }
     if (cells.length < width || (cells.length > names.length && !cells.slice(names.length).every(isBlank))) {

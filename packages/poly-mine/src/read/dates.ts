@@ -32,7 +32,9 @@ function monthOf(word: string): number | undefined {
     const { format } = new Intl.DateTimeFormat(locale, { month, timeZone: 'UTC' });
     return Array.from({ length: 12 }, (_, at) => [format(Date.UTC(2000, at)).toLowerCase().replace('.', ''), at + 1]);
   };
-  monthNumbers ??= new Map(MONTH_LOCALES.flatMap((locale) => [...namesIn(locale, 'long'), ...namesIn(locale, 'short')]));
+  monthNumbers ??= new Map(
+    MONTH_LOCALES.flatMap((locale) => [...namesIn(locale, 'long'), ...namesIn(locale, 'short')]),
+  );
   return monthNumbers.get(word);
 }
 
@@ -61,7 +63,10 @@ function clockMs(hours: number, minutes: number, seconds: number): number {
   return minutes < 60 && seconds < 61 && (hours < 24 || ms === DAY_MS) ? ms : Number.NaN;
 }
 
-function readClock([, hours, minutes, seconds = '0', fraction = '0', half, zone]: readonly (string | undefined)[]): number {
+function readClock([, hours, minutes, seconds = '0', fraction = '0', half, zone]: readonly (
+  | string
+  | undefined
+)[]): number {
   if (half && Number(hours) > 12) return Number.NaN;
   const hour = half ? (Number(hours) % 12) + (half === 'p' ? 12 : 0) : Number(hours);
   return clockMs(hour, Number(minutes), Number(`${seconds}.${fraction}`)) - offsetMs(zone);
@@ -90,8 +95,14 @@ function readAnySpelling(original: string): Spelled | null {
     .replace(/[年月년월]\s*/g, '-')
     .replace(/[日일]/, ' ')
     .replace('\u2212', '-')
-    .replace(COMPACT, (_, year, month, day, hour, minute, second = '00') => `${year}-${month}-${day} ${hour}:${minute}:${second}`)
-    .replace(/(?<=\d{2}[ t-])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?=$|[.,z+ ])/, (_, hour, minute, second = '00') => `${hour}:${minute}:${second}`);
+    .replace(
+      COMPACT,
+      (_, year, month, day, hour, minute, second = '00') => `${year}-${month}-${day} ${hour}:${minute}:${second}`,
+    )
+    .replace(
+      /(?<=\d{2}[ t-])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?=$|[.,z+ ])/,
+      (_, hour, minute, second = '00') => `${hour}:${minute}:${second}`,
+    );
   const clock = CLOCK.exec(text);
   if (!clock) return readDay(text, 0, false);
   return readDay(text.replace(clock[0], ' '), readClock(clock), clock[6] !== undefined);

@@ -37,14 +37,14 @@ export interface People {
   readonly names: readonly string[];
 }
 
-/** A bare `id` is a person's only if it comes back; otherwise it is the event's own. */
-const isEventId = ({ name, texts, dictionary }: Field): boolean =>
-  name.toLowerCase() === 'id' && (dictionary?.words.length ?? 0) > 0.9 * texts.rows.length;
+/** A bare `id` that is new on nearly every row is the event's own. */
+const isEventId = ({ name, dictionary }: Field, rows: number): boolean =>
+  name.toLowerCase() === 'id' && (dictionary?.words.length ?? 0) > 0.95 * rows;
 
 /** The likeliest field, and others that are filled only where it is empty, as `requester` and `approver` are. */
 export function peopleIn(fields: readonly Field[], rows: number, { person }: ReadOptions): People | null {
   const likely = fields
-    .filter((field) => Number.isFinite(field.personRank) && (person !== undefined || !isEventId(field)))
+    .filter((field) => Number.isFinite(field.personRank) && (person !== undefined || !isEventId(field, rows)))
     .sort((a, b) => a.personRank - b.personRank);
   if (person !== undefined && likely.length === 0 && rows > 0) {
     const names = fields.map(({ name }) => name);
@@ -58,7 +58,8 @@ export function peopleIn(fields: readonly Field[], rows: number, { person }: Rea
     );
     const personAt = (at: number): number => numbers[texts.values.items[at]];
     const filled = texts.rows.view();
-    if (!numbers.some((number) => number >= 0) || filled.some((row, at) => isFilled[row] && personAt(at) >= 0)) continue;
+    if (!numbers.some((number) => number >= 0) || filled.some((row, at) => isFilled[row] && personAt(at) >= 0))
+      continue;
     used.push(name);
     filled.forEach((row, at) => {
       if (personAt(at) < 0) return;

@@ -46,7 +46,8 @@ function flatten(object: JsonObject, prefix: string, depth: number, into: Flat, 
     } else if (typeof value === 'boolean') into.set(name, String(value));
     else if (value !== null) {
       if (collector.options.keepsText?.(name)) into.set(name, JSON.stringify(value));
-      if (isObject(value) && depth < NESTING_MAX) isExact = flatten(value, `${name}.`, depth + 1, into, collector) && isExact;
+      if (isObject(value) && depth < NESTING_MAX)
+        isExact = flatten(value, `${name}.`, depth + 1, into, collector) && isExact;
     }
   }
   return isExact;
@@ -68,7 +69,8 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     const json = parsed(text);
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
     flat = new Map();
-    if (!flatten(json, '', 1, flat, collector)) flatten(JSON.parse(withLongIntegersQuoted(text)), '', 1, flat, collector);
+    if (!flatten(json, '', 1, flat, collector))
+      flatten(JSON.parse(withLongIntegersQuoted(text)), '', 1, flat, collector);
     roles ??= findRoles(new Map([...flat.keys()].map((name) => [name, cell(name)])), options, line);
     const row = collector.add(eventOf(roles, line, cell));
     if (row < 0) return;

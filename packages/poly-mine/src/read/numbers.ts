@@ -83,7 +83,8 @@ export class NumberColumn {
       return null;
     }
     const { items } = list.values;
-    for (const at of this.#doubtful[mark === 'point' ? 'comma' : 'point'].view()) items[at] = Math.round(items[at] * 1000);
+    for (const at of this.#doubtful[mark === 'point' ? 'comma' : 'point'].view())
+      items[at] = Math.round(items[at] * 1000);
     return list;
   }
 }

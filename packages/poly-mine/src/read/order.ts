@@ -96,7 +96,10 @@ export function inOrder(source: Rows, caseCount: number, notes: Notes): Ordered 
     lead ??= leads(source, ordered.rows);
     const usual = lead;
     tie.sort((a, b) => usual[steps[b] * activityCount + steps[a]]);
-    notes.add(lines[tie[0]], 'the rows are unsorted, so events with the same time were put in the order that is usual in this log');
+    notes.add(
+      lines[tie[0]],
+      'the rows are unsorted, so events with the same time were put in the order that is usual in this log',
+    );
   }
   return ordered;
 }

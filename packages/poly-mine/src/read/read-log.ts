@@ -29,7 +29,9 @@ async function readEvents(file: string, text: AsyncIterable<string>, collector: 
   if (/^\s*<[?!\w][^,;\t]*[\s>]/.test(head)) return readXes(head, pieces, collector);
   if (/^\s*\[\s*[{\]]/.test(head))
     throw new LogFault(1, "this is one JSON array. Put each event on a line of its own, as `jq -c '.[]'` does.");
-  const isJson = /^(?:\s|(?:#|\/\/).*\n)*\{\s*["}]/.test(head) || /\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(file) && /^\s*\{/m.test(head);
+  const isJson =
+    /^(?:\s|(?:#|\/\/).*\n)*\{\s*["}]/.test(head) ||
+    (/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(file) && /^\s*\{/m.test(head));
   return isJson ? readJsonLines(pieces, collector) : readCsv(head, pieces, collector);
 }
 

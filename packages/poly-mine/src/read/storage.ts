@@ -3,7 +3,9 @@
 type Numbers = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 
 export class NumberList<Items extends Numbers> {
-  readonly #Kind: new (length: number) => Items;
+  readonly #Kind: new (
+    length: number,
+  ) => Items;
   items: Items;
   length = 0;
 

@@ -80,7 +80,9 @@ export class Times {
     if (left.length === 0) {
       const date = excerpt(sighting.text);
       if (!ORDERS.some(exists)) return `${date} is not a date that exists`;
-      const why = this.#decisive ? `${excerpt(this.#decisive.text)} on line ${this.#decisive.line} is` : '`--dates` says';
+      const why = this.#decisive
+        ? `${excerpt(this.#decisive.text)} on line ${this.#decisive.line} is`
+        : '`--dates` says';
       return `${date} cannot be read ${ORDER_NAMES[this.#orders[0]]}, as ${why}`;
     }
     if (left.length < this.#orders.length) {
@@ -99,10 +101,14 @@ export class Times {
     if (this.#ambiguous && !(this.#onlyDotted && this.#orders[0] === 'dmy')) {
       const { line, text } = this.#ambiguous;
       const flags = this.#orders.map((order) => `\`--dates ${order}\` for ${ORDER_NAMES[order]}`);
-      throw new LogFault(line, `the date ${excerpt(text)} is ambiguous, and no other settles it. Pass ${flags.join(' or ')}.`);
+      throw new LogFault(
+        line,
+        `the date ${excerpt(text)} is ambiguous, and no other settles it. Pass ${flags.join(' or ')}.`,
+      );
     }
     const { rows, values } = this.#undecided;
-    for (let at = 0; at < rows.length; at++) ms[rows.items[at]] += midnightIn(this.#orders[0], unpacked(values.items[at]));
+    for (let at = 0; at < rows.length; at++)
+      ms[rows.items[at]] += midnightIn(this.#orders[0], unpacked(values.items[at]));
     if (this.#anyZoned || this.#unzonedLine !== undefined) {
       if (this.#smallCount) {
         const { line, text } = this.#smallCount;

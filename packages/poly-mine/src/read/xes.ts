@@ -21,7 +21,8 @@ const STANDARD = {
 function rolesOf(fields: readonly string[], { options }: Collector, line: number): Roles {
   const find = (role: 'case' | 'activity' | 'time'): string => {
     const given = options[role];
-    if (given === undefined) return role === 'activity' ? (columnFor(role, fields, options) ?? STANDARD[role]) : STANDARD[role];
+    if (given === undefined)
+      return role === 'activity' ? (columnFor(role, fields, options) ?? STANDARD[role]) : STANDARD[role];
     const found = named(given, fields) ?? named(`case:${given}`, fields);
     if (found === undefined) throw missingColumn(role, given, fields, line);
     return found;
@@ -49,7 +50,8 @@ function traceTaker(collector: Collector): (trace: Element, events: readonly Ele
       roles ??= rolesOf([...attributes.keys()], collector, line);
       id ??= options.case === undefined ? idOf(trace) : undefined;
       const time = roles.time === null ? null : (attributes.get(roles.time) ?? null);
-      if (time === null && roles.time !== null) notes.add(line, 'this event has no time, so it keeps its place in its trace');
+      if (time === null && roles.time !== null)
+        notes.add(line, 'this event has no time, so it keeps its place in its trace');
       const row = collector.add({
         line,
         case: id ?? attributes.get(roles.case) ?? '',
@@ -67,7 +69,11 @@ function traceTaker(collector: Collector): (trace: Element, events: readonly Ele
 
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-export async function readXes(head: string, pieces: AsyncIterable<string>, collector: Collector): Promise<Roles | null> {
+export async function readXes(
+  head: string,
+  pieces: AsyncIterable<string>,
+  collector: Collector,
+): Promise<Roles | null> {
   const parser = new SaxesParser();
   const take = traceTaker(collector);
   // XML allows nothing before its declaration, and people leave blank lines there.
@@ -88,7 +94,10 @@ export async function readXes(head: string, pieces: AsyncIterable<string>, colle
     const tag = localName(name);
     depth++;
     if (depth === 1 && tag !== 'log')
-      throw new LogFault(line(), `this XML starts with ${excerpt(`<${name}>`)}, and XES with \`<log>\`. Export it as XES or CSV.`);
+      throw new LogFault(
+        line(),
+        `this XML starts with ${excerpt(`<${name}>`)}, and XES with \`<log>\`. Export it as XES or CSV.`,
+      );
     if (depth === 2 && tag === 'trace') trace = { line: line(), attributes: new Map() };
     else if (tag === 'event' && depth === 3 && trace) event = { line: line(), attributes: new Map() };
     else if (tag === 'event') collector.broken(line(), 'this event is not directly inside a trace');

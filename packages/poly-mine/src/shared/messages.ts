@@ -7,7 +7,7 @@ export interface RuleRequest {
   readonly exact: boolean;
 }
 
-export type DropReason = 'implied' | 'rare-path';
+export type DropReason = 'implied' | 'chance';
 
 export interface RuleAnswer {
   readonly rules: readonly Rule[];

@@ -32,7 +32,8 @@ export interface Evidence {
   readonly confidence: number;
 }
 
-export type Rule = Statement & Evidence;
+/** The cases that break a `tolerated` rule take a regular path, so the machine learns from them too. */
+export type Rule = Statement & Evidence & { readonly tolerated?: true };
 
 export function renamed<From, To>(statement: Statement<From>, rename: (activity: From) => To): Statement<To> {
   const a = rename(statement.a);

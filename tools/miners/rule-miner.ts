@@ -1,0 +1,4 @@
+import { mineRules } from './rules/mine-rules.ts';
+import { serve } from './serve.ts';
+
+await serve(mineRules);

@@ -1,0 +1,125 @@
+// The range of a number on an activity. A few values past a sudden thinning are exceptions; a long tail is not.
+import { type Column, type CompactLog, caseCount, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
+import { evidenceOf, isTooCommonForSlips } from './evidence.ts';
+
+const THINNING_MIN = 5;
+const LOG_LIKELIHOOD_MIN = 12;
+const OUTLIERS_SHARE_MAX = 0.1;
+const WINDOW = { min: 20, max: 400 } as const;
+
+/** Distinct values from one end inwards, each as its distance from that end and the count of values before it. */
+interface Tail {
+  readonly values: number[];
+  readonly before: number[];
+}
+
+function tailOf(sorted: Float64Array, fromTop: boolean, length: number): Tail {
+  const tail: Tail = { values: [], before: [] };
+  let at = 0;
+  for (; at < sorted.length; at++) {
+    const value = sorted[fromTop ? sorted.length - 1 - at : at];
+    if (value === tail.values[tail.values.length - 1]) continue;
+    tail.values.push(value);
+    tail.before.push(at);
+    if (at > length) return tail;
+  }
+  // The last value needs a width too, and gets that of the narrowest step.
+  const { values } = tail;
+  const step = values.reduce(
+    (least, value, i) => Math.min(least, Math.abs(value - values[i - 1]) || least),
+    Number.MAX_VALUE,
+  );
+  values.push(values[values.length - 1] + (fromTop ? -step : step));
+  tail.before.push(at);
+  return tail;
+}
+
+/** How much better two densities explain the values around `cut` than one does. Those before `from` are gone. */
+function thinning({ values, before }: Tail, from: number, cut: number): number {
+  const outliers = before[cut] - before[from];
+  let [outer, inner] = [cut - 1, cut + 1];
+  while (before[cut] - before[outer] < Math.min(outliers, WINDOW.max) / 2) outer--;
+  const window = Math.min(Math.max(2 * outliers, WINDOW.min), WINDOW.max);
+  while (inner < values.length - 1 && before[inner] - before[cut] < window) inner++;
+  const [few, wide] = [before[cut] - before[outer], Math.abs(values[outer] - values[cut])];
+  const [many, narrow] = [before[inner] - before[cut], Math.abs(values[inner] - values[cut])];
+  if (wide / few < (THINNING_MIN * narrow) / many) return 0;
+  const fit = (count: number, width: number): number => count * Math.log(count / width);
+  return fit(few, wide) + fit(many, narrow) - fit(few + many, wide + narrow);
+}
+
+function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
+  const outliersMax = OUTLIERS_SHARE_MAX * sorted.length;
+  const tail = tailOf(sorted, fromTop, outliersMax + WINDOW.max);
+  const mayCut = (cut: number): boolean =>
+    tail.before[cut] <= outliersMax && !isTooCommonForSlips(tail.before[cut], Math.max(cases, sorted.length));
+  for (let from = 0; ; ) {
+    let [best, bestScore] = [from, LOG_LIKELIHOOD_MIN];
+    for (let cut = from + 1; mayCut(cut); cut++) {
+      const score = thinning(tail, from, cut);
+      if (score > bestScore) [best, bestScore] = [cut, score];
+    }
+    if (best === from) return tail.values[from];
+    from = best;
+  }
+}
+
+/** One activity's values of a field, in the order of the cases. */
+interface Sample {
+  readonly a: number;
+  readonly values: Float64Array;
+  readonly cases: Uint32Array;
+}
+
+/** A field that never changes within a case is the case's own, and is judged on the commonest activity alone. */
+function samplesOf({ events, values }: Column, { activities, steps, starts }: CompactLog): Sample[] {
+  const counts = new Uint32Array(activities.length);
+  for (const event of events) counts[steps[event]]++;
+  const samples = [...counts].map((count, a) => ({
+    a,
+    values: new Float64Array(count),
+    cases: new Uint32Array(count),
+  }));
+  const casesWith = new Uint32Array(activities.length);
+  counts.fill(0);
+  let [owner, changes] = [0, false];
+  for (let at = 0; at < events.length; at++) {
+    while (starts[owner + 1] <= events[at]) owner++;
+    changes ||= at > 0 && events[at - 1] >= starts[owner] && values[at - 1] !== values[at];
+    const sample = samples[steps[events[at]]];
+    if (sample.cases[counts[sample.a] - 1] !== owner) casesWith[sample.a]++;
+    sample.cases[counts[sample.a]] = owner;
+    sample.values[counts[sample.a]++] = values[at];
+  }
+  if (!changes && events.length === steps.length) return [samples[casesWith.indexOf(Math.max(...casesWith))]];
+  return samples.filter(({ a }) => counts[a] > 0);
+}
+
+function ruleOf(
+  { a, values, cases }: Sample,
+  field: string,
+  min: number,
+  max: number,
+  request: RuleRequest,
+): Rule | null {
+  let [support, broken, lastBroken] = [0, 0, -1];
+  for (let at = 0; at < values.length; at++) {
+    if (cases[at] !== cases[at - 1]) support++;
+    if ((values[at] >= min && values[at] <= max) || lastBroken === cases[at]) continue;
+    broken++;
+    lastBroken = cases[at];
+  }
+  const evidence = evidenceOf(support, broken, request, min < max ? 1 : 0);
+  return evidence && { kind: 'bounds', a, field, min, max, ...evidence };
+}
+
+export function boundsRules(log: CompactLog, request: RuleRequest): Rule[] {
+  return log.numbers.flatMap((column) =>
+    samplesOf(column, log).flatMap((sample) => {
+      const sorted = sample.values.toSorted();
+      const [min, max] = [false, true].map((fromTop) => edgeOf(sorted, fromTop, caseCount(log)));
+      const within = (low: number, high: number): Rule | null => ruleOf(sample, column.name, low, high, request);
+      return within(min, max) ?? within(sorted[0], sorted[sorted.length - 1]) ?? [];
+    }),
+  );
+}

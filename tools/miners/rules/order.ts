@@ -1,0 +1,65 @@
+// The five kinds of rule about order, from one count of each pair of activities.
+import { Outline, type Rule, type RuleRequest, type Statement } from '@poly-lang/mine/shared';
+import { totalWeight, type Variant } from '../variants.ts';
+import { evidenceOf, isBelowChance } from './evidence.ts';
+
+/** A rule that forbids something must hold in most of the cases that could break it, and those must be this many. */
+const OCCASIONS_MIN = 10;
+const OCCASIONS_BROKEN_MAX = 0.25;
+
+/** Each counts cases, at `a * size + b`. */
+interface Pairs {
+  readonly both: Uint32Array;
+  readonly startsEarlier: Uint32Array;
+  readonly endsEarlier: Uint32Array;
+  /** Some `a` is after some `b`. For one activity, that is a repeat. */
+  readonly after: Uint32Array;
+}
+
+function countPairs(variants: readonly Variant[], size: number): Pairs {
+  const [both, startsEarlier, endsEarlier, after] = Array.from({ length: 4 }, () => new Uint32Array(size * size));
+  const outline = new Outline(size);
+  for (const { trace, weight } of variants) {
+    const { first, last, present } = outline.read(trace);
+    for (const a of present) {
+      for (const b of present) {
+        const at = a * size + b;
+        both[at] += weight;
+        if (first[a] < first[b]) startsEarlier[at] += weight;
+        if (last[a] < last[b]) endsEarlier[at] += weight;
+        if (last[a] > first[b]) after[at] += weight;
+      }
+    }
+  }
+  return { both, startsEarlier, endsEarlier, after };
+}
+
+const isTested = (occasions: number, broken: number): boolean =>
+  occasions >= OCCASIONS_MIN && broken <= OCCASIONS_BROKEN_MAX * occasions;
+
+export function orderRules(variants: readonly Variant[], size: number, request: RuleRequest): Rule[] {
+  const { both, startsEarlier, endsEarlier, after } = countPairs(variants, size);
+  const cases = totalWeight(variants);
+  const rules: Rule[] = [];
+  const offer = (statement: Statement, support: number, broken: number): void => {
+    const evidence = evidenceOf(support, broken, request);
+    if (evidence) rules.push({ ...statement, ...evidence });
+  };
+  for (let a = 0; a < size; a++) {
+    const withA = both[a * size + a];
+    offer({ kind: 'at-most-once', a }, withA, after[a * size + a]);
+    for (let b = 0; b < size; b++) {
+      if (a === b) continue;
+      const [at, withB] = [a * size + b, both[b * size + b]];
+      offer({ kind: 'before', a, b }, withB, withB - startsEarlier[at]);
+      offer({ kind: 'followed-by', a, b }, withA, withA - endsEarlier[at]);
+      if (isTested(both[at], after[at])) offer({ kind: 'never-after', a, b }, withB, after[at]);
+      // Two rare activities seldom meet, whatever the process.
+      const byChance = (withA * withB) / cases;
+      const avoid = isTested(Math.min(withA, withB), both[at]) && isBelowChance(both[at], byChance);
+      if (a < b && avoid && both[at] < byChance / 2)
+        offer({ kind: 'never-both', a, b }, withA + withB - both[at], both[at]);
+    }
+  }
+  return rules;
+}

@@ -1,0 +1,81 @@
+// Whoever does `b` is not the one who last did `a`.
+import { type CompactLog, caseCount, NOBODY, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
+import { evidenceOf, isBelowChance } from './evidence.ts';
+
+/** With fewer meetings than this to expect, the log cannot tell a rule from chance, and the rule is given. */
+const EXPECTED_MIN = 5;
+/** Teams that share less than this of their work are different teams. */
+const OVERLAP_MIN = 0.25;
+
+/** For each activity, each person's share of it. */
+function sharesOf({ activities, steps, people }: CompactLog): Map<number, number>[] {
+  const counts = activities.map(() => new Map<number, number>());
+  const totals = new Uint32Array(activities.length);
+  people.forEach((person, event) => {
+    if (person === NOBODY) return;
+    counts[steps[event]].set(person, (counts[steps[event]].get(person) ?? 0) + 1);
+    totals[steps[event]]++;
+  });
+  for (const [activity, each] of counts.entries())
+    for (const [person, count] of each) each.set(person, count / totals[activity]);
+  return counts;
+}
+
+function chanceOfSame(a: ReadonlyMap<number, number>, b: ReadonlyMap<number, number>): number {
+  if (a.size > b.size) return chanceOfSame(b, a);
+  let chance = 0;
+  for (const [person, share] of a) chance += share * (b.get(person) ?? 0);
+  return chance;
+}
+
+/** At `a * size + b`: the cases in which a known person's `b` comes after a known person's `a`, and those where they are one. */
+function countHandovers(log: CompactLog): { support: Uint32Array; broken: Uint32Array } {
+  const { activities, steps, people, starts } = log;
+  const size = activities.length;
+  const [support, broken, supportedIn, brokenIn] = Array.from({ length: 4 }, () => new Uint32Array(size * size));
+  const [latest, seenIn] = [new Int32Array(size), new Uint32Array(size)];
+  for (let number = 1; number <= caseCount(log); number++) {
+    const seen: number[] = [];
+    for (let event = starts[number - 1]; event < starts[number]; event++) {
+      const [b, person] = [steps[event], people[event]];
+      for (const a of seen) {
+        if (a === b || person === NOBODY || latest[a] === NOBODY) continue;
+        const at = a * size + b;
+        if (supportedIn[at] !== number) support[at]++;
+        supportedIn[at] = number;
+        if (latest[a] !== person || brokenIn[at] === number) continue;
+        broken[at]++;
+        brokenIn[at] = number;
+      }
+      if (seenIn[b] !== number) seen.push(b);
+      seenIn[b] = number;
+      latest[b] = person;
+    }
+  }
+  return { support, broken };
+}
+
+export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
+  if (log.people.length === 0) return [];
+  const size = log.activities.length;
+  const { support, broken } = countHandovers(log);
+  const shares = sharesOf(log);
+  const concentration = shares.map((each) => chanceOfSame(each, each));
+  const rules: Rule[] = [];
+  for (let at = 0; at < support.length; at++) {
+    const evidence = evidenceOf(support[at], broken[at], request);
+    if (!evidence) continue;
+    const [a, b] = [Math.floor(at / size), at % size];
+    const chance = chanceOfSame(shares[a], shares[b]);
+    const expected = chance * support[at];
+    // In a large team that shares both steps, two people differ nearly always with no rule at all.
+    const isOneTeam = chance >= OVERLAP_MIN * Math.sqrt(concentration[a] * concentration[b]);
+    const isChance =
+      isOneTeam &&
+      expected >= EXPECTED_MIN &&
+      !isBelowChance(broken[at], expected) &&
+      !isBelowChance(expected, broken[at]);
+    if (!isChance || broken[at] === 0) rules.push({ kind: 'different-people', a, b, ...evidence });
+  }
+  return rules;
+}
