@@ -27,6 +27,9 @@ function paramsOf(intent, { actions, effects }, machines) {
 export function explore(reference, machines, statesMax) {
   const { description } = reference;
   const offers = offersOf(description);
+  const probeKinds = description.properties
+    .map(({ kind }) => kind)
+    .filter((kind) => ['step', 'reject', 'never'].includes(kind));
   const nodes = new Map();
   const nodeFor = (state) => {
     const key = keyOf(state);
@@ -41,7 +44,6 @@ export function explore(reference, machines, statesMax) {
     const step = reference.step(from.state, offer);
     const isAccepted = step.outcome === 'accepted';
     const post = reference.next(from.state, step);
-    const truths = reference.stepProbes.map((probe) => probe(from.state, offer, step, post));
     const intents = isAccepted ? JSON.parse(keyOf(step.intents)) : [];
     const params = intents.map((intent) => paramsOf(intent, description, machines));
     const fields = description.fields.map(({ shape }, at) => [shape, post[at]]);
@@ -49,6 +51,10 @@ export function explore(reference, machines, statesMax) {
     const leavesType = isAccepted && [...fields, ...args].some((pair) => !inType(...pair));
     const leavesDomain = isAccepted && fields.some((pair) => inType(...pair) && !inDomain(...pair));
     const strays = leavesType || leavesDomain;
+    // Only a reject property is judged on a step that strays, where another may have no value.
+    const truths = reference.stepProbes.map((probe, at) =>
+      strays && probeKinds[at] !== 'reject' ? undefined : probe(from.state, offer, step, post),
+    );
     const to = isAccepted && !strays ? nodeFor(post) : null;
     const { outcome, reason } = step;
     const emits = intents.filter(({ kind }) => kind === 'emit');
