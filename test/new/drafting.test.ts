@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { checkSource } from '@poly-lang/api';
 import { describe, expect, it } from 'vitest';
 import { GUIDE } from '../../packages/poly-new/src/guide.ts';
-import { card, replying, workplace } from './drafters.ts';
+import { POLY } from '../cli.ts';
+import { card, replying, until, workplace } from './drafters.ts';
 
 const RIGHT = card();
 const overspent = (promise) => card({ guard: 'n <= balance', promise });
@@ -72,6 +75,11 @@ describe('a property that the check broke', () => {
       card({ promise: 'invariant covered: held <= 5' }),
       'FINDINGS reworded',
     ],
+    [
+      'left to a mended twin',
+      RIGHT + overspent('').replace('module shop', '').replace('Card', 'Real'),
+      'FINDINGS dropped',
+    ],
     ['moved to a decoy', overspent('invariant other: held <= 5').replace('Card', 'Real') + decoy, 'FINDINGS dropped'],
   ])('cannot be %s', (_, evasion, judged) => {
     const { report, kinds, prompts, read, run } = draft([BROKEN, evasion], '--rounds', '3');
@@ -105,12 +113,17 @@ describe('a property that the check broke', () => {
       '--rounds',
       '3',
     );
-    expect(kinds).toEqual(['FINDINGS', 'INCONCLUSIVE', 'FINDINGS reworded']);
+    expect(kinds).toEqual(['FINDINGS', 'FINDINGS emptied', 'FINDINGS reworded']);
   });
 
   it('is owed only as it was first written', () => {
     const { kinds } = draft([BROKEN, overspent('invariant covered: held <= balance + 1'), RIGHT]);
     expect(kinds).toEqual(['FINDINGS', 'FINDINGS reworded', 'CLEAN']);
+  });
+
+  it('is not asked of a like machine that never had it', () => {
+    const twin = overspent('').replace('module shop', '').replace('Card', 'Loose');
+    expect(draft([BROKEN + twin, RIGHT + twin]).kinds).toEqual(['FINDINGS', 'CLEAN']);
   });
 
   it('may be laid out anew, in a machine of another name', () => {
@@ -169,16 +182,36 @@ it('a drafter that fails later leaves the best draft, the transcript and the rea
   expect(read('p/drafting/transcript.md')).toContain('out of credit');
 });
 
+it('the best draft is kept when SIGTERM comes during a check', async () => {
+  const { pin, cwd, env, read, lines } = workplace();
+  pin(replying(BROKEN, readFileSync('bench/twophase-9.poly', 'utf8')));
+  const poly = spawn(process.execPath, [POLY, 'new', 'p', 'x', '--max-states', '1e9'], { cwd, env, stdio: 'ignore' });
+  await until(() => lines('p/drafting/launches.jsonl').length === 2);
+  poly.kill('SIGTERM');
+  expect([await once(poly, 'exit'), read('p/shop.poly')]).toEqual([[1, null], BROKEN]);
+});
+
+it('a seed that comes back unchanged is said to be one', () => {
+  const { pin, run } = workplace();
+  pin(replying(readFileSync('seeds/refund/refund.poly', 'utf8')));
+  expect(run(['new', 'p', 'refunds']).stdout).toContain('gave back the refund seed, unchanged');
+});
+
+it('a repair is preferred to the old draft that is quoted after it', () => {
+  expect(draft([BROKEN, `\x1b[0m${RIGHT}\nIt was:\n${BROKEN}`]).kinds).toEqual(['FINDINGS', 'CLEAN']);
+});
+
 it('a drafter that only echoes the prompt has drafted nothing, and the command can be run again', () => {
   const { pin, json, read } = workplace();
-  pin('process.stdout.write(prompt);');
+  pin("console.error('no such model'); process.stdout.write(prompt.slice(0, 12_000).replaceAll('\\n', '\\r\\n'));");
   expect(json(['new', 'p', 'refunds', '--rounds', '1'])).toMatchObject({
     status: 2,
     verdict: 'REFUSED',
     program: null,
   });
   const first = read('p/drafting/transcript.md');
-  pin(replying(RIGHT));
+  expect(first).toContain('no such model');
+  pin(`process.stdout.write(prompt); ${replying(`\`\`\`\n${RIGHT}`)}`);
   expect(json(['new', 'p', 'refunds'])).toMatchObject({ status: 0, transcript: 'p/drafting/transcript-2.md' });
   expect(read('p/drafting/transcript.md')).toBe(first);
 });

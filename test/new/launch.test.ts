@@ -175,7 +175,11 @@ describe('a child that ignores SIGTERM is gone, with its grandchildren', () => {
       `require('node:child_process').spawn(process.execPath, ['-e', ${JSON.stringify(code)}], ${JSON.stringify(options)}).unref();`;
     const apart = { detached: true, stdio: 'ignore' };
     const kin = [start(note, { stdio: 'inherit' })];
-    if (process.platform === 'linux') kin.push(start(note, { ...apart, cwd: '/' }), start(start(note, apart), apart));
+    if (process.platform === 'linux')
+      kin.push(
+        start(note, { ...apart, cwd: '/' }),
+        `fs.mkdirSync('below');${start(start(note, apart), { ...apart, cwd: 'below' })}`,
+      );
     place.pin(`${ANSWER} ${note} ${kin.join('')}`);
     return { ...place, count: kin.length + 1 };
   }
@@ -233,6 +237,12 @@ it.each([
   const place = workplace();
   place.pin(ANSWER + ending);
   expectNoAnswer(place, ended, message);
+});
+
+it.runIf(process.platform === 'linux')('a child that opens a stream by its path is told what to do', () => {
+  const place = workplace();
+  place.pin("fs.readFileSync('/dev/stdin');");
+  expectNoAnswer(place, 'failed', /cannot be opened by a path/);
 });
 
 it('input is read only as fast as the child reads it, and a child need not read it all', async () => {

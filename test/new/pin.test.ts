@@ -83,6 +83,8 @@ it.each([
   [['drafter', 'drafter', '--profile', 'typo.json'], 4, 'did you mean `timeoutMs`?'],
   [['drafter', 'drafter', '--env', 'NODE_OPTIONS'], 64, 'loads code that is not pinned'],
   [['drafter', 'drafter', '--env', 'KEY=secret'], 64, 'with no value'],
+  [['drafter', 'drafter', '--env', 'A', '--env', 'B'], 64, '`--env` is given twice'],
+  [['drafter', 'drafter', '--model', 'm'], 64, 'after `--`'],
   [['drafter', '--profile', 'plain'], 64, "needs the drafter's path"],
 ])('poly pins tool %j is refused, and the pin stays', (args, status, message) => {
   const { pin, run, read } = workplace({
@@ -129,7 +131,7 @@ it('the claude-code profile gives its fixed arguments and variables, and reads t
 
 it.each([
   [{ subtype: 'success', is_error: true, result: `${card()}API Error: 529` }, 0, /reported a failure.*API Error: 529/s],
-  [{ subtype: 'success', is_error: true, result: 'Please log in' }, 1, /exited with code 1.*Please log in/s],
+  [{ subtype: 'success', is_error: true, result: 'Please log in' }, 1, /reported a failure.*login.*Please log in/s],
   [
     { subtype: 'error_max_turns', is_error: false, errors: ['too many turns'] },
     0,

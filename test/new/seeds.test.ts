@@ -59,6 +59,7 @@ it.each([
   [['p', '--seed', 'refnud'], 64, 'did you mean `refund`?'],
   [['p', '--seed', '../pins'], 64, 'the seeds are approval'],
   [['p', 'a', 'refund', 'desk'], 64, 'Put the description in quotes'],
+  [['p', 'spec.md'], 64, '--from spec.md'],
   [['p', ' '], 64, 'The description is empty'],
   [['p', 'x', '--from', 'empty'], 64, 'not both'],
   [['p', 'x', '--rounds', '0'], 64, 'a whole number above 0'],

@@ -40,15 +40,19 @@ function parseCommand(command: Command, args: string[]): Request {
   if (given.some(({ rawName }) => isHelp(rawName))) return { kind: 'help', text: commandHelp(command) };
   if (values.version) return { kind: 'version' };
 
-  for (const { name, rawName, value } of given) {
+  for (const [at, { name, rawName, value }] of given.entries()) {
     const type = types.get(name);
     if (!type) {
       const known = [...types.keys()].map((option) => `--${option}`);
-      const advice = didYouMean(rawName, known) ?? `see \`poly ${command.name} --help\`.`;
+      const passedOn = command.operands.usage.includes('[-- ') ? "the program's own options go after `--`; " : '';
+      const advice = didYouMean(rawName, known) ?? `${passedOn}see \`poly ${command.name} --help\`.`;
       throw new UsageError(`\`poly ${command.name}\` has no option \`${rawName}\`; ${advice}`);
     }
     if (type === 'string' && (value === undefined || value.startsWith('--'))) {
       throw new UsageError(`\`${rawName}\` needs a value; see \`poly ${command.name} --help\`.`);
+    }
+    if (type === 'string' && given.findIndex((other) => other.name === name) < at) {
+      throw new UsageError(`\`${rawName}\` is given twice, and takes one value; see \`poly ${command.name} --help\`.`);
     }
     if (type === 'boolean' && value !== undefined) throw new UsageError(`\`${rawName}\` takes no value.`);
   }

@@ -33,7 +33,7 @@ let interrupt: AbortController | undefined;
 /** Until a command asks for this, Ctrl-C ends the process as usual, even one that is blocked on a pipe. */
 function interruptSignal(): AbortSignal {
   // Stays on: npx forwards the terminal's Ctrl-C, so one key press arrives twice.
-  if (!interrupt) process.on('SIGINT', () => interrupt?.abort());
+  if (!interrupt) for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt?.abort());
   interrupt ??= new AbortController();
   return interrupt.signal;
 }

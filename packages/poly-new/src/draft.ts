@@ -1,9 +1,17 @@
 // One program from the drafter, checked and judged.
 import { checkSources, type Environment } from '@poly-lang/check';
-import { type CheckResult, foldVerdicts, locator, type Source, type Verdict, verdictOf } from '@poly-lang/core';
+import {
+  type CheckResult,
+  type Code,
+  foldVerdicts,
+  locator,
+  type Source,
+  type Verdict,
+  verdictOf,
+} from '@poly-lang/core';
 import { parse } from '@poly-lang/lang';
 import { decode } from '@poly-lang/project';
-import { counterpartOf, type Objection, objectionsTo } from './objections.ts';
+import { counterpartsOf, type Objection, objectionsTo, type Promises } from './objections.ts';
 import { machinesOf, propertiesOf, type StatedProperty } from './properties.ts';
 
 export interface Checker {
@@ -39,17 +47,17 @@ export async function judge(text: string, broken: readonly StatedProperty[], che
   const result = await checkSources([{ ...source, problem }], checker.environment());
   const machines = module ? machinesOf(module) : [];
   const stated = module ? propertiesOf(module, text) : [];
-  const objections = module ? objectionsTo(machines, stated, broken) : [];
-
-  const findings = result.diagnostics.filter(({ code }) => verdictOf(code) === 'FINDINGS');
   const locate = locator(source);
   // By place and not by status, since a lost completion (PL5409) undoes a property that is listed as holding.
-  const isBroken = ({ span }: StatedProperty): boolean =>
-    findings.some((finding) => {
-      const { line, column } = locate({ code: finding.code, message: '', span });
-      return finding.line === line && finding.column === column;
-    });
-  const alreadyHeld = broken.map((earlier) => counterpartOf(earlier, machines, stated));
+  function codesAt({ span }: StatedProperty): Code[] {
+    const { line, column } = locate({ code: 'PL0001', message: '', span });
+    return result.diagnostics.flatMap((each) => (each.line === line && each.column === column ? [each.code] : []));
+  }
+  const isBroken = (property: StatedProperty): boolean =>
+    codesAt(property).some((code) => verdictOf(code) === 'FINDINGS');
+  const promises: Promises = { machines, stated, isVacuous: (property) => codesAt(property).includes('PL3902') };
+  const objections = module ? objectionsTo(promises, broken) : [];
+  const alreadyHeld = broken.flatMap((earlier) => counterpartsOf(earlier, promises));
   const verdicts = objections.map(({ kind }): Verdict => (kind === 'no-property' ? 'UNDERPOWERED' : 'FINDINGS'));
   return {
     ...source,

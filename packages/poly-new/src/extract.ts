@@ -1,4 +1,5 @@
 // Takes the program out of a reply, which may wrap it in code fences, prose or a model's thinking aloud.
+import { stripVTControlCharacters } from 'node:util';
 import { parse } from '@poly-lang/lang';
 
 const NAME = String.raw`[\p{ID_Continue}$.-]+`;
@@ -14,12 +15,14 @@ const HEADER = new RegExp(
 );
 /** A property outside its machine is an error, and is kept so that the checker says so. */
 const DECLARATION = new RegExp(
-  String.raw`\b(?<=(?:^|\}|^module ${NAME})${INDENT})(?:${KEYWORD}\s+${NAME}\s*(?:[{=:(]|$)|${PROPERTY}\s+${NAME}\s*:|audience\s*\{)`,
+  String.raw`\b(?<=(?:^|\}|^module ${NAME})${INDENT})(?:${KEYWORD}\s+${NAME}\s*(?:[{=(]|$)|(?:${PROPERTY}|credential)\s+${NAME}\s*:|audience\s*\{)`,
   'gmu',
 );
 const BRACE_OR_SKIPPED = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}\n]/g;
 /** Each is parsed, so a reply of thousands must not be. */
 const CANDIDATES_MAX = 20;
+/** This much of the prompt's opening shows an echo. */
+const ECHO_LENGTH = 100;
 
 /** Also the text between blocks, and the last block of a reply that never closes it. */
 const partsOf = (reply: string): string[] => reply.split(/^[ \t]*(?:`{3,}|~{3,}).*$|(?<!`)`{3,}\w*[ \t]*$(?<!\/\/.*)/m);
@@ -76,21 +79,33 @@ function tidy(program: string): string {
   return `${lines.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)).join('\n')}\n`;
 }
 
-/** Of several, the last whole one, since a reply that corrects itself ends with its answer. */
-export function programIn(reply: string): string | undefined {
-  const answer = reply.replace(/\r\n?/g, '\n').replace(/^[\s\S]*?<\/think(?:ing)?>/, '');
+const squeezed = (text: string): string => text.replace(/\s+/g, '');
+
+/**
+ * Of several, the last whole one, since a reply that corrects itself ends with its answer. One that `prompt` holds is
+ * taken only for want of another, and never from a reply that echoes the prompt, as some runners do.
+ */
+export function programIn(reply: string, prompt = ''): string | undefined {
+  const answer = stripVTControlCharacters(reply)
+    .replace(/\r\n?/g, '\n')
+    .replace(/^[\s\S]*?<\/think(?:ing)?>/, '');
   const parts = partsOf(answer)
     .filter((part) => /\b(module|machine)\s/.test(part))
     .slice(-CANDIDATES_MAX);
+  const shown = squeezed(prompt);
+  const isEcho = shown !== '' && squeezed(answer).includes(shown.slice(0, ECHO_LENGTH));
+  const isShown = (text: string): boolean => shown.includes(squeezed(text));
   const programs = parts.flatMap(programsIn);
   // With no `module` line it is still an attempt, and the checker will say what it lacks.
-  const attempts =
+  const found =
     programs.length > 0 ? programs : parts.filter((part) => /^[ \t]*(service\s+)?machine\s+\S+\s*\{/m.test(part));
+  const attempts = isEcho ? found.filter((text) => !isShown(text)) : found;
   const longest = attempts.reduce((most, { length }) => Math.max(most, length), 0);
   const hasMachine = (text: string): boolean => {
     const parsed = parse(text);
     return parsed.ok && parsed.module.decls.some(({ kind }) => kind === 'machine');
   };
-  const chosen = attempts.findLast((text) => text.length > longest / 2 || hasMachine(text));
+  const whole = attempts.filter((text) => text.length > longest / 2 || hasMachine(text));
+  const chosen = whole.findLast((text) => !isShown(text)) ?? whole.at(-1);
   return chosen === undefined ? undefined : tidy(chosen);
 }

@@ -84,8 +84,9 @@ machine Till {                                    // "service machine" if it nev
 \`\`\`
 
 Expressions: + - * / %, comparisons, && || ! implies, \`x in { A, B }\`, \`x is Ctor\`, \`let n = e\`, \`for i in 0..2 { … }\`, and
-\`forall\`, \`exists\`, \`count\` and \`sum\`, as in \`sum i in 0..2: m[i]\`. A step property may use \`emits(effect, param: value)\`, and a path
-property \`before("kind.a", "kind.b")\`. Liveness may be \`eventually P\`. There are no constants, functions, imports, lists, floats, semicolons,
+\`forall\`, \`exists\`, \`count\` and \`sum\`, as in \`(sum i in 0..2: m[i]) <= 3\`. A step property may use \`emits(effect, param: value)\`. A path
+property is only \`count("kind") <= n\` and \`before("kind.a", "kind.b")\`, joined by &&; for "never both", note each in a field and write an invariant.
+Liveness may be \`eventually P\`, and may open with \`forall i in 0..2:\`. There are no constants, functions, imports, lists, floats, semicolons,
 \`a ? b : c\`, min or max.
 
 Rules:
@@ -94,11 +95,14 @@ Rules:
 - Every path through a handler writes, emits or rejects, so an \`if\` that holds all the writes needs an \`else\`.
 - A write must stay inside its field's type, and inside its \`check\` values if it has some. Guard each increase and decrease with \`require\`.
 - A step that emits or starts a timer must also change the state.
+- Starting a timer replaces the one with its key, so give each thing its own: \`after 10m -> Expire(seat: s) as hold[s]\`.
+- A terminal state rejects every action, with the reason "terminal", so a property about steps from it proves nothing.
 - Unless the machine is a service, every state is terminal or accepts some action.
 - Keep the state small: ranges such as 0..5, maps of 2 or 3 entries, few identities. Scale money and counts down. \`int\` and \`string\` need a \`check\`.
 - An effect needs labels: read:store, write:store, read:web, egress:external, egress:public, exec or admin. An egress label needs a class.
   An irreversible effect needs \`idempotent\` as above, or \`retry { attempts 1 }\`.
-- A run may pause for ever, so a liveness property needs \`under fair { A | B, C }\`, naming the actions that are sure to come. A reply that
+- A run may pause for ever, so no liveness property holds without \`under fair { A | B, C(*) }\`. Name every action that is sure to come and that
+  the goal needs; \`C(*)\` is fair to each of its values. Fairness cannot be added later, so prefer an invariant if in doubt. A reply that
   is named there must be accepted in every state where it is awaited.
 - A property must be put to the test: the left of \`implies\` or \`leads to\`, and the \`while\` of \`never\`, must be reachable.
 - Properties stand inside the machine.`;

@@ -34,7 +34,9 @@ function repairSections({ draft, replyHadNoProgram, broken }: Repair): string[] 
     sections.push(...draft.objections.map(({ message }) => `Not accepted: ${message}`));
   }
   if (broken.length > 0) {
-    sections.push('The checker has broken these. Keep each word for word, and change the machine until it holds:');
+    sections.push(
+      'The checker has broken these. Keep each word for word, its fairness too, whatever a hint says, and change the machine until it holds:',
+    );
     sections.push(fenced(broken.map(({ text }) => text).join('\n')));
   }
   if (replyHadNoProgram) sections.push('Your last reply held no program. A program starts with `module` and its name.');

@@ -3,6 +3,8 @@ import { LINE_BREAK, type MachineDecl, type Module, type Property, type Span } f
 
 export interface StatedProperty {
   readonly machine: MachineDecl;
+  /** The names of the draft's other machines. */
+  readonly neighbours: readonly string[];
   readonly name: string;
   readonly span: Span;
   /** As it is written. */
@@ -39,9 +41,11 @@ function purposeOf(before: string, after: string): string | null {
 export function propertiesOf(module: Module, source: string): StatedProperty[] {
   return machinesOf(module).flatMap((machine) => {
     const names = new Set(['action', 'pre', 'post', ...machine.fields.map(({ name }) => name.text)]);
+    const neighbours = machinesOf(module).flatMap((other) => (other === machine ? [] : [other.name.text]));
     const properties = machine.items.filter((item): item is Property => KINDS.includes(item.kind));
     return properties.map(({ name, span, ...property }) => ({
       machine,
+      neighbours,
       name: name.text,
       span,
       text: source.slice(span.start, span.end),

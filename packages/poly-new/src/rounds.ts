@@ -49,8 +49,7 @@ export async function draftInRounds(brief: Brief, transcript: Transcript, option
     if (!reply.ok) return { best, rounds, launches, failure: reply.message };
 
     options.onProgress(`round ${round} of ${roundsMax}: checking the draft`);
-    // Some runners echo the prompt, whose examples are not the drafter's work.
-    const text = programIn(reply.text.replace(prompt.trim(), ''));
+    const text = programIn(reply.text, prompt);
     const draft = text === undefined ? undefined : await judge(text, repair.broken, checker);
     transcript.check(draft);
     const codes = [...new Set(draft?.result.diagnostics.map(({ code }) => code))];

@@ -113,12 +113,13 @@ export async function startFromDrafter(
   const report = { ...NOTHING, ...drafting, objections, transcript: folder.pathOf(transcript.file) };
   if (!best) return { report, sources: [] };
   const { draft, round } = best;
+  const seed = seeds.find(({ program }) => program === draft.text)?.name ?? null;
   const files = [
     folder.create(draft.file, draft.text),
     folder.create('README.md', readmeFor(description, draft, transcript.file)),
   ].map(folder.pathOf);
   return {
-    report: { ...report, ...about(draft, files[0]), drafted: true, files, keptRound: round },
+    report: { ...report, ...about(draft, files[0]), drafted: true, seed, files, keptRound: round },
     sources: [{ file: files[0], text: draft.text }],
   };
 }

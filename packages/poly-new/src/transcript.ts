@@ -24,8 +24,9 @@ export function startTranscript(folder: Folder): Transcript {
   return {
     file,
     prompt: (round, text) => add(`## Round ${round}`, '### Prompt', fenced(text)),
-    reply({ record, stdout }, reply) {
+    reply({ record, stdout, stderr }, reply) {
       folder.append(launches, `${JSON.stringify({ format: 1, ...record })}\n`);
+      if (stderr.length > 0) add('### The end of standard error', fenced(stderr.toString()));
       if (reply.ok) return add('### Reply', fenced(reply.text));
       const output = stdout.toString('utf8', 0, FAILED_OUTPUT_BYTES_MAX);
       return add('### No answer', fenced(reply.message), ...(output ? ['Its output began:', fenced(output)] : []));

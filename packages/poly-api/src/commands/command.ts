@@ -9,7 +9,7 @@ export interface Invocation {
   readonly operands: readonly string[];
   readonly options: Readonly<Record<string, string | boolean | undefined>>;
   readonly cwd: string;
-  /** Aborted on Ctrl-C. Reading it is what takes Ctrl-C over. */
+  /** Aborted on Ctrl-C, SIGTERM or SIGHUP. Reading it is what takes them over. */
   readonly signal: AbortSignal;
   readonly color: boolean;
   readonly onProgress: (line: string) => void;

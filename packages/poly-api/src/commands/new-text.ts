@@ -18,6 +18,7 @@ export function undraftedLines(seed: string, why: 'named' | 'nearest' | 'unrelat
     `Nothing was drafted, because no drafter is pinned. This is the ${seed} seed as it stands, ${choice[why]}.`,
     'The verdict below is about the seed, and not about what you described.',
     ...howToPin(),
+    'Then draft into a new folder, with the description that is kept in drafting/ as `--from`.',
   ];
 }
 
@@ -47,9 +48,10 @@ export function projectText(
   color: boolean,
 ): string {
   const { verdict, check, files, transcript, rounds, failure } = report;
-  const origin = report.seed ? `from the ${report.seed} seed` : `after ${showCount(rounds.length, 'round')}`;
+  const origin = report.drafted ? `after ${showCount(rounds.length, 'round')}` : `from the ${report.seed} seed`;
   const written = [
     ...(files.length > 0 ? [`Wrote ${files.join(', ')}, ${origin}.`] : []),
+    ...(report.drafted && report.seed ? [`The drafter gave back the ${report.seed} seed, unchanged.`] : []),
     ...(transcript ? [`The transcript is ${transcript}.`] : []),
   ];
   const outcome = check

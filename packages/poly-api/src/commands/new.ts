@@ -29,6 +29,8 @@ async function descriptionOf(invocation: Invocation, from: string | undefined): 
   if (more.length > 0) throw new UsageError('Put the description in quotes: poly new DIR "what it should do"');
   if (given !== undefined && from !== undefined) throw new UsageError('Give a description or `--from FILE`, not both.');
   if (given?.trim() === '') throw new UsageError('The description is empty. Say what the program should do.');
+  if (given !== undefined && /^\S+\.(txt|md)$/i.test(given))
+    throw new UsageError(`${given} looks like a file. Write: --from ${given}`);
   return from === undefined ? given?.trim() : readDescription(from, invocation.cwd);
 }
 

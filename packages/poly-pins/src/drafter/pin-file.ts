@@ -6,7 +6,7 @@ import { Failure } from '@poly-lang/core';
 import { entryAt } from '../files/disk.ts';
 import { fieldsAt, formatOne, listAt, type Reading, readJson, sha256At, textAt } from '../files/json.ts';
 import type { Interpreter, PinnedFile, Tool } from '../launch/tool.ts';
-import { reasonOf } from '../wording.ts';
+import { reasonOf, shellWord } from '../wording.ts';
 import { argumentAt, type Profile, profileAt } from './profile.ts';
 
 /** It holds a copy of its profile, so that nothing changes how the drafter is run until it is pinned again. */
@@ -83,7 +83,7 @@ export function drafterTool(pin: DrafterPin): Tool {
     ...pin,
     name: 'drafter',
     advice: {
-      pin: `If you changed, moved or updated it yourself, pin it again: ${PIN_COMMAND}`,
+      pin: `If you changed, moved or updated it yourself, pin it again with the options that \`poly pins tool drafter\` shows: poly pins tool drafter ${shellWord(pin.program.path)} --profile ${shellWord(pin.profile)}`,
       timeout: 'If it needs longer, give `poly new` a higher --timeout.',
       output: `Check that it writes only its answer, or raise outputBytesMax in ${drafterPinFile()}.`,
       failed:

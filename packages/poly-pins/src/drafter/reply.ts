@@ -28,6 +28,12 @@ export function replyOf(launched: Launched, form: ReplyForm): Reply {
   const json = form.kind === 'json' ? jsonOrNothing(output) : undefined;
   const said = quoted(form.kind === 'json' && json !== undefined ? errorIn(json, form.errors) : output);
   const failed = (message: string): Reply => ({ ok: false, message });
+  const saysItFailed =
+    form.kind === 'json' &&
+    json !== undefined &&
+    Object.entries(form.success).some(([key, value]) => !isDeepStrictEqual(valueAt(json, [key]), value));
+  if (saysItFailed && (launched.ok || launched.record.ended === 'failed'))
+    return failed(`The drafter reported a failure. Check its login and its quota, and try again.${said}`);
   if (!launched.ok) {
     const onOutput = launched.record.ended === 'failed' ? said.replace(' It said', '\nOn its output it said') : '';
     return failed(launched.message + onOutput);
@@ -36,8 +42,6 @@ export function replyOf(launched: Launched, form: ReplyForm): Reply {
   const pinAgain = 'Pin it again with the profile that fits it.';
   if (json === undefined)
     return failed(`The drafter's reply is not the JSON that its profile expects. ${pinAgain}${said}`);
-  if (Object.entries(form.success).some(([key, value]) => !isDeepStrictEqual(valueAt(json, [key]), value)))
-    return failed(`The drafter reported a failure. Check its login and its quota, and try again.${said}`);
   const text = valueAt(json, form.text);
   if (typeof text === 'string') return { ok: true, text };
   return failed(`The drafter's reply has no text at \`${form.text.join('.')}\`. ${pinAgain}${said}`);

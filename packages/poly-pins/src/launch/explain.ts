@@ -5,6 +5,10 @@ import type { Ending, LaunchRecord, Tool } from './tool.ts';
 const LINES_SHOWN = 8;
 const LINE_LENGTH_MAX = 300;
 
+const OPENED_BY_PATH = /^(?=.*\/dev\/(std|fd\/))(?=.*no such device or address)/im;
+const USE_DESCRIPTORS =
+  'Its streams are sockets, which cannot be opened by a path such as /dev/stdin. Have it read standard input itself, and write `>&2` for /dev/stderr.';
+
 /** The end of what a tool wrote, indented, to follow a sentence. */
 export function quoted(text: string): string {
   const lines = text.split(/[\r\n]+/).filter((line) => line.trim() !== '');
@@ -23,7 +27,7 @@ export function explain(tool: Tool, ended: Exclude<Ending, 'completed'>, run: Ru
     case 'not-started':
       return `${it} could not be started: ${run.detail}. Check that its file may be run, and that the temporary folder can be written.`;
     case 'failed':
-      return `${it} exited with code ${record.exitCode}. ${advice.failed}${said}`;
+      return `${it} exited with code ${record.exitCode}. ${OPENED_BY_PATH.test(run.stderr.toString()) ? USE_DESCRIPTORS : advice.failed}${said}`;
     case 'killed':
       return `${it} was killed by ${record.signal}: it crashed, or memory ran out. ${advice.failed}${said}`;
     case 'timed-out':

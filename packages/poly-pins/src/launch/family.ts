@@ -42,13 +42,13 @@ function livingProcesses(): Process[] {
   });
 }
 
-/** `folder` is the real path of the private one that the child starts in. A daemon is known by still being there. */
+/** `folder` is the real path of the private one that the child starts below. A daemon is known by still being there. */
 export function familyOf(leader: number, folder: string): Family {
   const known = new Set<string>();
   const isRoot = ({ id, session, hasTerminal, identity }: Process): boolean =>
     session === leader ||
     known.has(identity) ||
-    (!hasTerminal && orNothing(() => readlinkSync(`/proc/${id}/cwd`)) === folder);
+    (!hasTerminal && `${orNothing(() => readlinkSync(`/proc/${id}/cwd`))}/`.startsWith(`${folder}/`));
 
   /** What to give `kill`: each member, or without /proc the process group. */
   function targets(): number[] {

@@ -17,8 +17,8 @@ export interface LaunchOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Output that is not `ok` may be cut short. It can explain the failure, and is never an answer. */
-export type Launched = { readonly record: LaunchRecord; readonly stdout: Buffer } & (
+/** Output that is not `ok` may be cut short. It can explain the failure, and is never an answer. Of `stderr` there is only the end. */
+export type Launched = { readonly record: LaunchRecord; readonly stdout: Buffer; readonly stderr: Buffer } & (
   | { readonly ok: true }
   | { readonly ok: false; readonly message: string }
 );
@@ -66,7 +66,7 @@ async function runIn(
       const { code } = await new Promise<NodeJS.ErrnoException>((failed) => child.on('error', failed));
       return { run: noRun('not-started', `the system refused ${argv0} with ${code}`) };
     }
-    const family = familyOf(child.pid, cwd);
+    const family = familyOf(child.pid, scratch);
     process.on('exit', family.kill);
     try {
       start.confirm();
@@ -118,7 +118,7 @@ export async function launch(tool: Tool, input: Input, options: LaunchOptions): 
     exitCode: child?.exitCode ?? null,
     signal: child?.signalCode ?? null,
   };
-  const { ended, stdout } = run;
-  if (ended === 'completed') return { ok: true, record, stdout };
-  return { ok: false, record, stdout, message: explain(tool, ended, run, record) };
+  const { ended, stdout, stderr } = run;
+  if (ended === 'completed') return { ok: true, record, stdout, stderr };
+  return { ok: false, record, stdout, stderr, message: explain(tool, ended, run, record) };
 }
