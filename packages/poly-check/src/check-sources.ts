@@ -9,12 +9,12 @@ import {
   type Source,
   verdictOf,
 } from '@poly-lang/core';
-import { analyze } from '@poly-lang/lang';
+import { analyze, type Surroundings } from '@poly-lang/lang';
 import { lower } from '@poly-lang/lower';
 import { checkMachine, type Environment, unstarted } from './check-machine.ts';
 
 /** A source, which is refused unread when it comes with a `problem`. */
-export interface Input extends Source {
+export interface Input extends Source, Surroundings {
   readonly problem?: Problem;
 }
 
@@ -31,7 +31,7 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
   const checked: Checked[] = [];
   const assumptions: Assumption[][] = [];
   for (const input of inputs) {
-    const analysis = input.problem ? ({ ok: false, problems: [input.problem] } as const) : analyze(input.text);
+    const analysis = input.problem ? ({ ok: false, problems: [input.problem] } as const) : analyze(input.text, input);
     const problems = [analysis.problems];
     if (analysis.ok) {
       for (const machine of analysis.machines) {

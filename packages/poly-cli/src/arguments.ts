@@ -33,7 +33,9 @@ function parseCommand(command: Command, args: string[]): Request {
     ['json', 'boolean'],
     ['version', 'boolean'],
   ]);
-  const options = Object.fromEntries([...types].map(([name, type]) => [name, { type }]));
+  const repeats = (flag: string): boolean =>
+    command.options.some(({ name, repeatable }) => name === flag && repeatable);
+  const options = Object.fromEntries([...types].map(([name, type]) => [name, { type, multiple: repeats(name) }]));
   // Lenient, so that each mistake gets our own words below.
   const { values, positionals, tokens } = parseArgs({ args, options, strict: false, tokens: true });
   const given = tokens.filter((token) => token.kind === 'option');
@@ -51,7 +53,7 @@ function parseCommand(command: Command, args: string[]): Request {
     if (type === 'string' && (value === undefined || value.startsWith('--'))) {
       throw new UsageError(`\`${rawName}\` needs a value; see \`poly ${command.name} --help\`.`);
     }
-    if (type === 'string' && given.findIndex((other) => other.name === name) < at) {
+    if (type === 'string' && !repeats(name) && given.findIndex((other) => other.name === name) < at) {
       throw new UsageError(`\`${rawName}\` is given twice, and takes one value; see \`poly ${command.name} --help\`.`);
     }
     if (type === 'boolean' && value !== undefined) throw new UsageError(`\`${rawName}\` takes no value.`);
@@ -59,5 +61,5 @@ function parseCommand(command: Command, args: string[]): Request {
   if (positionals.length < command.operands.min || positionals.length > command.operands.max) {
     throw new UsageError(`Wrong number of arguments. Usage: ${usage(command)}`);
   }
-  return { kind: 'run', command, operands: positionals, options: values };
+  return { kind: 'run', command, operands: positionals, options: values as Invocation['options'] };
 }

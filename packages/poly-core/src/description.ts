@@ -43,8 +43,11 @@ export interface ConstructorShape {
 export type Shape =
   | { readonly kind: 'bool'; readonly check: Check | null }
   | { readonly kind: 'string'; readonly check: Check | null }
-  /** `bounds` is null for `int`. */
-  | { readonly kind: 'int'; readonly bounds: Bounds | null; readonly check: Check | null }
+  /**
+   * `bounds` is null for `int`. Only a `quantity` has that key, which is its name. Its `check` then lists the least of
+   * each stretch, ascending, and is `disclosed`, since every value of the type is let in.
+   */
+  | { readonly kind: 'int'; readonly bounds: Bounds | null; readonly check: Check | null; readonly quantity?: string }
   /** The thousandths that the check offers, ascending. They stand for all: no Conf is outside its domain. */
   | { readonly kind: 'conf'; readonly points: readonly number[] }
   | {
@@ -122,12 +125,13 @@ export interface FairMember {
  * | Property | State probes | Step probes |
  * |---|---|---|
  * | invariant | its truth | |
+ * | reachable | 0 or 1 | |
  * | step, reject | | its truth |
  * | never | its `while` (true without one) | whether the step emits the effect with those values |
  * | liveness | for each case: the left of `leads to` (true for `eventually`), then the goal | |
  */
 export type PropertyDescription = { readonly name: string } & (
-  | { readonly kind: 'invariant' | 'step' | 'reject' }
+  | { readonly kind: 'invariant' | 'reachable' | 'step' | 'reject' }
   | { readonly kind: 'never'; readonly effect: number }
   | { readonly kind: 'path'; readonly rules: readonly PathRule[]; readonly per: string | null }
   | {
@@ -144,12 +148,28 @@ export type Truth = 0 | 1 | 2;
 
 /** Every list is in text order. Decisions are among the effects. */
 export interface MachineDescription {
-  /** `module.Machine` */
+  /** `module.Machine`, with the module that declares it. */
   readonly name: string;
   readonly service: boolean;
   readonly fields: readonly Place[];
   readonly actions: readonly ActionDescription[];
   readonly effects: readonly EffectDescription[];
+  readonly properties: readonly PropertyDescription[];
+}
+
+/** Every list is in text order, with a group or `g[*]` spread out in ascending order. */
+export interface ConfigurationDescription {
+  /** `module.configuration-name` */
+  readonly name: string;
+  /** `name` is `x` or `g[0]`, and is also the value of the instance's `Ref`. `machine` is as the module names it. */
+  readonly instances: readonly { readonly name: string; readonly machine: string }[];
+  /** Without repeats. `action` is a position among the actions of the instance's machine. */
+  readonly inputs: readonly { readonly instance: number; readonly action: number }[];
+  readonly transit: number;
+  /**
+   * Invariants, `reachable` and liveness, with probes as for a machine. In `fair`, `action` is a position in `inputs`,
+   * and a group that has `g[*]` is already one group for each index.
+   */
   readonly properties: readonly PropertyDescription[];
 }
 

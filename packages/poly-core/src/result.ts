@@ -17,12 +17,16 @@ export type WitnessIntent =
   | { readonly intent: 'cancel'; readonly key: string; readonly index?: Json };
 
 export interface WitnessStep {
+  /** In a configuration, the instance that takes the step, as in `buyers[0]`. */
+  readonly instance?: string;
+  /** Where the step delivers a message, the position in `steps` of the one that sent it; null if that is omitted. */
+  readonly sentAt?: number | null;
   readonly action: string;
   readonly data: JsonObject;
   readonly claims?: JsonObject;
   readonly stepKind: 'accepted' | 'rejected' | 'unhandled';
   readonly rejectReason?: string;
-  /** The state after the step. */
+  /** The state after the step. A configuration's has each instance's under its name, and a list for a group. */
   readonly state: JsonObject;
   readonly intents: readonly WitnessIntent[];
   /** A completion or timer action that nothing asked for. */
@@ -67,16 +71,34 @@ export interface Diagnostic extends Omit<Problem, 'span'> {
 }
 
 export interface Checked {
-  /** `module.Machine` */
+  /** `module.Machine` or `module.configuration-name` */
   readonly name: string;
+  readonly kind: 'machine' | 'configuration';
   readonly file: string;
   readonly states: number;
   readonly transitions: number;
   /** The offered steps on which the lowered module and poly-ref were compared. */
   readonly validated: number;
-  /** False when a limit or an interrupt stopped the check. */
+  /** False when a limit or an interrupt stopped the check, or it was sampled. */
   readonly complete: boolean;
-  readonly properties: readonly { readonly name: string; readonly status: PropertyStatus }[];
+  /** A `reachable` property that holds has the shortest path as its witness. */
+  readonly properties: readonly {
+    readonly name: string;
+    readonly status: PropertyStatus;
+    readonly witness?: Witness;
+  }[];
+  readonly restsOn: readonly Reliance[];
+  /** Only after `--sample`, when `states` and `transitions` count those that the runs met. */
+  readonly sample?: { readonly runs: number; readonly steps: number; readonly seed: number };
+}
+
+/** What a proof does not cover, or takes for granted of the outside world. */
+export interface Reliance {
+  /** An input whose other values are rejected at run time, or an action that must be offered again until it is taken. */
+  readonly kind: 'domain' | 'fairness';
+  /** `Action.parameter`, or the action. */
+  readonly subject: string;
+  readonly message: string;
 }
 
 export type PropertyStatus = 'holds' | 'broken' | 'vacuous' | 'unknown';
@@ -95,4 +117,6 @@ export interface CheckResult {
   readonly diagnostics: readonly Diagnostic[];
   readonly checked: readonly Checked[];
   readonly assumptions: readonly Assumption[];
+  /** The constants that `--set` changed, as they were given. Absent when there are none. */
+  readonly set?: Readonly<Record<string, string>>;
 }

@@ -1,5 +1,6 @@
 // The parsed tree. Nothing in it is resolved: the compiler and poly-ref each work out names, types and domains.
-// Parentheses leave no node, and every identifier is in NFC.
+// Parentheses leave no node, and every identifier is in NFC. The front end does two things first. Where the grammar
+// says `Int`, a `const` or arithmetic on constants is already a number. And `use` is linked: see `Module`.
 
 /** Offsets into the source text, in UTF-16 code units. */
 export interface Span {
@@ -44,10 +45,17 @@ export type Expr =
   /** Also `pre.f`, `post.f` and `Phase.Idle`. */
   | Node<'member', { target: Expr; member: Ident }>
   | Node<'index', { target: Expr; index: Expr }>
-  /** `emits(k, f: v)`, `rejected("r")`, `count("k")`, `before("a", "b")`. */
+  /** `g[*]` */
+  | Node<'each', { target: Expr }>
+  /** A `def`, `min`, `max`, `emits`, `rejected`, `count`, `before`, and in a configuration `init`, `sum`, `all`, `any`. */
   | Node<'call', { call: Call }>
   | Node<'unary', { operator: '!' | '-'; operand: Expr }>
   | Node<'binary', { operator: BinaryOperator; left: Expr; right: Expr }>
+  | Node<'conditional', { condition: Expr; consequent: Expr; alternate: Expr }>
+  /** `[for i in Over: e]` */
+  | Node<'comprehension', { binder: Ident; over: Over; body: Expr }>
+  /** `{ ...r, f: e }` */
+  | Node<'update', { base: Expr; entries: readonly Entry[] }>
   | Node<'in', { target: Expr; options: readonly Expr[] }>
   | Node<'is', { target: Expr; constructors: readonly Path[] }>
   | Node<'quantified', { quantifier: Quantifier; binder: Ident; over: Over; body: Expr }>
@@ -132,7 +140,8 @@ export type Stmt =
   | Node<'emit', { call: Call }>
   | Node<'decide', { call: Call }>
   | Node<'send', { target: Expr; call: Call }>
-  | Node<'after', { delayMs: number; call: Call; key: TimerKey }>
+  /** In `after (e) s`, `times` is `e` and `delayMs` is one of the unit. */
+  | Node<'after', { delayMs: number; times: Expr | null; call: Call; key: TimerKey }>
   | Node<'cancel', { key: TimerKey }>;
 
 export type EffectClass = 'none' | 'reversible' | 'compensable' | 'irreversible';
@@ -163,14 +172,22 @@ export type Clause =
   | Node<'budget', { budget: Ident; cost: Expr }>
   | Node<'oncePer', { params: readonly Ident[] }>;
 
+/** `x`, `g[1]` or `g[*]` */
+export interface InstancePath {
+  readonly name: Ident;
+  readonly index: Integer | '*' | null;
+}
+
 export interface FairAction {
+  /** Only in a configuration. */
+  readonly instance: InstancePath | null;
   readonly action: Ident;
   /** Written `A(*)`. */
   readonly perData: boolean;
 }
 
 export type Property =
-  | Node<'invariant' | 'stepProperty' | 'rejectProperty', { name: Ident; condition: Expr }>
+  | Node<'invariant' | 'reachable' | 'stepProperty' | 'rejectProperty', { name: Ident; condition: Expr }>
   | Node<'pathProperty', { name: Ident; condition: Expr; per: Ident | null }>
   | Node<'never', { name: Ident; effect: Ident; values: readonly Entry[]; while: Expr | null }>
   | Node<
@@ -203,7 +220,10 @@ export type EffectItem = Node<
   { name: Ident; params: readonly Typed[]; answer: TypeSyntax | null; clauses: readonly Clause[] }
 >;
 
+export type Def = Node<'def', { name: Ident; params: readonly Typed[]; result: TypeSyntax; body: Expr }>;
+
 export type Item =
+  | Def
   | Node<'terminal', { condition: Expr }>
   | Node<'guard', { condition: Expr; reason: Text }>
   | ActionItem
@@ -214,6 +234,26 @@ export type Item =
 export type MachineDecl = Node<
   'machine',
   { name: Ident; service: boolean; version: number | null; fields: readonly Field[]; items: readonly Item[] }
+>;
+
+export interface InstanceDecl {
+  readonly name: Ident;
+  /** Null for a single instance. */
+  readonly size: Integer | null;
+  readonly machine: Path;
+  readonly values: readonly Entry[];
+}
+
+/** Several `inputs` and `bounds` clauses are gathered in text order. */
+export type ConfigurationDecl = Node<
+  'configuration',
+  {
+    name: Ident;
+    instances: readonly InstanceDecl[];
+    inputs: readonly { readonly instance: InstancePath; readonly action: Ident }[];
+    transits: readonly Integer[];
+    properties: readonly Property[];
+  }
 >;
 
 export interface ConstructorDecl {
@@ -239,8 +279,18 @@ export type Decl =
       'credential',
       { name: Ident; scheme: Ident; provider: Text | null; grant: Ident | null; scopes: readonly Ident[] }
     >
+  | Node<'use', { path: Path }>
+  /** After `--set`, `value` is the one that was set. */
+  | Node<'const', { name: Ident; value: Expr }>
+  | Node<'quantity', { name: Ident; range: RangeSyntax }>
+  | Def
+  | ConfigurationDecl
   | MachineDecl;
 
+/**
+ * Once linked, a module also holds the declarations of those that it uses, but for their configurations. Each has a
+ * dotted name such as `m.M` in one `Ident`, as has every mention of it, and the span of the `use`.
+ */
 export interface Module {
   readonly path: Path;
   readonly decls: readonly Decl[];

@@ -1,4 +1,5 @@
-import type { Module, Problem } from '@poly-lang/core';
+import type { Module, Problem, Source } from '@poly-lang/core';
+import { expandConfigurations } from './configuration/index.ts';
 import { parse } from './parse/module.ts';
 import { declareTypes } from './types/declarations.ts';
 import { findDisclosures } from './types/disclosure.ts';
@@ -23,18 +24,33 @@ function typeMachines(unit: Unit, { path, decls }: Module): TypedMachine[] {
   return outlines.map((each) => typeMachine(unit, joinPath(path).text, each));
 }
 
+export interface Surroundings {
+  /** New values for constants, as a program would write them. Names that the module lacks are passed over. */
+  readonly set?: ReadonlyMap<string, string>;
+  /** The other files among which `use` looks. Called only for a module that has a `use`. */
+  readonly neighbours?: () => readonly Source[];
+}
+
 /** Parses and types one file. */
-export function analyze(text: string): Analysis {
+export function analyze(text: string, _surroundings: Surroundings = {}): Analysis {
   const parsed = parse(text);
   if (!parsed.ok) return parsed;
-  const problems: Problem[] = [];
+  const expansion = expandConfigurations(parsed.module);
+  const problems = [...expansion.problems];
   try {
-    const unit = declareTypes(parsed.module.decls, problems);
+    const unit = declareTypes(expansion.module.decls, problems);
     checkGateDeclarations(unit);
-    const machines = typeMachines(unit, parsed.module);
+    const typed = typeMachines(unit, expansion.module);
     if (problems.length === 0) {
+      const { machines, configurations } = expansion.finish(typed);
       const disclosures = machines.flatMap(({ description, handlers }) => findDisclosures(description, handlers));
-      return { ok: true, parsed: parsed.module, machines, problems: inTextOrder([...unit.findings, ...disclosures]) };
+      return {
+        ok: true,
+        parsed: parsed.module,
+        machines,
+        configurations,
+        problems: inTextOrder([...unit.findings, ...disclosures]),
+      };
     }
   } catch (error) {
     if (!(error instanceof GiveUp)) throw error;

@@ -1,4 +1,5 @@
-export { analyze } from './analyze.ts';
+export { analyze, type Surroundings } from './analyze.ts';
+export type { TypedConfiguration } from './configuration/index.ts';
 export { type Parsed, parse } from './parse/module.ts';
 export { SELF } from './types/names.ts';
 export type * from './types/tree.ts';

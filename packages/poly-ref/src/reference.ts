@@ -1,4 +1,12 @@
-import type { Intent, Json, JsonObject, MachineDescription, Truth, Value } from '@poly-lang/core';
+import type {
+  ConfigurationDescription,
+  Intent,
+  Json,
+  JsonObject,
+  MachineDescription,
+  Truth,
+  Value,
+} from '@poly-lang/core';
 
 /** The fields, in declared order. */
 export type State = readonly Value[];
@@ -52,4 +60,13 @@ export interface Reference {
   stateFromJson(json: Json): State | null;
   /** Null when there is no such action or the data is ill-typed. Ill-typed claims become null claims. */
   offerFromJson(action: string, data: Json, claims?: Json): Offer | null;
+}
+
+/** Each list has one entry for each instance of the description. Which step comes next is for the caller. */
+export interface ConfigurationReference {
+  readonly description: ConfigurationDescription;
+  /** Each with its instance's name as `self`, and otherwise just as when its machine is checked alone. */
+  readonly instances: readonly Reference[];
+  readonly initial: readonly State[];
+  readonly stateProbes: readonly ((states: readonly State[]) => Truth)[];
 }

@@ -5,7 +5,7 @@ import { renderCheck } from '@poly-lang/report';
 import { environmentFor } from '../environment.ts';
 import type { CheckProgress } from '../options.ts';
 import type { Runner } from './command.ts';
-import { bytesFlag, countFlag, millisecondsFlag } from './flags.ts';
+import { bytesFlag, countFlag, millisecondsFlag, settingsFlag } from './flags.ts';
 
 function progressLine({ machine, states, transitions, waiting }: CheckProgress): string {
   const stage = waiting > 0 ? `${showNumber(waiting)} to explore` : 'judging runs';
@@ -20,7 +20,8 @@ export const run: Runner = async (invocation) => {
     timeoutMs: millisecondsFlag(invocation, 'timeout'),
     threads: countFlag(invocation, 'threads'),
   };
-  const sources = readSources(operands.length > 0 ? operands : ['.'], cwd);
+  const set = settingsFlag(invocation);
+  const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
   const onProgress = (progress: CheckProgress): void => invocation.onProgress(progressLine(progress));
   const environment = environmentFor({ ...limits, signal: invocation.signal, onProgress });
   const result = await checkSources(sources, environment);

@@ -2,12 +2,14 @@ export interface OptionSpec {
   readonly name: string;
   /** What the value is called in the help. A switch has none. */
   readonly value?: string;
+  /** Whether it may be given several times. Its value is then a list. */
+  readonly repeatable?: true;
   readonly help: string;
 }
 
 export interface Invocation {
   readonly operands: readonly string[];
-  readonly options: Readonly<Record<string, string | boolean | undefined>>;
+  readonly options: Readonly<Record<string, string | readonly string[] | boolean | undefined>>;
   readonly cwd: string;
   /** Aborted on Ctrl-C, SIGTERM or SIGHUP. Reading it is what takes them over. */
   readonly signal: AbortSignal;

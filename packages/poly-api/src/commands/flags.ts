@@ -36,3 +36,15 @@ export function textFlag({ options }: Invocation, flag: string): string | undefi
   if (options[flag] === '') throw new UsageError(`\`--${flag}\` needs a value.`);
   return options[flag] === undefined ? undefined : String(options[flag]);
 }
+
+/** `--set NAME=VALUE`, for each command that reads a program. */
+export function settingsFlag({ options }: Invocation): Map<string, string> {
+  const settings = new Map<string, string>();
+  for (const given of [options.set ?? []].flat().map(String)) {
+    const [, name, value] = /^\s*([^=\s]+)\s*=\s*(\S.*?)\s*$/s.exec(given) ?? [];
+    if (name === undefined) throw new UsageError(`\`--set\` takes NAME=VALUE, as in N=9, not \`${given}\`.`);
+    if (settings.has(name.normalize())) throw new UsageError(`\`--set\` gives ${name} twice. Keep one.`);
+    settings.set(name.normalize(), value);
+  }
+  return settings;
+}

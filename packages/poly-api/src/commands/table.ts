@@ -1,6 +1,9 @@
 import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec } from './command.ts';
+import { EDIT_COMMANDS } from './edit-table.ts';
+import { GRADE_COMMANDS } from './grade-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
+import { VIEW_COMMANDS } from './view-table.ts';
 
 export type * from './command.ts';
 
@@ -12,6 +15,15 @@ export const COMMANDS: readonly Command[] = [
     summary: 'Explore every reachable state, and prove each property or show the shortest way to break it',
     operands: { usage: '[FILE|FOLDER]...', min: 0, max: Number.POSITIVE_INFINITY },
     options: [
+      { name: 'set', value: 'NAME=VALUE', repeatable: true, help: 'Give a `const` another value' },
+      {
+        name: 'html',
+        value: 'FILE',
+        help: 'Also write one page that shows the result, with witnesses to step through',
+      },
+      { name: 'sarif', help: 'Print the findings as SARIF, for code review' },
+      { name: 'sample', value: 'N', help: 'Take N random runs, where there are too many states; never CLEAN' },
+      { name: 'seed', value: 'S', help: 'Which random runs, as a whole number (default: 1)' },
       { name: 'max-states', value: 'N', help: 'Stop a machine after N states' },
       { name: 'max-memory', value: 'SIZE', help: 'Stop when the search needs more, as in 512M or 4G (default: half)' },
       { name: 'timeout', value: 'TIME', help: 'Stop after this long in all, as in 500ms, 30s or 5m' },
@@ -45,6 +57,9 @@ export const COMMANDS: readonly Command[] = [
     personOnly: false,
     load: async () => (await import('./new.ts')).run,
   },
+  ...GRADE_COMMANDS,
+  ...VIEW_COMMANDS,
+  ...EDIT_COMMANDS,
   ...MINE_COMMANDS,
   ...AUDIT_COMMANDS,
   {

@@ -11,6 +11,7 @@ import type {
   Span,
   Value,
 } from '@poly-lang/core';
+import type { TypedConfiguration } from '../configuration/index.ts';
 import type { Member, Type } from './type.ts';
 
 /** A `let` or a binder. The id is unique in its machine. */
@@ -124,7 +125,9 @@ export type Analysis =
   | {
       readonly ok: true;
       readonly parsed: Module;
+      /** The module's own, and not those that it uses. */
       readonly machines: readonly TypedMachine[];
+      readonly configurations: readonly TypedConfiguration[];
       /** Findings that need no search. */
       readonly problems: readonly Problem[];
     }
