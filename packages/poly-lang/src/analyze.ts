@@ -32,8 +32,8 @@ export interface Surroundings {
 }
 
 /** Parses and types one file. */
-export function analyze(text: string, _surroundings: Surroundings = {}): Analysis {
-  const parsed = parse(text);
+export function analyze(text: string, surroundings: Surroundings = {}): Analysis {
+  const parsed = parse(text, surroundings.set);
   if (!parsed.ok) return parsed;
   const expansion = expandConfigurations(parsed.module);
   const problems = [...expansion.problems];

@@ -13,6 +13,6 @@ export function unbuilt(word: string, span: Span): Problem {
     span,
     subject: construct,
     message: `\`${construct}\` belongs to the Poly format but is not built yet`,
-    hint: 'this version checks single machines. Take the construct out to check the rest.',
+    hint: 'take the construct out to check the rest.',
   };
 }

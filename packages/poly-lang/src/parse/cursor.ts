@@ -11,6 +11,7 @@ import {
   type Text,
 } from '@poly-lang/core';
 import { UNBUILT_WORDS, unbuilt } from '../unbuilt.ts';
+import { type Constants, newConstants } from './constants.ts';
 import type { Token } from './lexer.ts';
 
 /** Unwinds to the nearest `sequence`, which records the problem and carries on. */
@@ -47,28 +48,51 @@ function describe(token: Token): string {
   return token.kind === 'string' ? 'a string' : `\`${token.text.slice(0, 60)}\``;
 }
 
+const DEFINING_WORDS = ['const', 'def', 'enum', 'type'];
+
+/** Where each declaration that a constant may need starts, by its keyword and name. The first of a name counts. */
+function findDeclarations(tokens: readonly Token[]): Map<string, Map<string, number>> {
+  const found = new Map(DEFINING_WORDS.map((word) => [word, new Map<string, number>()]));
+  let open = 0;
+  for (const [at, token] of tokens.entries()) {
+    open += braceChange(token);
+    const names = open === 0 && token.kind === 'word' ? found.get(token.text) : undefined;
+    if (!names || tokens[at + 1].kind !== 'word' || names.has(tokens[at + 1].text)) continue;
+    if (tokens[at + 2].kind === 'mark') names.set(tokens[at + 1].text, at);
+  }
+  return found;
+}
+
 /** The parser's place in the tokens, with the terminals of the grammar and the recovery from errors. */
 export class Cursor {
   readonly problems: Problem[] = [];
-  private readonly tokens: Token[];
+  readonly constants: Constants;
+  private readonly tokens: readonly Token[];
   /** With a brace missing, whatever follows an error would only be misread. */
   private readonly recoverable: boolean;
   private readonly declared: ReadonlySet<string>;
-  private readonly constants: ReadonlySet<string>;
+  private readonly declarations: ReadonlyMap<string, ReadonlyMap<string, number>>;
   private position = 0;
   private depth = 0;
   /** Just after the last name that was read as a value or a type. */
   private mentioned = -1;
+  /** The `>=` whose `>` has closed a type. */
+  private split = -1;
 
-  constructor(tokens: Token[]) {
+  constructor(tokens: readonly Token[], constants: Constants = newConstants()) {
     this.tokens = tokens;
-    this.declared = new Set(tokens.flatMap((token, at) => (at > 0 && is(token, ':') ? [tokens[at - 1].text] : [])));
-    this.constants = new Set(tokens.filter((_, at) => at > 0 && is(tokens[at - 1], 'const')).map(({ text }) => text));
+    this.constants = constants;
+    this.declarations = findDeclarations(tokens);
+    const declares = (at: number): boolean =>
+      is(tokens[at + 1], ':') || (at > 0 && (is(tokens[at - 1], 'def') || is(tokens[at - 1], 'const')));
+    this.declared = new Set(tokens.flatMap(({ kind, text }, at) => (kind === 'word' && declares(at) ? [text] : [])));
     this.recoverable = tokens.reduce((open, token) => open + braceChange(token), 0) === 0;
   }
 
   peek(ahead = 0): Token {
-    return this.tokens[Math.max(0, Math.min(this.position + ahead, this.tokens.length - 1))];
+    const at = Math.max(0, Math.min(this.position + ahead, this.tokens.length - 1));
+    const token = this.tokens[at];
+    return at === this.split ? { ...token, text: '=', span: { ...token.span, start: token.span.start + 1 } } : token;
   }
 
   at(text: string, ahead = 0): boolean {
@@ -104,9 +128,8 @@ export class Cursor {
 
   /** In `map<K, V>= …` the lexer has read `>=`. */
   expectClosingAngle(): void {
-    const token = this.peek();
-    if (!this.at('>=')) this.expect('>');
-    else this.tokens[this.position] = { ...token, text: '=', span: { ...token.span, start: token.span.start + 1 } };
+    if (this.at('>=')) this.split = this.position;
+    else this.expect('>');
   }
 
   oneOf<Word extends string>(words: readonly Word[]): Word {
@@ -175,17 +198,38 @@ export class Cursor {
     }
   }
 
+  /** Undefined where `parse` is refused. */
+  attempt<Result>(parse: () => Result): Result | undefined {
+    try {
+      return parse();
+    } catch (error) {
+      if (error instanceof Refusal) return undefined;
+      throw error;
+    }
+  }
+
+  /** Parses from another place, and comes back. */
+  elsewhere<Result>(start: number, parse: () => Result): Result {
+    const { position, split } = this;
+    [this.position, this.split] = [start, -1];
+    try {
+      return parse();
+    } finally {
+      [this.position, this.split] = [position, split];
+    }
+  }
+
   /** Whether `test` passes on what comes next. Nothing is taken. */
   foresees(test: () => boolean): boolean {
-    const { position } = this;
-    try {
-      return test();
-    } catch (error) {
-      if (error instanceof Refusal) return false;
-      throw error;
-    } finally {
-      this.position = position;
-    }
+    return this.attempt(() => this.elsewhere(this.position, test)) ?? false;
+  }
+
+  declarationOf(keyword: string, name: string): number | undefined {
+    return this.declarations.get(keyword)?.get(name);
+  }
+
+  namesDeclared(keyword: string): Iterable<string> {
+    return this.declarations.get(keyword)?.keys() ?? [];
   }
 
   ident(what = 'a name'): Ident {
@@ -224,18 +268,17 @@ export class Cursor {
 
   integer(): Integer {
     const first = this.peek();
-    if (!this.atInteger() && this.constants.has(this.peek(this.at('-') ? 1 : 0).text)) this.refuseUnbuilt('const');
     if (!this.atInteger()) this.fail('a whole number');
     const negative = this.take('-');
     const size = this.exact(Number(this.next().text), first);
     return { value: negative ? 0 - size : size, span: this.from(first) };
   }
 
-  durationMs(): number {
+  durationMs(hint = 'join a whole number to `ms`, `s`, `m`, `h` or `d`, as in `30s`.'): number {
     const token = this.peek();
     const [, digits, unit] = (token.kind === 'measure' && /^(\d+)(.+)$/.exec(token.text)) || [];
     const unitMs = DURATION_UNITS_MS.get(unit ?? '');
-    if (!unitMs) this.fail('a duration', 'join a whole number to `ms`, `s`, `m`, `h` or `d`, as in `30s`.');
+    if (!unitMs) this.fail('a duration', hint);
     this.next();
     return this.exact(Number(digits) * unitMs, token);
   }

@@ -1,5 +1,7 @@
-import type { Clause, EffectItem, Expr, Ident, Target } from '@poly-lang/core';
+import type { Clause, EffectItem, Expr, Ident, Target, Typed } from '@poly-lang/core';
+import { evaluate, integerOf } from './constants.ts';
 import type { Cursor } from './cursor.ts';
+import { constantExpression, wholeNumber } from './expressions.ts';
 import { invocation } from './statements.ts';
 import { typed, typeSyntax } from './typed.ts';
 
@@ -20,12 +22,12 @@ export function effect(cursor: Cursor): EffectItem {
   const span = cursor.from(first);
   const clauses = cursor.braced(
     () => atClause(cursor),
-    () => clause(cursor, isDecision),
+    () => clause(cursor, isDecision, params),
   );
   return { kind: 'effect', name, params, answer, clauses, span };
 }
 
-function clause(cursor: Cursor, isDecision: boolean): Clause {
+function clause(cursor: Cursor, isDecision: boolean, params: readonly Typed[]): Clause {
   const first = cursor.peek();
   if (!isDecision && (cursor.at('provider') || cursor.at('timeout'))) {
     const hint = `\`${first.text}\` is for decisions. An effect's timeout goes in \`retry { attempts 5, timeout 30s }\`.`;
@@ -47,7 +49,7 @@ function clause(cursor: Cursor, isDecision: boolean): Clause {
       return { kind: 'targets', targets: cursor.list('{}', 1, () => target(cursor)), span: cursor.from(first) };
     case 'retry': {
       cursor.expect('{', 'attempts');
-      const attempts = cursor.integer();
+      const attempts = wholeNumber(cursor);
       const [baseMs, timeoutMs] = ['base', 'timeout'].map((setting) =>
         cursor.at(setting, 1) && cursor.take(',') && cursor.take(setting) ? cursor.durationMs() : null,
       );
@@ -98,7 +100,10 @@ function clause(cursor: Cursor, isDecision: boolean): Clause {
     case 'budget': {
       const budget = cursor.dashedName();
       cursor.expect('cost');
-      const param = cursor.peek().kind === 'word' ? cursor.ident() : null;
+      const { kind, text } = cursor.peek();
+      const isConstant =
+        cursor.declarationOf('const', text) !== undefined && !params.some(({ name }) => name.text === text);
+      const param = kind === 'word' && !isConstant ? cursor.ident() : null;
       const cost: Expr = param ? { kind: 'name', name: param.text, span: param.span } : amount(cursor);
       return { kind: 'budget', budget, cost, span: cursor.from(first) };
     }
@@ -117,7 +122,12 @@ function clause(cursor: Cursor, isDecision: boolean): Clause {
 
 export function amount(cursor: Cursor): Expr {
   const { kind, span } = cursor.peek();
-  return kind === 'decimal' ? { kind, text: cursor.next().text, span } : { kind: 'int', ...cursor.integer() };
+  if (kind === 'decimal') return { kind, text: cursor.next().text, span };
+  const expr = constantExpression(cursor);
+  const value = evaluate(cursor, expr);
+  if (typeof value === 'object' && value.kind === 'decimal')
+    return { kind: 'decimal', text: value.text, span: expr.span };
+  return { kind: 'int', value: integerOf(cursor, expr), span: expr.span };
 }
 
 function label(cursor: Cursor): Ident {

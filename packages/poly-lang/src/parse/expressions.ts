@@ -1,4 +1,16 @@
-import type { Argument, BinaryOperator, Call, Entry, Expr, Over, Path, Quantifier, RangeSyntax } from '@poly-lang/core';
+import type {
+  Argument,
+  BinaryOperator,
+  Call,
+  Entry,
+  Expr,
+  Integer,
+  Over,
+  Path,
+  Quantifier,
+  RangeSyntax,
+} from '@poly-lang/core';
+import { integerOf } from './constants.ts';
 import type { Cursor } from './cursor.ts';
 
 const [IMPLIES, OR, AND, EQUALITY, RELATION, SUM, PRODUCT] = [1, 2, 3, 4, 5, 6, 7];
@@ -19,9 +31,15 @@ const QUANTIFIERS: readonly Quantifier[] = ['forall', 'exists', 'count', 'sum'];
 export type Setting = 'head' | 'free';
 
 export function expression(cursor: Cursor, setting: Setting = 'free'): Expr {
-  const result = binary(cursor, IMPLIES, setting);
-  if (cursor.at('?')) cursor.refuseUnbuilt('c ? a : b');
-  return result;
+  const first = cursor.peek();
+  const condition = binary(cursor, IMPLIES, setting);
+  if (!cursor.take('?')) return condition;
+  return cursor.nested(() => {
+    const consequent = expression(cursor);
+    if (!cursor.take(':')) cursor.fail('`:`', 'write `condition ? a : b`.');
+    const alternate = expression(cursor, setting);
+    return { kind: 'conditional', condition, consequent, alternate, span: cursor.from(first) };
+  });
 }
 
 function bindingHere(cursor: Cursor): number {
@@ -77,21 +95,42 @@ export function binding(cursor: Cursor): Pick<Extract<Expr, { kind: 'quantified'
   const binder = cursor.ident();
   cursor.expect('in');
   const first = cursor.peek();
-  const over: Over = cursor.atInteger()
+  const over: Over = atRange(cursor)
     ? range(cursor)
     : { kind: 'named', path: cursor.path('a range or an enum'), span: cursor.from(first) };
   cursor.expect(':');
   return { binder, over };
 }
 
+/** What may stand where the grammar says `Int`. */
+export function constantExpression(cursor: Cursor): Expr {
+  const { kind } = cursor.peek();
+  if (kind !== 'int' && kind !== 'word' && !cursor.at('-') && !cursor.at('(')) cursor.fail('a whole number');
+  return binary(cursor, SUM, 'head');
+}
+
+export function wholeNumber(cursor: Cursor): Integer {
+  const first = cursor.peek();
+  return { value: integerOf(cursor, constantExpression(cursor)), span: cursor.from(first) };
+}
+
+/** Tells a range from the name of a type. */
+export function atRange(cursor: Cursor): boolean {
+  const { kind, text } = cursor.peek();
+  if (kind !== 'word') return kind === 'int' || cursor.at('-') || cursor.at('(');
+  if (cursor.isUnbuilt(cursor.peek())) return false;
+  const followers = ['..', ...'+-*/%(', ...(cursor.declarationOf('const', text) === undefined ? '' : '.[')];
+  return followers.some((mark) => cursor.at(mark, 1));
+}
+
 export function range(cursor: Cursor): RangeSyntax {
-  const min = cursor.integer();
+  const min = wholeNumber(cursor);
   cursor.expect('..');
-  return { kind: 'range', min: min.value, max: cursor.integer().value, span: cursor.from(min) };
+  return { kind: 'range', min: min.value, max: wholeNumber(cursor).value, span: cursor.from(min) };
 }
 
 /** The names of `a.b.c`, or null for any other expression. */
-function asPath(expr: Expr): Path | null {
+export function asPath(expr: Expr): Path | null {
   const path = [];
   let part = expr;
   for (; part.kind === 'member'; part = part.target) path.push(part.member);
@@ -108,6 +147,9 @@ export function postfix(cursor: Cursor, setting: Setting = 'free'): Expr {
     } else if (cursor.take('.')) {
       target = { kind: 'member', target, member: cursor.ident(), span: cursor.from(first) };
       if (cursor.take("'")) target = { kind: 'primed', name: target.member.text, span: cursor.from(first) };
+    } else if (cursor.at('[') && cursor.at('*', 1)) {
+      cursor.expect('[', '*', ']');
+      target = { kind: 'each', target, span: cursor.from(first) };
     } else if (cursor.take('[')) {
       const index = expression(cursor);
       cursor.expect(']');
@@ -124,9 +166,10 @@ function primary(cursor: Cursor): Expr {
   if (token.kind === 'decimal') return { kind: 'decimal', text: cursor.next().text, span: token.span };
   if (token.kind === 'string') return { kind: 'string', ...cursor.string() };
   if (token.kind === 'word') return named(cursor);
+  if (cursor.at('{') && cursor.at('...', 1)) return update(cursor);
   if (cursor.at('{')) return { kind: 'braces', entries: entries(cursor, '{}'), span: cursor.from(token) };
   if (cursor.at('[')) {
-    if (cursor.at('for', 1) && cursor.peek(2).kind === 'word' && cursor.at('in', 3)) cursor.refuseUnbuilt('[for … ]');
+    if (cursor.at('for', 1) && cursor.peek(2).kind === 'word' && cursor.at('in', 3)) return comprehension(cursor);
     return { kind: 'list', items: cursor.list('[]', 0, () => expression(cursor)), span: cursor.from(token) };
   }
   if (!cursor.take('(')) cursor.fail('a value', cursor.at("'") ? 'strings take double quotes.' : undefined);
@@ -135,11 +178,30 @@ function primary(cursor: Cursor): Expr {
   return inner;
 }
 
+function comprehension(cursor: Cursor): Expr {
+  const first = cursor.peek();
+  cursor.expect('[', 'for');
+  const { binder, over } = binding(cursor);
+  const body = expression(cursor);
+  cursor.take(',');
+  cursor.expect(']');
+  return { kind: 'comprehension', binder, over, body, span: cursor.from(first) };
+}
+
+function update(cursor: Cursor): Expr {
+  const first = cursor.peek();
+  cursor.expect('{', '...');
+  const base = expression(cursor);
+  const replaced: Entry[] = [];
+  while (cursor.take(',') && !cursor.at('}')) replaced.push(entry(cursor));
+  if (!cursor.take('}')) cursor.fail('`,` or `}`');
+  return { kind: 'update', base, entries: replaced, span: cursor.from(first) };
+}
+
 function named(cursor: Cursor): Expr {
   const { text, span } = cursor.peek();
   if (cursor.at('(', 1)) {
-    if (text === 'min' || text === 'max') cursor.refuseUnbuilt(`${text}(a, b)`);
-    if (text === 'decision') cursor.refuseUnbuilt('decision("…")');
+    if (text === 'decision' && cursor.peek(2).kind === 'string') cursor.refuseUnbuilt('decision("…")');
     if (cursor.isUnbuilt(cursor.peek())) cursor.refuseUnbuilt(text);
     const parsed = call(cursor);
     return { kind: 'call', call: parsed, span: parsed.span };
@@ -149,14 +211,16 @@ function named(cursor: Cursor): Expr {
   return { kind: cursor.take("'") ? 'primed' : 'name', name: text, span: cursor.from({ span }) };
 }
 
+export function entry(cursor: Cursor): Entry {
+  if (cursor.at('...')) cursor.fail('a field or a key', '`...r` comes first, and only in a record: `{ ...r, f: e }`.');
+  const number = cursor.atInteger() ? cursor.integer() : null;
+  const key = number ? { text: String(number.value), span: number.span } : cursor.ident('a field or a key');
+  cursor.expect(':');
+  return { key, value: expression(cursor) };
+}
+
 export function entries(cursor: Cursor, brackets: '{}' | '()'): Entry[] {
-  return cursor.list(brackets, 1, () => {
-    if (cursor.at('...')) cursor.refuseUnbuilt('{ ...r }');
-    const number = cursor.atInteger() ? cursor.integer() : null;
-    const key = number ? { text: String(number.value), span: number.span } : cursor.ident('a field or a key');
-    cursor.expect(':');
-    return { key, value: expression(cursor) };
-  });
+  return cursor.list(brackets, 1, () => entry(cursor));
 }
 
 export function call(cursor: Cursor): Call {

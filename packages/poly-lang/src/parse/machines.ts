@@ -1,13 +1,13 @@
 import type { Field, HandlerItem, Item, MachineDecl } from '@poly-lang/core';
 import type { Cursor } from './cursor.ts';
+import { def } from './definitions.ts';
 import { effect } from './effects.ts';
-import { expression } from './expressions.ts';
+import { expression, wholeNumber } from './expressions.ts';
 import { PROPERTY_KEYWORDS, property } from './properties.ts';
 import { block } from './statements.ts';
 import { looseFields, typed } from './typed.ts';
 
-const UNBUILT_ITEMS = ['def', 'const', 'reachable'];
-const KEYWORDS = ['terminal', 'action', 'on', 'guard', 'effect', 'decision', ...PROPERTY_KEYWORDS];
+const KEYWORDS = ['terminal', 'action', 'on', 'guard', 'effect', 'decision', 'def', ...PROPERTY_KEYWORDS];
 
 export function machine(cursor: Cursor): MachineDecl {
   const first = cursor.peek();
@@ -16,18 +16,20 @@ export function machine(cursor: Cursor): MachineDecl {
   const name = cursor.ident();
   const span = cursor.from(first);
   cursor.expect('{');
-  const version = cursor.take('version') ? cursor.integer().value : null;
-  refuseUnbuiltItem(cursor);
+  const version = cursor.take('version') ? wholeNumber(cursor).value : null;
+  refuseModuleItem(cursor, '`state`');
+  if (cursor.at('def')) cursor.fail('`state`', 'the state comes first. Move this function below it.');
   cursor.expect('state');
   const fields = looseFields(cursor, () => field(cursor));
-  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, ...UNBUILT_ITEMS]);
+  const starts = (): boolean => cursor.resumesAt(KEYWORDS);
   const items = cursor.sequence(starts, () => item(cursor));
   cursor.expect('}');
   return { kind: 'machine', name, service, version, fields, items, span };
 }
 
-function refuseUnbuiltItem(cursor: Cursor): void {
-  for (const word of UNBUILT_ITEMS) if (cursor.at(word)) cursor.refuseUnbuilt(word);
+function refuseModuleItem(cursor: Cursor, expected: string): void {
+  const word = ['const', 'quantity', 'use'].find((each) => cursor.at(each));
+  if (word) cursor.fail(expected, `\`${word}\` belongs to the module. Move it out of the machine.`);
 }
 
 function field(cursor: Cursor): Field {
@@ -51,11 +53,12 @@ function item(cursor: Cursor): Item {
     cursor.expect('reject');
     return { kind: 'guard', condition, reason: cursor.string(), span: cursor.from(first) };
   }
+  if (cursor.at('def')) return def(cursor);
   if (cursor.at('on')) return handler(cursor);
   if (cursor.at('effect') || cursor.at('decision')) return effect(cursor);
   if (PROPERTY_KEYWORDS.some((word) => cursor.at(word))) return property(cursor);
-  refuseUnbuiltItem(cursor);
   const expected = 'an action, a handler, an effect or a property';
+  refuseModuleItem(cursor, expected);
   if (cursor.at('=>') || cursor.at('->')) cursor.fail(expected, 'write `implies`.');
   if (cursor.at('=')) cursor.fail(expected, 'write `==` to compare.');
   return cursor.failToStart(expected, KEYWORDS);

@@ -1,30 +1,43 @@
 import { type BudgetCap, type Decl, LIMITS, type Module, type Problem, type Span } from '@poly-lang/core';
 import { unbuilt } from '../unbuilt.ts';
+import { configuration } from './configurations.ts';
+import { newConstants } from './constants.ts';
 import { Cursor, Refusal, tooDeep } from './cursor.ts';
+import { constant, def } from './definitions.ts';
 import { amount } from './effects.ts';
+import { range } from './expressions.ts';
 import { tokenize } from './lexer.ts';
 import { machine } from './machines.ts';
+import { readSettings } from './settings.ts';
 import { looseFields, typed } from './typed.ts';
 
 export type Parsed =
   { readonly ok: true; readonly module: Module } | { readonly ok: false; readonly problems: readonly Problem[] };
 
-const UNBUILT_DECLS = ['use', 'configuration', 'policy', 'const', 'def', 'quantity'];
-const KEYWORDS = ['enum', 'type', 'opaque', 'claims', 'audience', 'service', 'machine', 'budget', 'credential'];
+const KEYWORDS = [
+  ...['enum', 'type', 'opaque', 'claims', 'audience', 'service', 'machine', 'budget', 'credential'],
+  ...['use', 'configuration', 'const', 'def', 'quantity'],
+];
 
-export function parse(text: string): Parsed {
-  const cursor = new Cursor(tokenize(text));
+/** `set` gives constants other values, as a program would write them. */
+export function parse(text: string, set: ReadonlyMap<string, string> = new Map()): Parsed {
+  const tokens = tokenize(text);
+  let problems: Problem[] = [];
   try {
+    const cursor = new Cursor(tokens, newConstants(readSettings(tokens, set)));
+    problems = cursor.problems;
     const module = wholeModule(cursor);
-    if (cursor.problems.length === 0) {
+    if (problems.length === 0) {
       refuseDeepTrees(module);
       return { ok: true, module };
     }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    cursor.problems.push(error.problem);
+    problems.push(error.problem);
   }
-  return { ok: false, problems: cursor.problems.toSorted((a, b) => a.span.start - b.span.start) };
+  // A mistake in a constant is met again at each of its uses.
+  const distinct = new Map(problems.map((problem) => [`${problem.code} ${problem.span.start}`, problem]));
+  return { ok: false, problems: [...distinct.values()].sort((a, b) => a.span.start - b.span.start) };
 }
 
 function wholeModule(cursor: Cursor): Module {
@@ -39,7 +52,7 @@ function wholeModule(cursor: Cursor): Module {
   }
   if (!cursor.take('module')) cursor.fail('`module`', hint);
   const path = cursor.path();
-  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, ...UNBUILT_DECLS]);
+  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, 'policy']);
   const decls = cursor.sequence(starts, () => declaration(cursor));
   if (cursor.peek().kind !== 'end') cursor.fail('a declaration');
   return { path, decls };
@@ -56,9 +69,15 @@ function refuseDeepTrees(module: Module): void {
   }
 }
 
-function declaration(cursor: Cursor): Decl {
+export function declaration(cursor: Cursor): Decl {
   const first = cursor.peek();
   if (cursor.at('service') || cursor.at('machine')) return machine(cursor);
+  if (cursor.at('configuration')) return configuration(cursor);
+  if (cursor.at('const')) return constant(cursor);
+  if (cursor.at('def')) return def(cursor);
+  if (cursor.take('use')) return { kind: 'use', path: cursor.path('a module'), span: cursor.from(first) };
+  if (cursor.take('quantity'))
+    return { kind: 'quantity', name: cursor.ident(), range: range(cursor), span: cursor.from(first) };
   if (cursor.take('type')) return typeDeclaration(cursor);
   if (cursor.take('budget')) return budget(cursor);
   if (cursor.take('credential')) return credential(cursor);
@@ -79,12 +98,14 @@ function declaration(cursor: Cursor): Decl {
     cursor.expect('}');
     return { kind: 'audience', classes, span: cursor.from(first) };
   }
-  if (cursor.at('configuration') || cursor.at('policy')) nameUnbuiltInside(cursor);
-  for (const word of UNBUILT_DECLS) if (cursor.at(word)) cursor.refuseUnbuilt(word);
+  if (cursor.at('policy')) {
+    nameUnbuiltInside(cursor);
+    cursor.refuseUnbuilt('policy');
+  }
   return cursor.failToStart('a declaration, such as `enum`, `type` or `machine`', KEYWORDS);
 }
 
-/** The body of a configuration or policy is skipped, but each further construct in it is still named, once. */
+/** The body of a policy is skipped, but each further construct in it is still named, once. */
 function nameUnbuiltInside(cursor: Cursor): void {
   const seen = new Set<string>();
   for (let ahead = 1, open = 0; cursor.peek(ahead).kind !== 'end'; ahead++) {

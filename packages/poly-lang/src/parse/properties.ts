@@ -1,8 +1,9 @@
-import type { FairAction, Ident, Property } from '@poly-lang/core';
+import type { Expr, FairAction, Ident, InstancePath, Property } from '@poly-lang/core';
+import { integerOf } from './constants.ts';
 import type { Cursor } from './cursor.ts';
-import { binding, entries, expression } from './expressions.ts';
+import { binding, entries, expression, wholeNumber } from './expressions.ts';
 
-export const PROPERTY_KEYWORDS = ['invariant', 'step', 'reject', 'path', 'never', 'liveness'] as const;
+export const PROPERTY_KEYWORDS = ['invariant', 'reachable', 'step', 'reject', 'path', 'never', 'liveness'] as const;
 
 export function property(cursor: Cursor): Property {
   const first = cursor.peek();
@@ -12,12 +13,13 @@ export function property(cursor: Cursor): Property {
   cursor.expect(':');
   switch (word) {
     case 'invariant':
+    case 'reachable':
       return { kind: word, name, condition: expression(cursor), span: cursor.from(first) };
     case 'step':
     case 'reject':
       return { kind: `${word}Property`, name, condition: expression(cursor), span: cursor.from(first) };
     case 'path': {
-      const condition = expression(cursor);
+      const condition = withLimits(cursor, expression(cursor));
       const per = cursor.take('per') ? cursor.ident('a parameter of the effect') : null;
       return { kind: 'pathProperty', name, condition, per, span: cursor.from(first) };
     }
@@ -31,6 +33,16 @@ export function property(cursor: Cursor): Property {
     case 'liveness':
       return { ...liveness(cursor, name), span: cursor.from(first) };
   }
+}
+
+/** The `n` of each `count("kind") <= n` is an `Int`. */
+function withLimits(cursor: Cursor, rule: Expr): Expr {
+  if (rule.kind !== 'binary') return rule;
+  const { operator, left, right } = rule;
+  if (operator === '&&')
+    return cursor.nested(() => ({ ...rule, left: withLimits(cursor, left), right: withLimits(cursor, right) }));
+  const value = operator === '<' || operator === '<=' ? cursor.attempt(() => integerOf(cursor, right)) : undefined;
+  return value === undefined ? rule : { ...rule, right: { kind: 'int', value, span: right.span } };
 }
 
 function liveness(cursor: Cursor, name: Ident): Omit<Extract<Property, { kind: 'liveness' }>, 'span'> {
@@ -52,9 +64,19 @@ function liveness(cursor: Cursor, name: Ident): Omit<Extract<Property, { kind: '
   return { kind: 'liveness', name, forall, from, goal, fair };
 }
 
+export function instancePath(cursor: Cursor): InstancePath {
+  const name = cursor.ident('an instance');
+  if (!cursor.take('[')) return { name, index: null };
+  const index = cursor.take('*') ? '*' : wholeNumber(cursor);
+  cursor.expect(']');
+  return { name, index };
+}
+
 function fairAction(cursor: Cursor): FairAction {
+  const instance = cursor.at('.', 1) || cursor.at('[', 1) ? instancePath(cursor) : null;
+  if (instance) cursor.expect('.');
   const action = cursor.ident('an action');
   const perData = cursor.take('(');
   if (perData) cursor.expect('*', ')');
-  return { action, perData };
+  return { instance, action, perData };
 }

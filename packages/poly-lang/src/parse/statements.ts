@@ -1,6 +1,6 @@
-import type { Arm, Block, Call, Stmt, TimerKey } from '@poly-lang/core';
+import { type Arm, type Block, type Call, DURATION_UNITS_MS, type Stmt, type TimerKey } from '@poly-lang/core';
 import { type Cursor, Refusal } from './cursor.ts';
-import { call, entries, expression, postfix } from './expressions.ts';
+import { call, entries, expression, postfix, wholeNumber } from './expressions.ts';
 
 const KEYWORDS = ['require', 'reject', 'let', 'if', 'match', 'for', 'emit', 'decide', 'send', 'after', 'cancel'];
 
@@ -44,7 +44,7 @@ function keyworded(cursor: Cursor): Stmt {
   if (cursor.take('for')) {
     const binder = cursor.ident();
     cursor.expect('in');
-    const from = cursor.integer().value;
+    const from = wholeNumber(cursor).value;
     cursor.expect('..');
     const to = expression(cursor, 'head');
     return { kind: 'for', binder, from, to, span: cursor.from(first), body: block(cursor) };
@@ -63,12 +63,24 @@ function intent(cursor: Cursor): Stmt | null {
     return { kind: 'send', target, call: invocation(cursor), span: cursor.from(first) };
   }
   if (!cursor.take('after')) return null;
-  if (cursor.at('(')) cursor.refuseUnbuilt('after (e)');
-  const delayMs = cursor.durationMs();
+  const wait = delay(cursor);
   cursor.expect('->');
   const action = invocation(cursor);
   cursor.expect('as');
-  return { kind: 'after', delayMs, call: action, key: timerKey(cursor), span: cursor.from(first) };
+  return { kind: 'after', ...wait, call: action, key: timerKey(cursor), span: cursor.from(first) };
+}
+
+function delay(cursor: Cursor): Pick<Extract<Stmt, { kind: 'after' }>, 'delayMs' | 'times'> {
+  if (!cursor.take('(')) {
+    const hint = 'join a whole number to `ms`, `s`, `m`, `h` or `d`, as in `30s`, or work it out, as in `(n * 2) s`.';
+    return { delayMs: cursor.durationMs(hint), times: null };
+  }
+  const times = expression(cursor);
+  cursor.expect(')');
+  const unitMs = cursor.peek().kind === 'word' ? DURATION_UNITS_MS.get(cursor.peek().text) : undefined;
+  if (!unitMs) return cursor.fail('a unit', 'write `ms`, `s`, `m`, `h` or `d`.');
+  cursor.next();
+  return { delayMs: unitMs, times };
 }
 
 function notAStatement(cursor: Cursor): never {

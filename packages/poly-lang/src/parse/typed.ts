@@ -1,10 +1,10 @@
 import type { CheckClause, Typed, TypeSyntax } from '@poly-lang/core';
 import type { Cursor } from './cursor.ts';
-import { expression, range } from './expressions.ts';
+import { atRange, expression, range } from './expressions.ts';
 
 export function typeSyntax(cursor: Cursor): TypeSyntax {
   const first = cursor.peek();
-  if (cursor.atInteger()) return range(cursor);
+  if (atRange(cursor)) return range(cursor);
   if (cursor.at('<', 1) && cursor.take('map')) {
     return cursor.nested(() => {
       cursor.next();

@@ -1,0 +1,54 @@
+// `--set N=9`: each value is read as an expression, and must be of the kind that the program gives the constant.
+import type { Expr, Problem } from '@poly-lang/core';
+import { respan } from '../respan.ts';
+import { type Constant, declared, evaluate } from './constants.ts';
+import { Cursor, Refusal } from './cursor.ts';
+import { expression } from './expressions.ts';
+import { type Token, tokenize } from './lexer.ts';
+
+const KINDS = {
+  number: 'a whole number',
+  boolean: '`true` or `false`',
+  string: 'a string in double quotes, which the shell must not take away',
+  decimal: 'a decimal from 0 to 1',
+  constructor: 'a constructor',
+  compound: 'a record or a map',
+} as const;
+
+function kindOf(value: Constant): keyof typeof KINDS {
+  if (typeof value === 'object') return value.kind;
+  return typeof value === 'number' ? 'number' : 'boolean';
+}
+
+function wholeExpression(text: string): Expr | undefined {
+  const cursor = new Cursor(tokenize(text));
+  const value = cursor.attempt(() => expression(cursor));
+  return cursor.peek().kind === 'end' ? value : undefined;
+}
+
+/** Each new value has the span of the one that it replaces. What is wrong with the program itself is left to its parse. */
+export function readSettings(tokens: readonly Token[], set: ReadonlyMap<string, string>): Map<string, Expr> {
+  const values = new Map<string, Expr>();
+  if (set.size === 0) return values;
+  const cursor = new Cursor(tokens);
+  for (const [name, text] of set) {
+    const decl = cursor.attempt(() => declared(cursor, 'const', { text: name, span: tokens[0].span }));
+    if (decl?.kind !== 'const') continue;
+    const value = wholeExpression(text);
+    const [before, after] = [decl.value, value].map((expr) => expr && cursor.attempt(() => evaluate(cursor, expr)));
+    const wanted = before === undefined ? undefined : kindOf(before);
+    const fits =
+      after !== undefined &&
+      (!wanted || kindOf(after) === wanted || (wanted === 'decimal' && (after === 0 || after === 1)));
+    const problem: Problem = {
+      code: 'PL1201',
+      span: decl.value.span,
+      subject: name,
+      message: `\`--set ${name}=${text}\` does not give \`${name}\` a value of its kind`,
+      hint: `write ${wanted ? KINDS[wanted] : 'a value as the program would'}.`,
+    };
+    if (!value || !fits) throw new Refusal(problem);
+    values.set(name, respan(value, decl.value.span));
+  }
+  return values;
+}
