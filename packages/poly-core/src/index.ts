@@ -7,6 +7,7 @@ export type * from './result.ts';
 export * from './shapes.ts';
 export * from './source.ts';
 export * from './suggest.ts';
+export type * from './survey.ts';
 export type * from './syntax.ts';
 export * from './units.ts';
 export * from './verdict.ts';
