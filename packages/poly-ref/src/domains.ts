@@ -1,6 +1,8 @@
-// Domains: how many stand-ins each identity type gets, where `none` belongs, the points of a Conf, and whether a
-// value that arrives at run time is inside.
+// Domains: how many stand-ins each identity type gets, where `none` belongs, the points of a Conf, the stretches
+// of a quantity, and whether a value that arrives at run time is inside.
 import type { MachineDescription, Place, Shape, Value } from '@poly-lang/core';
+import { withStretches } from './quantities.ts';
+import type { Scope } from './scope.ts';
 import { CERTAIN, type Compound, constructorOf, equal, mapPlaces, payloadOf } from './values.ts';
 
 function isRef(type: string): boolean {
@@ -53,7 +55,7 @@ function confPoints(thresholds: readonly number[]): number[] {
 export function withDomains(
   machine: MachineDescription,
   selfType: string,
-  thresholds: ReadonlyMap<Shape, readonly number[]>,
+  { thresholds, starts }: Scope,
 ): MachineDescription {
   const counts = new Map<string, number>();
   const fill = (places: readonly Place[], hasNone: (type: string) => boolean): Place[] => {
@@ -67,6 +69,8 @@ export function withDomains(
         }
         case 'conf':
           return { kind: 'conf', points: confPoints(thresholds.get(shape) ?? []) };
+        case 'int':
+          return withStretches(shape, starts);
         case 'map':
           return { ...shape, entry: filled(shape.entry) };
         case 'record':

@@ -1,8 +1,9 @@
 // Effects and decisions, with their defaults filled in.
 import type { Clause, Completion, CompletionArgument, EffectDescription, EffectItem, Place } from '@poly-lang/core';
+import { inParameterOrder } from './functions.ts';
 import { constantValue } from './literals.ts';
+import { notePassing } from './quantities.ts';
 import type { Scope } from './scope.ts';
-import { inParameterOrder } from './statements.ts';
 import { placesOf } from './types.ts';
 import { find, positionOf } from './values.ts';
 
@@ -46,8 +47,9 @@ function describeCompletion(clause: ClauseOf<'completion'>, effectParams: readon
       return { kind: 'result', field: arg.member.text };
     }
     const param = arg.kind === 'name' ? find(effectParams, arg.name) : -1;
-    if (param >= 0) return { kind: 'param', param };
-    return { kind: 'constant', value: constantValue(arg, scope, params[i].shape) };
+    if (param < 0) return { kind: 'constant', value: constantValue(arg, scope, params[i].shape) };
+    notePassing(effectParams[param].shape, params[i].shape, scope.starts);
+    return { kind: 'param', param };
   });
   return { outcome: clause.outcome, action, args };
 }

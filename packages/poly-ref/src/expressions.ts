@@ -1,7 +1,10 @@
 // Expressions: each is given its static type and turned into a closure, in one pass.
-import type { ArithmeticOperator, Expr, LogicOperator, OrderOperator, Over, Shape } from '@poly-lang/core';
+import type { ArithmeticOperator, Expr, LogicOperator, OrderOperator, Over, Quantifier, Shape } from '@poly-lang/core';
+import { functionCall } from './functions.ts';
+import { configurationCall, eachRef, groupNamed, instanceField, instanceTest } from './instances.ts';
 import {
   bracesLiteral,
+  comprehension,
   confLiteral,
   constructLiteral,
   constructorLiteral,
@@ -9,10 +12,12 @@ import {
   mapLiteral,
   namedLiteral,
   prepareAlike,
+  recordUpdate,
 } from './literals.ts';
 import { actionTest, postField, stepCall, withActionFixedBy } from './observations.ts';
-import { integers, resultShape } from './ranges.ts';
-import { bind, fieldNamed, lastName, type Scope, variableNamed } from './scope.ts';
+import { placed } from './quantities.ts';
+import { hull, integers, resultShape } from './ranges.ts';
+import { bind, constantNamed, fieldNamed, lastName, type Scope, variableNamed } from './scope.ts';
 import {
   type Cell,
   cellTerm,
@@ -21,6 +26,7 @@ import {
   type Evaluate,
   entryTerm,
   equalityTerm,
+  NO_OFFER,
   outsideDomain,
   type Term,
 } from './terms.ts';
@@ -39,8 +45,13 @@ import {
 
 type ExprOf<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 
-/** `expected` only helps a literal to find its type. */
+/** `expected` helps a literal to find its type, and is where a quantity meets a constant or a range. */
 export function prepare(expr: Expr, scope: Scope, expected: Shape | null): Term {
+  const term = byForm(expr, scope, expected);
+  return expected === null ? term : placed(term, expected, scope.starts);
+}
+
+function byForm(expr: Expr, scope: Scope, expected: Shape | null): Term {
   switch (expr.kind) {
     case 'int':
       return integerLiteral(expr.value, expected);
@@ -56,15 +67,23 @@ export function prepare(expr: Expr, scope: Scope, expected: Shape | null): Term 
       return bracesLiteral(expr.entries, scope, expected);
     case 'list':
       return mapLiteral(expr.items, null, scope, expected?.kind === 'map' ? expected.entry : null);
+    case 'comprehension':
+      return comprehension(expr, scope, expected);
+    case 'update':
+      return recordUpdate(expr, scope, expected);
+    case 'conditional':
+      return conditional(expr, scope, expected);
+    case 'each':
+      return eachRef(expr, scope);
     case 'member':
-      return member(expr, scope);
+      return instanceField(expr, scope) ?? member(expr, scope);
     case 'index': {
       const map = prepare(expr.target, scope, null);
       const shape = shapeAs('map', map.shape);
       return entryTerm(shape.entry, map, prepareKey(expr.index, shape, scope));
     }
     case 'call':
-      return stepCall(expr.call, scope);
+      return functionCall(expr.call, scope) ?? configurationCall(expr.call, scope) ?? stepCall(expr.call, scope);
     case 'unary':
       if (expr.operator === '!') return negation(prepareCondition(expr.operand, scope));
       return arithmetic('-', integerLiteral(0, null), prepare(expr.operand, scope, null));
@@ -73,7 +92,9 @@ export function prepare(expr: Expr, scope: Scope, expected: Shape | null): Term 
     case 'in':
       return actionTest(expr, scope) ?? membership(expr, scope);
     case 'is':
-      return actionTest(expr, scope) ?? constructorTest(expr, scope);
+      return (
+        actionTest(expr, scope) ?? instanceTest(expr, scope) ?? constructorTest(prepare(expr.target, scope, null), expr)
+      );
     case 'quantified':
       return quantified(expr, scope);
     case 'primed':
@@ -90,8 +111,19 @@ export function prepareCondition(expr: Expr, scope: Scope): Evaluate<boolean> {
 /** An enum's value is its position, so a key of either sort is a position in the map. */
 export function prepareKey(expr: Expr, { keys }: ShapeOf<'map'>, scope: Scope): Term {
   if (keys === null) return prepare(expr, scope, null);
-  const named = expr.kind === 'name' && variableNamed(scope, expr.name) === null ? keys.indexOf(expr.name) : -1;
-  return named < 0 ? prepare(expr, scope, null) : integerLiteral(named, null);
+  const constructors = keys.map((name) => ({ name, fields: [] }));
+  return prepare(expr, scope, { kind: 'union', name: 'the keys of a map', constructors, check: null });
+}
+
+function conditional(expr: ExprOf<'conditional'>, scope: Scope, expected: Shape | null): Term {
+  const holds = prepareCondition(expr.condition, scope);
+  const branches = [expr.consequent, expr.alternate];
+  const [a, b] =
+    expected === null ? prepareAlike(branches, scope) : branches.map((branch) => prepare(branch, scope, expected));
+  const [ifTrue, ifFalse] = [a.evaluate, b.evaluate];
+  return computed(hull(a.shape, b.shape), (state, offer) =>
+    holds(state, offer) ? ifTrue(state, offer) : ifFalse(state, offer),
+  );
 }
 
 function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Scope): Term {
@@ -100,7 +132,7 @@ function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Sco
       const field = target.name === 'pre' ? fieldNamed(scope, name) : postField(scope, name);
       if (field !== null) return field;
     }
-    if (variableNamed(scope, target.name) === null) {
+    if (variableNamed(scope, target.name) === null && constantNamed(scope, target.name) === null) {
       return constructorLiteral(scope.types.shapeOf(target.name), name, [], scope);
     }
   }
@@ -180,7 +212,7 @@ function comparands(exprs: readonly Expr[], scope: Scope): Term[] {
 }
 
 /** A zero divisor gives NaN, which is no more a safe integer than an overflow is. */
-function exact(result: number): number {
+export function exact(result: number): number {
   return Number.isSafeInteger(result) ? withoutMinusZero(result) : outsideDomain();
 }
 
@@ -188,7 +220,14 @@ function quotient(dividend: number, divisor: number): number {
   return (dividend - (dividend % divisor)) / divisor;
 }
 
+/** Arithmetic on constants is a constant. */
 function arithmetic(operator: ArithmeticOperator, left: Term, right: Term): Term {
+  const term = operation(operator, left, right);
+  const isConstant = left.form.kind === 'constant' && right.form.kind === 'constant';
+  return isConstant ? constantTerm(term.shape, term.evaluate([], NO_OFFER)) : term;
+}
+
+function operation(operator: ArithmeticOperator, left: Term, right: Term): Term {
   const shape = resultShape(operator, left.shape, right.shape);
   const a = left.evaluate as Evaluate<number>;
   const b = right.evaluate as Evaluate<number>;
@@ -215,19 +254,20 @@ function membership(expr: ExprOf<'in'>, scope: Scope): Term {
   });
 }
 
-function constructorTest(expr: ExprOf<'is'>, scope: Scope): Term {
-  const { shape, evaluate } = prepare(expr.target, scope, null);
+export function constructorTest({ shape, evaluate }: Term, expr: ExprOf<'is'>): Term {
   const { constructors } = shapeAs('union', shape);
   const named = expr.constructors.map((path) => positionOf(constructors, lastName(path)));
   const isNamed = constructors.map((_, position) => named.includes(position));
   return computed(BOOL, (state, offer) => isNamed[constructorOf(evaluate(state, offer))]);
 }
 
-/** The binder's type, and its values `first..last`: integers, or the positions of an enum. */
+/** The binder's type, and its values `first..last`: integers, the indexes of a group, or the positions of an enum. */
 export function binderRange(over: Over, scope: Scope): { shape: Shape; first: number; last: number } {
   if (over.kind === 'range') {
     return { shape: integers(over.min, over.max), first: withoutMinusZero(over.min), last: over.max };
   }
+  const size = groupNamed(scope, lastName(over.path))?.size ?? null;
+  if (size !== null) return { shape: integers(0, size - 1), first: 0, last: size - 1 };
   const shape = shapeAs('union', scope.types.shapeOf(lastName(over.path)));
   return { shape, first: 0, last: shape.constructors.length - 1 };
 }
@@ -235,27 +275,30 @@ export function binderRange(over: Over, scope: Scope): { shape: Shape; first: nu
 function quantified({ quantifier, binder, over, body }: ExprOf<'quantified'>, scope: Scope): Term {
   const { shape, first, last } = binderRange(over, scope);
   const cell: Cell = { value: first };
-  const inner = bind(scope, binder.text, cellTerm(shape, cell));
+  return quantify(quantifier, prepare(body, bind(scope, binder.text, cellTerm(shape, cell)), null), cell, first, last);
+}
+
+/** Evaluates the body with each of `first..last` in the cell. */
+export function quantify(quantifier: Quantifier, body: Term, cell: Cell, first: number, last: number): Term {
+  const { evaluate } = body;
   if (quantifier === 'forall' || quantifier === 'exists') {
-    const holds = prepareCondition(body, inner);
     const decisive = quantifier === 'exists';
     return computed(BOOL, (state, offer) => {
       for (let i = first; i <= last; i++) {
         cell.value = i;
-        if (holds(state, offer) === decisive) return decisive;
+        if (evaluate(state, offer) === decisive) return decisive;
       }
       return !decisive;
     });
   }
   // A count is a sum of ones and zeros.
-  const addend = prepare(body, inner, null);
   const size = Math.max(0, last - first + 1);
-  const each = quantifier === 'count' ? integers(0, 1) : addend.shape;
+  const each = quantifier === 'count' ? integers(0, 1) : body.shape;
   return computed(resultShape('*', integers(size, size), each), (state, offer) => {
     let total = 0;
     for (let i = first; i <= last; i++) {
       cell.value = i;
-      total = exact(total + Number(addend.evaluate(state, offer)));
+      total = exact(total + Number(evaluate(state, offer)));
     }
     return total;
   });

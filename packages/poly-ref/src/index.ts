@@ -1,2 +1,2 @@
-export { prepareReference } from './machine.ts';
+export { prepareConfiguration, prepareReference } from './module.ts';
 export type * from './reference.ts';

@@ -1,13 +1,25 @@
 // Written values: constants, constructors, records and maps. These are the expressions whose type can depend on the
 // type expected of them.
 import type { Entry, Expr, Ident, Place, Shape, Value } from '@poly-lang/core';
-import { prepare } from './expressions.ts';
+import { binderRange, prepare } from './expressions.ts';
 import { hull, integers, staticShape } from './ranges.ts';
-import { constantScope, lastName, type Scope, type TypeDecl, variableNamed } from './scope.ts';
-import { compoundTerm, constantTerm, NO_OFFER, type Term } from './terms.ts';
+import {
+  bind,
+  type ConstDecl,
+  constantNamed,
+  constantScope,
+  declarationScope,
+  homeOf,
+  lastName,
+  type Scope,
+  type TypeDecl,
+  variableNamed,
+} from './scope.ts';
+import { type Cell, cellTerm, compoundTerm, computed, constantTerm, NO_OFFER, type Term } from './terms.ts';
 import {
   BOOL,
   CERTAIN,
+  type Compound,
   find,
   isEnum,
   mapPlaces,
@@ -27,8 +39,21 @@ function needsExpectedType(what: string): never {
 }
 
 /** An initial value, a member of a `check` list, or a constant in a pattern or completion. */
-export function constantValue(expr: Expr, { types, self }: Scope, expected: Shape): Value {
-  return prepare(expr, constantScope(types, self), expected).evaluate([], NO_OFFER);
+export function constantValue(expr: Expr, scope: Scope, expected: Shape | null): Value {
+  return prepare(expr, constantScope(scope), expected).evaluate([], NO_OFFER);
+}
+
+/** A `const` stands for its expression, and one that is an integer for that integer written out. */
+function declaredConstant(decl: ConstDecl, scope: Scope, expected: Shape | null): Term {
+  const wanted = expected?.kind === 'int' || expected?.kind === 'conf' ? null : expected;
+  const known = scope.definitions.known.get(decl) ?? new Map<Shape | null, Term>();
+  let term = known.get(wanted);
+  if (term === undefined) {
+    const { shape, evaluate } = prepare(decl.value, declarationScope(scope, decl.name.text), wanted);
+    term = constantTerm(shape, evaluate([], NO_OFFER));
+    scope.definitions.known.set(decl, known.set(wanted, term));
+  }
+  return term.shape.kind === 'int' ? integerLiteral(term.evaluate([], NO_OFFER) as number, expected) : term;
 }
 
 export function integerLiteral(written: number, expected: Shape | null): Term {
@@ -43,6 +68,8 @@ export function confLiteral(fraction: number): Term {
 
 /** A bare name that is no variable. */
 export function namedLiteral(name: string, scope: Scope, expected: Shape | null): Term {
+  const constant = constantNamed(scope, name);
+  if (constant !== null) return declaredConstant(constant, scope, expected);
   if (!hasConstructor(expected, name)) {
     if (name === 'true' || name === 'false') return constantTerm(BOOL, name === 'true');
     if (name === 'none') return expected?.kind === 'identity' ? constantTerm(expected, null) : needsExpectedType(name);
@@ -61,8 +88,11 @@ function unionWith(name: string, scope: Scope, expected: Shape | null): Shape {
   return owner ?? needsExpectedType(name);
 }
 
-function theOnly({ types }: Scope, fits: (decl: TypeDecl) => boolean): Shape | null {
-  const found = types.decls.filter(fits);
+/** A module's own types come before those of the others that are linked with it. */
+function theOnly({ types, home }: Scope, fits: (decl: TypeDecl) => boolean): Shape | null {
+  const visible = types.decls.filter((decl) => fits(decl) && (home === '' || homeOf(decl.name.text) !== ''));
+  const own = visible.filter(({ name }) => homeOf(name.text) === home);
+  const found = own.length > 0 ? own : visible;
   return found.length === 1 ? types.shapeOf(found[0].name.text) : null;
 }
 
@@ -74,9 +104,10 @@ export function constructLiteral(expr: Expr & { kind: 'construct' }, scope: Scop
 }
 
 export function constructorLiteral(union: Shape, name: string, entries: readonly Entry[], scope: Scope): Term {
-  const declared = shapeAs('union', staticShape(scope.types.shapeOf(shapeAs('union', union).name)));
-  const position = positionOf(declared.constructors, name);
-  if (isEnum(declared)) return constantTerm(declared, position);
+  const given = shapeAs('union', union);
+  const position = positionOf(given.constructors, name);
+  if (isEnum(given)) return constantTerm(given, position);
+  const declared = shapeAs('union', staticShape(scope.types.shapeOf(given.name)));
   const { parts, fields } = fill(declared.constructors[position].fields, entries, scope);
   const shape = { ...declared, constructors: declared.constructors.with(position, { name, fields }) };
   return compoundTerm(shape, [integerLiteral(position, null), ...parts]);
@@ -129,6 +160,45 @@ export function mapLiteral(items: readonly Expr[], keys: Keys, scope: Scope, exp
   return compoundTerm({ kind: 'map', size: parts.length, keys, entry }, parts);
 }
 
+export function comprehension(
+  { binder, over, body }: Expr & { kind: 'comprehension' },
+  scope: Scope,
+  expected: Shape | null,
+): Term {
+  const { shape, last } = binderRange(over, scope);
+  const cell: Cell = { value: 0 };
+  const wanted = expected?.kind === 'map' ? expected.entry : null;
+  const each = prepare(body, bind(scope, binder.text, cellTerm(shape, cell)), wanted);
+  const keys = shape.kind === 'union' ? namesOf(shape.constructors) : null;
+  const entry = hull(wanted ?? each.shape, each.shape);
+  return computed({ kind: 'map', size: last + 1, keys, entry }, (state, offer) => {
+    const entries: Value[] = [];
+    for (let i = 0; i <= last; i++) {
+      cell.value = i;
+      entries.push(each.evaluate(state, offer));
+    }
+    return entries;
+  });
+}
+
+export function recordUpdate({ base, entries }: Expr & { kind: 'update' }, scope: Scope, expected: Shape | null): Term {
+  const { shape, evaluate } = prepare(base, scope, expected);
+  const record = shapeAs('record', shape);
+  const declared = shapeAs('record', staticShape(scope.types.shapeOf(record.name)));
+  const positions = entries.map(({ key }) => positionOf(record.fields, key.text));
+  const replaced = fill(
+    positions.map((position) => declared.fields[position]),
+    entries,
+    scope,
+  );
+  const fields = record.fields.map((kept, position) => replaced.fields[positions.indexOf(position)] ?? kept);
+  return computed({ ...record, fields }, (state, offer) => {
+    const values = (evaluate(state, offer) as Compound).slice();
+    for (let i = 0; i < positions.length; i++) values[positions[i]] = replaced.parts[i].evaluate(state, offer);
+    return values;
+  });
+}
+
 /** Expressions of one type that nothing outside fixes: the one that relies least on context types the others. */
 export function prepareAlike(exprs: readonly Expr[], scope: Scope): Term[] {
   for (const leader of exprs.toSorted((a, b) => reliance(a, scope) - reliance(b, scope))) {
@@ -152,17 +222,31 @@ const KEYWORD_CONSTANTS: readonly string[] = ['true', 'false', 'none', 'self'];
 /** 0 for a type of its own, 1 for one found among the declarations, 2 for a mere default. */
 function reliance(expr: Expr, scope: Scope): number {
   switch (expr.kind) {
-    case 'name':
+    case 'name': {
       if (variableNamed(scope, expr.name) !== null) return 0;
-      return KEYWORD_CONSTANTS.includes(expr.name) ? 2 : 1;
+      const constant = constantNamed(scope, expr.name);
+      if (constant === null) return KEYWORD_CONSTANTS.includes(expr.name) ? 2 : 1;
+      if (prepareAlone(expr, scope)?.shape.kind === 'int') return 2;
+      return Math.max(1, reliance(constant.value, declarationScope(scope, constant.name.text)));
+    }
     case 'construct':
       return expr.path.length > 1 ? 0 : 1;
     case 'braces':
       return 1;
     case 'list':
       return expr.items.reduce((least, item) => Math.min(least, Math.max(1, reliance(item, scope))), 2);
+    case 'comprehension':
+      return Math.max(1, reliance(expr.body, scope));
+    case 'update':
+      return reliance(expr.base, scope);
+    case 'conditional':
+      return Math.min(reliance(expr.consequent, scope), reliance(expr.alternate, scope));
     case 'int':
       return 2;
+    case 'unary':
+      return expr.operator === '-' ? reliance(expr.operand, scope) : 0;
+    case 'binary':
+      return '+-*/%'.includes(expr.operator) ? Math.min(reliance(expr.left, scope), reliance(expr.right, scope)) : 0;
     default:
       return 0;
   }

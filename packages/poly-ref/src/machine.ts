@@ -6,19 +6,24 @@ import { describeEffect } from './effects.ts';
 import { offerFromJson, placesFromJson, placesToJson } from './json.ts';
 import { constantValue } from './literals.ts';
 import { createOutcomes, next } from './outcomes.ts';
-import { prepareProperty } from './properties.ts';
+import { type FairGroups, prepareProperty } from './properties.ts';
+import type { Starts } from './quantities.ts';
 import type { Reference, Surroundings } from './reference.ts';
-import type { Scope } from './scope.ts';
+import { homeOf, type Scope } from './scope.ts';
 import type { Handling } from './statements.ts';
 import { handlersOf, prepareRules, prepareStep } from './steps.ts';
 import { NO_OFFER } from './terms.ts';
-import { moduleScope, placesOf, refType } from './types.ts';
-import { shapeAs, unexpected } from './values.ts';
+import { moduleScope, placesOf, refTerm, refType } from './types.ts';
+import { positionOf, shapeAs, unexpected } from './values.ts';
 
-/** The module must be one that the compiler accepts. `machineName` is the bare name. */
-export function prepareReference(module: Module, machineName: string, surroundings: Surroundings): Reference {
+export function prepareMachine(
+  module: Module,
+  machineName: string,
+  surroundings: Surroundings,
+  starts: Starts,
+): Reference {
   const machine = machineBehind(module, refType(machineName));
-  const constants = moduleScope(module, machineName, surroundings.self);
+  const constants = inside(machine, moduleScope(module, refTerm(machineName, surroundings.self), starts));
   const fields = placesOf(machine.fields, constants);
   const actions = describeActions(machine, constants);
   const effects = machine.items
@@ -28,16 +33,22 @@ export function prepareReference(module: Module, machineName: string, surroundin
 
   const handling: Handling = {
     ...createOutcomes(),
-    actionsOf: (ref: Shape) => describeActions(machineBehind(module, shapeAs('identity', ref).type), constants),
+    actionsOf: (ref: Shape) => {
+      const receiver = machineBehind(module, shapeAs('identity', ref).type);
+      return describeActions(receiver, inside(receiver, constants));
+    },
   };
   const rules = prepareRules(machine, scope, handling);
-  const properties = machine.items.flatMap((item) => prepareProperty(item, scope) ?? []);
+  const fairGroups: FairGroups = (group) => [
+    group.map(({ action, perData }) => ({ action: positionOf(actions, action.text), perData })),
+  ];
+  const properties = machine.items.flatMap((item) => prepareProperty(item, scope, fairGroups) ?? []);
 
-  const name = [...module.path.map(({ text }) => text), machineName].join('.');
+  const name = fullName(module, machineName);
   const description = withDomains(
     { name, service: machine.service, fields, actions, effects, properties: properties.map((p) => p.description) },
     refType(machineName),
-    scope.thresholds,
+    scope,
   );
   return {
     description,
@@ -51,6 +62,15 @@ export function prepareReference(module: Module, machineName: string, surroundin
     stateFromJson: (json) => placesFromJson(fields, json) ?? null,
     offerFromJson: (action, data, claims) => offerFromJson(actions, action, data, claims),
   };
+}
+
+/** The name of a used module's declaration already has that module in it. */
+export function fullName({ path }: Module, name: string): string {
+  return homeOf(name) === '' ? [...path.map(({ text }) => text), name].join('.') : name;
+}
+
+function inside({ name, items }: MachineDecl, scope: Scope): Scope {
+  return { ...scope, home: homeOf(name.text), functions: items.filter((item) => item.kind === 'def') };
 }
 
 function machineBehind({ decls }: Module, ref: string): MachineDecl {

@@ -1,6 +1,7 @@
 // What guards and properties can say about a step itself: `action`, `post.f`, `emits(…)` and `rejected(…)`.
 import type { Call, Entry, Expr } from '@poly-lang/core';
 import { prepare } from './expressions.ts';
+import { constantValue } from './literals.ts';
 import type { Offer, State, Step } from './reference.ts';
 import { fieldNamed, lastName, localNamed, type Scope } from './scope.ts';
 import { computed, type Term } from './terms.ts';
@@ -62,8 +63,9 @@ export function postField(scope: Scope, name: string): Term | null {
 export function stepCall({ callee, args }: Call, scope: Scope): Term {
   const judged = scope.sees.judged ?? unexpected(`${callee.text}(…) outside a step or reject property`);
   const subject = args[0]?.value;
-  if (callee.text === 'rejected' && subject?.kind === 'string') {
-    return computed(BOOL, () => judged.step.outcome === 'rejected' && judged.step.reason === subject.value);
+  if (callee.text === 'rejected' && subject !== undefined) {
+    const reason = constantValue(subject, scope, null);
+    return computed(BOOL, () => judged.step.outcome === 'rejected' && judged.step.reason === reason);
   }
   if (callee.text !== 'emits' || subject === undefined) return unexpected(`a call of ${callee.text}`);
   const values = args.slice(1).map(({ name, value }) => ({ key: name ?? unexpected('an unnamed value'), value }));
@@ -71,11 +73,12 @@ export function stepCall({ callee, args }: Call, scope: Scope): Term {
   return computed(BOOL, (state, offer) => tests.some((emits) => emits(state, offer, judged.step)));
 }
 
-function effectsMeantBy(subject: Expr, { effects }: Scope): number[] {
-  if (subject.kind === 'name') return [positionOf(effects, subject.name)];
-  if (subject.kind !== 'string') return unexpected('the effect in emits(…)');
-  const ofKind = effects.flatMap(({ kind }, effect) => (kind === subject.value ? [effect] : []));
-  return ofKind.length > 0 ? ofKind : [positionOf(effects, subject.value)];
+function effectsMeantBy(subject: Expr, scope: Scope): number[] {
+  const { effects } = scope;
+  if (subject.kind === 'name' && find(effects, subject.name) >= 0) return [positionOf(effects, subject.name)];
+  const text = constantValue(subject, scope, null) as string;
+  const ofKind = effects.flatMap(({ kind }, effect) => (kind === text ? [effect] : []));
+  return ofKind.length > 0 ? ofKind : [positionOf(effects, text)];
 }
 
 type StepTest = (pre: State, offer: Offer, step: Step) => boolean;

@@ -1,7 +1,7 @@
 // The patterns of a `match`.
 import type { Expr, Pattern, Shape, Value } from '@poly-lang/core';
 import { constantValue, hasConstructor } from './literals.ts';
-import { bind, lastName, type Scope } from './scope.ts';
+import { bind, constantNamed, lastName, type Scope } from './scope.ts';
 import { type Cell, cellTerm } from './terms.ts';
 import { type Compound, constructorOf, equal, positionOf, shapeAs } from './values.ts';
 
@@ -12,8 +12,12 @@ export interface Matcher {
   readonly scope: Scope;
 }
 
-export function preparePattern({ path, entries }: Pattern, subject: Shape, outer: Scope): Matcher {
-  if (path.length === 1 && entries.length === 0) return nameMatcher(lastName(path), subject, outer);
+export function preparePattern({ path, entries, span }: Pattern, subject: Shape, outer: Scope): Matcher {
+  if (path.length === 1 && entries.length === 0) {
+    const name = lastName(path);
+    if (!isDeclaredConstant(name, subject, outer)) return nameMatcher(name, subject, outer);
+    return constantMatcher({ kind: 'name', name, span }, subject, outer);
+  }
   const { constructors } = shapeAs('union', subject);
   const position = positionOf(constructors, lastName(path));
   const { fields } = constructors[position];
@@ -33,9 +37,18 @@ export function preparePattern({ path, entries }: Pattern, subject: Shape, outer
 }
 
 function entryMatcher(expr: Expr, shape: Shape, scope: Scope): Matcher {
-  if (expr.kind === 'name' && !isIdentityConstant(expr.name, shape, scope)) return nameMatcher(expr.name, shape, scope);
+  if (expr.kind !== 'name') return constantMatcher(expr, shape, scope);
+  const isConstant = isIdentityConstant(expr.name, shape, scope) || isDeclaredConstant(expr.name, shape, scope);
+  return isConstant ? constantMatcher(expr, shape, scope) : nameMatcher(expr.name, shape, scope);
+}
+
+function constantMatcher(expr: Expr, shape: Shape, scope: Scope): Matcher {
   const constant = constantValue(expr, scope, shape);
   return { matches: (value) => equal(value, constant), scope };
+}
+
+function isDeclaredConstant(name: string, shape: Shape, scope: Scope): boolean {
+  return constantNamed(scope, name) !== null && !hasConstructor(shape, name);
 }
 
 function isIdentityConstant(name: string, shape: Shape, { self }: Scope): boolean {

@@ -1,12 +1,22 @@
 // Properties: what each declares, and the probes that evaluate it. What a probe's answer means is the checker's job.
-import type { Expr, Item, PathRule, Property, PropertyDescription, Truth } from '@poly-lang/core';
+import type {
+  Expr,
+  FairAction,
+  FairMember,
+  Item,
+  PathRule,
+  Property,
+  PropertyDescription,
+  Truth,
+} from '@poly-lang/core';
 import { binderRange, prepareCondition } from './expressions.ts';
+import { constantValue } from './literals.ts';
 import { conjuncts, emissionTest, withActionFixedBy } from './observations.ts';
 import { UNHANDLED } from './outcomes.ts';
 import type { Reference } from './reference.ts';
 import { bind, type Judged, type Scope } from './scope.ts';
 import { constantTerm, type Evaluate, NO_OFFER } from './terms.ts';
-import { positionOf, unexpected, withoutMinusZero } from './values.ts';
+import { positionOf, unexpected } from './values.ts';
 
 type StateProbe = Reference['stateProbes'][number];
 type StepProbe = Reference['stepProbes'][number];
@@ -17,8 +27,11 @@ export interface PreparedProperty {
   readonly stepProbes?: readonly StepProbe[];
 }
 
+/** The groups that one written group of `under fair` stands for. */
+export type FairGroups = (written: readonly FairAction[]) => FairMember[][];
+
 /** Null for an item that is no property. */
-export function prepareProperty(item: Item, scope: Scope): PreparedProperty | null {
+export function prepareProperty(item: Item, scope: Scope, fairGroups: FairGroups): PreparedProperty | null {
   switch (item.kind) {
     case 'invariant': {
       const truth = prepareTruth(item.condition, scope);
@@ -27,6 +40,11 @@ export function prepareProperty(item: Item, scope: Scope): PreparedProperty | nu
         stateProbes: [(state) => truth(state, NO_OFFER)],
       };
     }
+    case 'reachable':
+      return {
+        description: { name: item.name.text, kind: 'reachable' },
+        stateProbes: [stateProbe(item.condition, scope)],
+      };
     case 'stepProperty':
     case 'rejectProperty': {
       const kind = item.kind === 'stepProperty' ? 'step' : 'reject';
@@ -42,11 +60,11 @@ export function prepareProperty(item: Item, scope: Scope): PreparedProperty | nu
       };
     }
     case 'pathProperty': {
-      const rules = conjuncts(item.condition).map(pathRule);
+      const rules = conjuncts(item.condition).map((rule) => pathRule(rule, scope));
       return { description: { name: item.name.text, kind: 'path', rules, per: item.per?.text ?? null } };
     }
     case 'liveness':
-      return liveness(item, scope);
+      return liveness(item, scope, fairGroups);
     default:
       return null;
   }
@@ -83,24 +101,28 @@ function stepProbe(condition: Expr, kind: 'step' | 'reject', scope: Scope): Step
   };
 }
 
-function pathRule(expr: Expr): PathRule {
+function pathRule(expr: Expr, scope: Scope): PathRule {
   if (expr.kind === 'call') {
-    const [earlier, later] = kindsIn(expr, 'before');
+    const [earlier, later] = kindsIn(expr, 'before', scope);
     return { kind: 'before', earlier, later };
   }
-  if (expr.kind === 'binary' && expr.right.kind === 'int' && (expr.operator === '<' || expr.operator === '<=')) {
-    const limit = withoutMinusZero(expr.right.value - (expr.operator === '<' ? 1 : 0));
-    return { kind: 'count', effectKind: kindsIn(expr.left, 'count')[0], limit };
+  if (expr.kind === 'binary' && (expr.operator === '<' || expr.operator === '<=')) {
+    const limit = (constantValue(expr.right, scope, null) as number) - (expr.operator === '<' ? 1 : 0);
+    return { kind: 'count', effectKind: kindsIn(expr.left, 'count', scope)[0], limit };
   }
   return unexpected('this form of path property');
 }
 
-function kindsIn(expr: Expr, callee: string): string[] {
+function kindsIn(expr: Expr, callee: string, scope: Scope): string[] {
   if (expr.kind !== 'call' || expr.call.callee.text !== callee) return unexpected('this form of path property');
-  return expr.call.args.map(({ value }) => (value.kind === 'string' ? value.value : unexpected('a kind')));
+  return expr.call.args.map(({ value }) => constantValue(value, scope, null) as string);
 }
 
-function liveness({ name, forall, from, goal, fair }: Property & { kind: 'liveness' }, scope: Scope): PreparedProperty {
+function liveness(
+  { name, forall, from, goal, fair }: Property & { kind: 'liveness' },
+  scope: Scope,
+  fairGroups: FairGroups,
+): PreparedProperty {
   const cases: Scope[] = [];
   if (forall === null) {
     cases.push(scope);
@@ -108,9 +130,7 @@ function liveness({ name, forall, from, goal, fair }: Property & { kind: 'livene
     const { shape, first, last } = binderRange(forall.over, scope);
     for (let i = first; i <= last; i++) cases.push(bind(scope, forall.binder.text, constantTerm(shape, i)));
   }
-  const groups = fair.map((group) =>
-    group.map(({ action, perData }) => ({ action: positionOf(scope.actions, action.text), perData })),
-  );
+  const groups = fair.flatMap(fairGroups);
   return {
     description: { name: name.text, kind: 'liveness', eventually: from === null, cases: cases.length, fair: groups },
     stateProbes: cases.flatMap((inner) => [stateProbe(from, inner), stateProbe(goal, inner)]),

@@ -47,6 +47,7 @@ export function hull(a: Shape, b: Shape): Shape {
   if (a === b) return a;
   switch (a.kind) {
     case 'int':
+      if (a.quantity !== undefined && a.quantity === shapeAs('int', b).quantity) return a;
       return spanning([rangeOf(a), rangeOf(b)].flatMap(({ min, max }) => [min, max]));
     case 'map':
       return { ...a, entry: hull(a.entry, shapeAs('map', b).entry) };

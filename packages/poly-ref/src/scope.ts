@@ -1,15 +1,26 @@
 // What an expression can see, and what a bare name means there.
-import type { Decl, Path, Place, Shape } from '@poly-lang/core';
+import type { Decl, Def, Path, Place, Shape } from '@poly-lang/core';
+import type { Instances } from './instances.ts';
+import type { Starts } from './quantities.ts';
 import { staticShape } from './ranges.ts';
 import type { State, Step } from './reference.ts';
 import { fieldTerm, paramTerm, type Term } from './terms.ts';
 import { find, unexpected } from './values.ts';
 
-export type TypeDecl = Extract<Decl, { kind: 'union' | 'record' | 'claims' | 'opaque' }>;
+export type TypeDecl = Extract<Decl, { kind: 'union' | 'record' | 'claims' | 'opaque' | 'quantity' }>;
+export type ConstDecl = Extract<Decl, { kind: 'const' }>;
 
 export interface Types {
   readonly decls: readonly TypeDecl[];
   shapeOf(name: string): Shape;
+}
+
+/** A module's constants and functions, by name. */
+export interface Definitions {
+  readonly constants: ReadonlyMap<string, ConstDecl>;
+  readonly functions: ReadonlyMap<string, Def>;
+  /** Each constant for each type that was expected of it, so that one built of others is worked out once. */
+  readonly known: Map<ConstDecl, Map<Shape | null, Term>>;
 }
 
 export interface Signature {
@@ -31,7 +42,14 @@ interface Local {
 
 export interface Scope {
   readonly types: Types;
+  readonly definitions: Definitions;
+  /** The used module that the text is from; empty for the module's own. */
+  readonly home: string;
   readonly self: Term;
+  /** The machine's own. */
+  readonly functions: readonly Def[];
+  /** Only in a configuration. */
+  readonly instances: Instances | null;
   readonly fields: readonly Place[];
   readonly actions: readonly Signature[];
   readonly effects: readonly (Signature & { readonly kind: string })[];
@@ -42,11 +60,41 @@ export interface Scope {
   readonly sees: { readonly action: boolean; readonly post: boolean; readonly judged: Judged | null };
   /** Filled as expressions are prepared: the constants that each `Conf` parameter, known by its shape, meets. */
   readonly thresholds: Map<Shape, number[]>;
+  /** Likewise, where the stretches of each quantity start. */
+  readonly starts: Starts;
 }
 
-export function constantScope(types: Types, self: Term): Scope {
-  const sees = { action: false, post: false, judged: null };
-  return { types, self, fields: [], actions: [], effects: [], params: [], locals: null, sees, thresholds: new Map() };
+/** No step is in sight, and nothing is bound. */
+export const AT_REST = {
+  actions: [],
+  effects: [],
+  params: [],
+  locals: null,
+  instances: null,
+  sees: { action: false, post: false, judged: null },
+} as const satisfies Partial<Scope>;
+
+export function constantScope(scope: Scope): Scope {
+  return { ...scope, ...AT_REST, fields: [] };
+}
+
+/** `m` for the linked name `m.M`, and empty for a name without a dot. */
+export function homeOf(name: string): string {
+  return name.slice(0, Math.max(0, name.lastIndexOf('.')));
+}
+
+/** What the module's declaration of this name sees. */
+export function declarationScope(scope: Scope, name: string): Scope {
+  return { ...constantScope(scope), functions: [], home: homeOf(name) };
+}
+
+/** A used module cannot see the constants and functions of the one that uses it. */
+export function definitionNamed<Found>(all: ReadonlyMap<string, Found>, name: string, { home }: Scope): Found | null {
+  return home === '' || homeOf(name) !== '' ? (all.get(name) ?? null) : null;
+}
+
+export function constantNamed(scope: Scope, name: string): ConstDecl | null {
+  return definitionNamed(scope.definitions.constants, name, scope);
 }
 
 export function bind(scope: Scope, name: string, term: Term): Scope {

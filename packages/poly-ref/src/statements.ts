@@ -1,13 +1,14 @@
 // A handler's statements. Every expression reads the state before the step, so writes and intents are only recorded.
-import type { Block, Call, Expr, Intent, Place, Shape, Stmt, Timer, TimerKey } from '@poly-lang/core';
-import { prepare, prepareCondition, prepareKey } from './expressions.ts';
+import type { Block, Call, Intent, Shape, Stmt, Timer, TimerKey } from '@poly-lang/core';
+import { exact, prepare, prepareCondition, prepareKey } from './expressions.ts';
+import { inParameterOrder } from './functions.ts';
 import { addIntent, addWrite, type Outcomes, WHOLE_FIELD } from './outcomes.ts';
 import { preparePattern } from './patterns.ts';
 import { integers, rangeOf } from './ranges.ts';
 import type { Step } from './reference.ts';
-import { bind, type Scope, type Signature, variableNamed } from './scope.ts';
+import { bind, type Scope, type Signature } from './scope.ts';
 import { type Cell, cellTerm, choose, type Evaluate, evaluateAll, outsideDomain } from './terms.ts';
-import { BOOL, type Compound, positionOf, shapeAs, unexpected, withoutMinusZero } from './values.ts';
+import { BOOL, type Compound, positionOf, shapeAs, withoutMinusZero } from './values.ts';
 
 /** Returns the rejection that ends the step, or null to go on. */
 export type Run = Evaluate<Step | null>;
@@ -87,7 +88,7 @@ function statement(stmt: Exclude<Stmt, { kind: 'let' }>, scope: Scope, handling:
 function writeEntry(stmt: StmtOf<'writeEntry'>, scope: Scope, { draft }: Handling): Run {
   const field = positionOf(scope.fields, stmt.field.text);
   const shape = shapeAs('map', scope.fields[field].shape);
-  const base = variableNamed(scope, stmt.base.text) ?? unexpected(`the name ${stmt.base.text}`);
+  const base = prepare({ kind: 'name', name: stmt.base.text, span: stmt.base.span }, scope, shape);
   const keyOf = prepareKey(stmt.key, shape, scope).evaluate as Evaluate<number>;
   const entryOf = prepare(stmt.value, scope, shape.entry).evaluate;
   const isOwnEntry = base.form.kind === 'field' && base.form.field === field;
@@ -152,10 +153,10 @@ function intent(stmt: IntentStmt, scope: Scope, handling: Handling): Evaluate<In
     case 'after': {
       const [action, args] = prepareCall(stmt.call, scope.actions, scope);
       const timer = prepareTimer(stmt.key, scope);
-      const delayMs = withoutMinusZero(stmt.delayMs);
+      const delayMs = prepareDelay(stmt, scope);
       return (state, offer) => ({
         kind: 'after',
-        delayMs,
+        delayMs: delayMs(state, offer),
         action,
         args: args(state, offer),
         timer: timer(state, offer),
@@ -168,6 +169,12 @@ function intent(stmt: IntentStmt, scope: Scope, handling: Handling): Evaluate<In
   }
 }
 
+function prepareDelay({ delayMs, times }: StmtOf<'after'>, scope: Scope): Evaluate<number> {
+  if (times === null) return () => withoutMinusZero(delayMs);
+  const units = prepare(times, scope, null).evaluate as Evaluate<number>;
+  return (state, offer) => exact(Math.max(0, units(state, offer)) * delayMs);
+}
+
 function prepareTimer({ name, index }: TimerKey, scope: Scope): Evaluate<Timer> {
   const indexOf = evaluateAll(index === null ? [] : [prepare(index, scope, null)]);
   return (state, offer) => ({ name: name.text, index: indexOf(state, offer) });
@@ -178,11 +185,4 @@ function prepareCall(call: Call, callees: readonly Signature[], scope: Scope): [
   const callee = positionOf(callees, call.callee.text);
   const { params } = callees[callee];
   return [callee, evaluateAll(inParameterOrder(call, params).map((arg, i) => prepare(arg, scope, params[i].shape)))];
-}
-
-export function inParameterOrder({ args }: Call, params: readonly Place[]): Expr[] {
-  return params.map(({ name }, position) => {
-    const given = args.find((arg, i) => (arg.name === null ? i === position : arg.name.text === name));
-    return given?.value ?? unexpected(`a call without ${name}`);
-  });
 }

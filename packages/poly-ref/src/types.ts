@@ -1,10 +1,11 @@
-// Declared types as shapes. Stand-ins and Conf points depend on the whole machine, so they are left blank here and
-// filled in by domains.ts.
+// Declared types as shapes. Stand-ins, Conf points and stretches depend on the rest of the program, so they are left
+// blank here and filled in by domains.ts.
 import type { Check, CheckClause, Module, Place, Shape, Typed, TypeSyntax, Value } from '@poly-lang/core';
 import { constantValue } from './literals.ts';
+import type { Starts } from './quantities.ts';
 import { integers } from './ranges.ts';
-import { constantScope, lastName, type Scope, type TypeDecl } from './scope.ts';
-import { constantTerm } from './terms.ts';
+import { AT_REST, declarationScope, lastName, type Scope, type TypeDecl } from './scope.ts';
+import { constantTerm, type Term } from './terms.ts';
 import { BOOL, equal, namesOf, STRING, shapeAs, unexpected, withoutMinusZero } from './values.ts';
 
 function identity(type: string): Shape {
@@ -15,22 +16,43 @@ export function refType(machineName: string): string {
   return `Ref<${machineName}>`;
 }
 
-/** The module's types and constants, as one of its machines sees them. */
-export function moduleScope(module: Module, machineName: string, self: string): Scope {
-  const decls = module.decls.filter(
-    (decl): decl is TypeDecl =>
-      decl.kind === 'union' || decl.kind === 'record' || decl.kind === 'claims' || decl.kind === 'opaque',
-  );
+export function refTerm(machineName: string, id: string | null): Term {
+  return constantTerm(identity(refType(machineName)), id);
+}
+
+const TYPE_KINDS: readonly string[] = ['union', 'record', 'claims', 'opaque', 'quantity'] satisfies TypeDecl['kind'][];
+
+/** The module's declarations. They are read anew for each `self`, because a `check` list in a type may name it. */
+export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
+  const decls = module.decls.filter((decl): decl is TypeDecl => TYPE_KINDS.includes(decl.kind));
   // Resolved on demand, because a type may be used before its declaration.
   const resolved = new Map<string, Shape>();
   const shapeOf = (name: string): Shape => {
     const shape =
       resolved.get(name) ??
-      declaredShape(decls.find((decl) => decl.name.text === name) ?? unexpected(`the type ${name}`), scope);
+      declaredShape(
+        decls.find((decl) => decl.name.text === name) ?? unexpected(`the type ${name}`),
+        declarationScope(scope, name),
+      );
     resolved.set(name, shape);
     return shape;
   };
-  const scope = constantScope({ decls, shapeOf }, constantTerm(identity(refType(machineName)), self));
+  const definitions = {
+    constants: new Map(module.decls.filter((decl) => decl.kind === 'const').map((decl) => [decl.name.text, decl])),
+    functions: new Map(module.decls.filter((decl) => decl.kind === 'def').map((decl) => [decl.name.text, decl])),
+    known: new Map(),
+  };
+  const scope: Scope = {
+    ...AT_REST,
+    types: { decls, shapeOf },
+    definitions,
+    home: '',
+    self,
+    functions: [],
+    fields: [],
+    thresholds: new Map(),
+    starts,
+  };
   return scope;
 }
 
@@ -39,6 +61,8 @@ function declaredShape(decl: TypeDecl, scope: Scope): Shape {
   switch (decl.kind) {
     case 'opaque':
       return identity(name);
+    case 'quantity':
+      return { ...shapeAs('int', shapeOfType(decl.range, scope)), quantity: name };
     case 'record':
     case 'claims':
       return { kind: 'record', name, fields: placesOf(decl.fields, scope), check: null };
@@ -56,7 +80,7 @@ export function placesOf(declared: readonly Typed[], scope: Scope): Place[] {
   });
 }
 
-function shapeOfType(type: TypeSyntax, scope: Scope): Shape {
+export function shapeOfType(type: TypeSyntax, scope: Scope): Shape {
   switch (type.kind) {
     case 'range':
       return integers(withoutMinusZero(type.min), withoutMinusZero(type.max));

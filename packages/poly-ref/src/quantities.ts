@@ -1,0 +1,39 @@
+// Quantities. The constants and ranges that one meets cut it into stretches, and the check takes the least of each.
+import type { Shape } from '@poly-lang/core';
+import { integers, rangeOf } from './ranges.ts';
+import type { Term } from './terms.ts';
+import type { ShapeOf } from './values.ts';
+
+/** By the name of the quantity. Some may be outside its range. */
+export type Starts = Map<string, Set<number>>;
+
+/** Sets the values `min..max` apart from those around them. */
+function cut(starts: Starts, quantity: string, min: number, max: number): void {
+  starts.set(quantity, (starts.get(quantity) ?? new Set<number>()).add(min).add(max + 1));
+}
+
+/** A record or constructor holds its declared types, so only a map can carry a quantity into a range. */
+export function notePassing(from: Shape, into: Shape, starts: Starts): void {
+  if (from.kind === 'map' && into.kind === 'map') notePassing(from.entry, into.entry, starts);
+  if (from.kind !== 'int' || from.quantity === undefined) return;
+  if (into.kind === 'int' && into.quantity === undefined && into.bounds !== null) {
+    cut(starts, from.quantity, into.bounds.min, into.bounds.max);
+  }
+}
+
+/** A term where a type is expected of it: a constant becomes the quantity there, and a quantity the plain integer. */
+export function placed(term: Term, expected: Shape, starts: Starts): Term {
+  const { shape, form } = term;
+  notePassing(shape, expected, starts);
+  if (shape.kind !== 'int' || expected.kind !== 'int' || shape.quantity === expected.quantity) return term;
+  if (expected.quantity === undefined) return { ...term, shape: integers(rangeOf(shape).min, rangeOf(shape).max) };
+  if (form.kind === 'constant') cut(starts, expected.quantity, form.value as number, form.value as number);
+  return { ...term, shape: expected };
+}
+
+export function withStretches(shape: ShapeOf<'int'>, starts: Starts): Shape {
+  if (shape.quantity === undefined) return shape;
+  const { min, max } = rangeOf(shape);
+  const later = [...(starts.get(shape.quantity) ?? [])].filter((start) => min < start && start <= max);
+  return { ...shape, check: { kind: 'values', values: [min, ...later.sort((a, b) => a - b)], disclosed: true } };
+}
