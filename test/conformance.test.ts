@@ -1,14 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { check } from '@poly-lang/api';
 import { describe, expect, it } from 'vitest';
 import { expectAsStated } from './expectations.ts';
 
-const WITH_A_CONFIGURATION = [
-  'test/conformance/refused/PL5303-no-bounds.poly',
-  'test/conformance/refused/PL5403-bare-star.poly',
-  'bench/flash-sale.poly',
-];
 const LARGE = ['counters-6.poly', 'twophase-8.poly', 'twophase-9.poly'];
 
 /** Published with the models, and the same as Spin counts. */
@@ -20,24 +14,20 @@ const TRANSITIONS = {
   'twophase-9.poly': 123_558_401,
 };
 
-describe.each(['test/conformance/machines', 'test/conformance/refused', 'test/conformance/text', 'bench'])(
-  '%s',
-  (folder) => {
-    const files = readdirSync(folder)
-      .filter((name) => name.endsWith('.poly') && (process.env.POLY_SOAK || !LARGE.includes(name)))
-      .map((name) => `${folder}/${name}`)
-      .filter((file) => !WITH_A_CONFIGURATION.includes(file));
+describe.each([
+  'test/conformance/machines',
+  'test/conformance/configurations',
+  'test/conformance/refused',
+  'test/conformance/text',
+  'bench',
+])('%s', (folder) => {
+  const files = readdirSync(folder)
+    .filter((name) => name.endsWith('.poly') && (process.env.POLY_SOAK || !LARGE.includes(name)))
+    .map((name) => `${folder}/${name}`);
 
-    it.each(files)('%s is as it states', { timeout: 900_000 }, async (file) => {
-      const { checked } = await expectAsStated(file);
-      const transitions = TRANSITIONS[basename(file)];
-      if (transitions) expect(checked[0].transitions).toBe(transitions);
-    });
-  },
-);
-
-it.each(WITH_A_CONFIGURATION)('%s is refused as not built, never passed', async (file) => {
-  const { verdict, diagnostics, checked } = await check(file);
-  expect([verdict, checked]).toEqual(['REFUSED', []]);
-  expect(diagnostics).toMatchObject([{ code: 'PL0901', subject: 'configuration' }]);
+  it.each(files)('%s is as it states', { timeout: 900_000 }, async (file) => {
+    const { checked } = await expectAsStated(file);
+    const transitions = TRANSITIONS[basename(file)];
+    if (transitions) expect(checked[0].transitions).toBe(transitions);
+  });
 });

@@ -19,11 +19,13 @@ function defaultMemoryBytes(): number {
 }
 
 export function environmentFor(options: CheckOptions): Environment {
-  for (const name of ['maxStates', 'maxMemoryBytes', 'timeoutMs', 'threads'] as const) {
+  for (const name of ['maxStates', 'maxMemoryBytes', 'timeoutMs', 'threads', 'sample'] as const) {
     const value = options[name];
     if (value !== undefined && !(typeof value === 'number' && value >= 1))
       throw new UsageError(`\`${name}\` must be a number, and at least 1.`);
   }
+  const { sample, seed = 1 } = options;
+  if (!Number.isSafeInteger(seed) || seed < 0) throw new UsageError('`seed` must be a whole number, 0 or more.');
   const {
     maxStates = Number.POSITIVE_INFINITY,
     maxMemoryBytes = defaultMemoryBytes(),
@@ -45,6 +47,7 @@ export function environmentFor(options: CheckOptions): Environment {
     },
     threads: { count: threads - 1, start: startValidator },
     library: readStandardLibrary(),
+    sample: sample === undefined ? undefined : { runs: Math.floor(sample), seed },
     onProgress(progress) {
       if (elapsedMs() - reportedMs < PROGRESS_INTERVAL_MS) return;
       reportedMs = elapsedMs();

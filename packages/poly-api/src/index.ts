@@ -7,6 +7,7 @@ export type {
   Json,
   JsonObject,
   PropertyStatus,
+  Reliance,
   Verdict,
   Witness,
   WitnessIntent,

@@ -17,6 +17,12 @@ export interface CheckOptions {
   readonly timeoutMs?: number;
   /** For a large search. Default: one for each core, up to 4. Results do not depend on it. */
   readonly threads?: number;
+  /** Other values for constants, each a number, a bool, or text as a program would write the value. */
+  readonly set?: Readonly<Record<string, string | number | boolean>>;
+  /** Take this many random runs in place of the whole search. The verdict is then never `CLEAN`. */
+  readonly sample?: number;
+  /** Which random runs. Default: 1. */
+  readonly seed?: number;
   readonly signal?: AbortSignal;
   /** Called about ten times a second during a long check. */
   readonly onProgress?: (progress: CheckProgress) => void;

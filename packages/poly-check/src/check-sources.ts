@@ -3,15 +3,17 @@ import {
   type Checked,
   type CheckResult,
   type Diagnostic,
+  didYouMean,
   foldVerdicts,
   locator,
   type Problem,
   type Source,
+  UsageError,
   verdictOf,
 } from '@poly-lang/core';
-import { analyze, type Surroundings } from '@poly-lang/lang';
-import { lower } from '@poly-lang/lower';
-import { checkMachine, type Environment, unstarted } from './check-machine.ts';
+import { analyze, parse, type Surroundings } from '@poly-lang/lang';
+import { checkMachine } from './check-machine.ts';
+import type { Environment } from './environment.ts';
 
 /** A source, which is refused unread when it comes with a `problem`. */
 export interface Input extends Source, Surroundings {
@@ -25,8 +27,28 @@ const NOTHING_TO_CHECK: Problem = {
   hint: 'add a `machine`, or name the file that has one.',
 };
 
+/** The settings that apply. One that no program has is a mistake, and is told before any search. */
+function settingsOf(inputs: readonly Input[]): Pick<CheckResult, 'set'> {
+  const given = new Map(inputs.flatMap(({ set = [] }) => [...set]));
+  if (given.size === 0) return {};
+  const modules = inputs.map((input) => (input.problem ? undefined : parse(input.text)));
+  const names = modules
+    .flatMap((parsed) => (parsed?.ok ? parsed.module.decls : []))
+    .flatMap((decl) => (decl.kind === 'const' ? [decl.name.text] : []));
+  const unknown = [...given.keys()].find((name) => !names.includes(name));
+  // A file that cannot be read may be the one that has it.
+  if (unknown === undefined || modules.some((parsed) => !parsed?.ok)) return { set: Object.fromEntries(given) };
+  const advice =
+    didYouMean(unknown, names) ??
+    (names.length > 0
+      ? `use one of: ${[...new Set(names)].join(', ')}.`
+      : `declare it, as in \`const ${unknown} = 1\`.`);
+  throw new UsageError(`There is no constant \`${unknown}\` to set; ${advice}`);
+}
+
 /** Each source is a program by itself, and there is at least one. */
 export async function checkSources(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {
+  const settings = settingsOf(inputs);
   const diagnostics: Diagnostic[][] = [];
   const checked: Checked[] = [];
   const assumptions: Assumption[][] = [];
@@ -34,14 +56,23 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
     const analysis = input.problem ? ({ ok: false, problems: [input.problem] } as const) : analyze(input.text, input);
     const problems = [analysis.problems];
     if (analysis.ok) {
-      for (const machine of analysis.machines) {
+      const { parsed } = analysis;
+      const checks = [
+        ...analysis.machines.map((machine) => ({
+          name: machine.description.name,
+          run: () => checkMachine(parsed, machine, environment),
+        })),
+        ...analysis.configurations.map((configuration) => ({
+          name: configuration.description.name,
+          run: async () =>
+            (await import('./configuration/check.ts')).checkConfiguration(parsed, configuration, environment),
+        })),
+      ];
+      for (const { name, run } of checks) {
         if (checked.length > 0) await environment.host.breathe();
-        const result =
-          unstarted(machine, environment) ?? (await checkMachine(analysis.parsed, lower(machine), environment));
-        problems.push(result.problems.map((problem) => ({ ...problem, machine: machine.description.name })));
-        assumptions.push(
-          result.assumptions.map((each) => ({ ...each, machine: machine.description.name, file: input.file })),
-        );
+        const result = await run();
+        problems.push(result.problems.map((problem) => ({ ...problem, machine: name })));
+        assumptions.push(result.assumptions.map((each) => ({ ...each, machine: name, file: input.file })));
         if (result.checked) checked.push({ ...result.checked, file: input.file });
       }
     }
@@ -57,9 +88,10 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
   const all = diagnostics.flat();
   if (checked.length === 0 && all.length === 0) all.push(locator(inputs[0])(NOTHING_TO_CHECK));
   return {
-    verdict: foldVerdicts(all.map(({ code }) => verdictOf(code))),
+    verdict: foldVerdicts([...all.map(({ code }) => verdictOf(code)), environment.sample ? 'UNDERPOWERED' : 'CLEAN']),
     diagnostics: all,
     checked,
     assumptions: assumptions.flat(),
+    ...settings,
   };
 }

@@ -9,10 +9,11 @@ import {
 } from '@poly-lang/core';
 import type { TypedMachine } from '@poly-lang/lang';
 import type { Escape } from './machine/model.ts';
-import type { Liveness, PathCase, PathProperty } from './properties/runs.ts';
+import type { Liveness } from './properties/liveness.ts';
+import type { PathCase, PathProperty } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';
 
-function aboutProperty(
+export function aboutProperty(
   { description, spans }: TypedMachine,
   property: number,
 ): Pick<Problem, 'span' | 'subject'> & { subject: string } {
@@ -41,7 +42,12 @@ export function signFinding(machine: TypedMachine, { kind, of }: Sign, departure
       hint: 'record in the state that it has been done, and reject the repeat.',
     };
   }
-  const { name, shape, value } = departure.part;
+  return escapeFinding(about, departure);
+}
+
+export function escapeFinding(about: Pick<Problem, 'span' | 'subject'>, departure: Escape): Problem {
+  const { from: kind, part } = departure;
+  const { name, shape, value } = part;
   const message = `${about.subject} sets ${name} to ${showValue(shape, value)}, outside its ${kind === 'type' ? 'type' : '`check` domain'} ${showDomain(shape, departure.from)}`;
   return kind === 'type'
     ? { ...about, code: 'PL3102', message, hint: 'reject the step with a `require` before it, or widen the type.' }
@@ -53,7 +59,7 @@ export function signFinding(machine: TypedMachine, { kind, of }: Sign, departure
       };
 }
 
-function brokenProperty(machine: TypedMachine, position: number): Problem {
+export function brokenProperty(machine: TypedMachine, position: number): Problem {
   const about = aboutProperty(machine, position);
   const property = machine.description.properties[position];
   const hint = 'find the first step here that should not be accepted as it is, and change its handler.';
@@ -107,10 +113,15 @@ export function livenessFinding(
   machine: TypedMachine,
   position: number,
   { fair }: Liveness,
-  forWhom: string,
+  which: number,
   pauses: boolean,
 ): Problem {
   const about = aboutProperty(machine, position);
+  const probed = machine.description.properties
+    .slice(0, position)
+    .filter(({ kind }) => ['invariant', 'reachable', 'never', 'liveness'].includes(kind));
+  const { cases } = machine.stateProbes[probed.length];
+  const forWhom = cases ? ` for the case ${showValue(cases.binder.type, cases.over.min + which)}` : '';
   const how = pauses ? 'stop here for ever' : 'repeat this loop for ever';
   const hint = !pauses
     ? 'fairness forces only an action that stays enabled all round the loop, and `A(*)` is fair to each value apart.'
@@ -123,6 +134,13 @@ export function livenessFinding(
     message: `${about.subject} is broken${forWhom}: a fair run can ${how}, short of its goal`,
     hint,
   };
+}
+
+export function unreachedFinding(machine: TypedMachine, position: number): Problem {
+  const about = aboutProperty(machine, position);
+  const hint =
+    'a guard is too strict, a step that leads there is missing, or a `check` domain lacks the value that it needs.';
+  return { ...about, code: 'PL3004', message: `${about.subject} is broken: no reachable state satisfies it`, hint };
 }
 
 export function lostCompletionFinding(

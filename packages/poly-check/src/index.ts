@@ -1,6 +1,13 @@
-export { checkMachine, type Environment, type MachineResult, type Progress } from './check-machine.ts';
+export { checkMachine } from './check-machine.ts';
 export { checkSources, type Input } from './check-sources.ts';
-export type { StandardLibrary } from './properties/retries.ts';
+export type { Environment, Progress } from './environment.ts';
+export { rowsOf } from './machine/domains.ts';
+export { probeOffsets } from './machine/model.ts';
+export { judgeRetries, type StandardLibrary } from './properties/retries.ts';
 export type { Host, Limits } from './search/budget.ts';
+export type { MachineResult } from './subject.ts';
 export type { RemoteValidator, Threads } from './validation/pool.ts';
 export { prepareValidator, type ValidationJob, Validator } from './validation/validator.ts';
+export { describeChanges, describeIntent, describeOffer } from './witness/describe.ts';
+export { NOTHING_PENDING, type Pending, requestsOf } from './witness/pending.ts';
+export { intentToJson } from './witness/witness.ts';

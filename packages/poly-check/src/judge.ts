@@ -1,18 +1,12 @@
 // From what the search saw to findings, each with its witness.
-import { type Problem, type PropertyStatus, showValue } from '@poly-lang/core';
-import type { TypedMachine } from '@poly-lang/lang';
-import { livenessFinding, lostCompletionFinding, pathFinding, signFinding, vacuity } from './findings.ts';
-import type { MachineModel } from './machine/model.ts';
+import type { Problem } from '@poly-lang/core';
+import { type Conclusions, type Coverage, conclude, concludeReached, concludeSafety } from './conclusions.ts';
+import { livenessFinding, lostCompletionFinding, pathFinding, signFinding } from './findings.ts';
+import { type MachineModel, probeOffsets } from './machine/model.ts';
 import { lostCompletion } from './properties/completions.ts';
-import { judgeRetries, type Premise, type StandardLibrary } from './properties/retries.ts';
-import {
-  breakLiveness,
-  breakPathProperty,
-  type Liveness,
-  type PathProperty,
-  type Runs,
-  traceRuns,
-} from './properties/runs.ts';
+import { breakLiveness, fairnessOf, type Liveness } from './properties/liveness.ts';
+import { judgeRetries, type StandardLibrary } from './properties/retries.ts';
+import { breakPathProperty, type PathProperty, type Runs, traceRuns } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';
 import { Stopped } from './search/budget.ts';
 import type { Hop } from './search/run.ts';
@@ -29,14 +23,9 @@ import {
 } from './witness/solicited.ts';
 import { witnessOf } from './witness/witness.ts';
 
-/** One machine's check, and what has been concluded so far. A limit may end it between any two conclusions. */
-export interface Hearing {
-  readonly machine: TypedMachine;
+export interface Hearing extends Conclusions {
   readonly model: MachineModel;
   readonly search: Search;
-  readonly problems: Problem[];
-  readonly assumptions: Premise[];
-  readonly statuses: PropertyStatus[];
 }
 
 /** The first of the runs that can be had with nothing unsolicited, or else the first as it is. All are of one length. */
@@ -79,6 +68,8 @@ export async function judgeSign(hearing: Hearing, sign: Sign, where: Hop, librar
     return;
   }
   const once = await shortest();
+  if (sign.kind === 'broken' && machine.description.properties[sign.of].kind === 'reachable')
+    return concludeReached(hearing, sign.of, witnessOf(model, search, once));
   const repeated = [{ run: [...once, ...once.slice(-1)] }];
   const { run } =
     sign.kind === 'idle'
@@ -119,16 +110,12 @@ async function livenessProblem(
   property: Liveness,
 ): Promise<Problem | null> {
   const { machine, model, search } = hearing;
-  const lasso = await breakLiveness(runs, position, property);
+  const fairness = fairnessOf(model.offers.list, model.description.actions, property);
+  const lasso = await breakLiveness(runs, property, probeOffsets(model.description).state[position], fairness);
   if (!lasso) return null;
   const { run } = await preferred(hearing, [{ run: search.pathTo(lasso.start) }], () => aimAtState(lasso.start));
-  const probed = machine.description.properties
-    .slice(0, position)
-    .filter(({ kind }) => ['invariant', 'never', 'liveness'].includes(kind));
-  const { cases } = machine.stateProbes[probed.length];
-  const forWhom = cases ? ` for the case ${showValue(cases.binder.type, cases.over.min + lasso.which)}` : '';
   const witness = witnessOf(model, search, [...run, ...lasso.stem, ...lasso.loop], run.length + lasso.stem.length);
-  return { ...livenessFinding(machine, position, property, forWhom, lasso.loop.length === 0), witness };
+  return { ...livenessFinding(machine, position, property, lasso.which, lasso.loop.length === 0), witness };
 }
 
 /** Each completion that fairness relies on, once, with the first property that names it. */
@@ -163,26 +150,23 @@ async function judgeCompletions(hearing: Hearing, runs: Runs): Promise<void> {
 }
 
 /** What only a finished search can tell: the properties of whole runs, and which properties hold or are vacuous. */
-export async function judgeWhole(hearing: Hearing, tested: Uint8Array, signs: readonly Sign[]): Promise<void> {
+export async function judgeWhole(
+  hearing: Hearing,
+  tested: Uint8Array,
+  signs: readonly Sign[],
+  isSampled: boolean,
+): Promise<void> {
   const emitted = new Set(signs.filter(({ kind }) => kind === 'emitted').map(({ of }) => of));
-  // Nothing was explored beyond a step that left, so nothing can be said to hold.
-  const unbroken = signs.some(({ kind }) => kind === 'type' || kind === 'domain') ? 'unknown' : 'holds';
-  const { machine, problems, statuses } = hearing;
-  const { properties } = machine.description;
-  const conclude = (position: number, broken: Problem | null): void => {
-    const problem = broken ?? vacuity(machine, position, tested[position] === 1, emitted);
-    statuses[position] = broken ? 'broken' : problem ? 'vacuous' : unbroken;
-    if (problem) problems.push(problem);
-  };
-  const isOfRuns = ({ kind }: { kind: string }): boolean => kind === 'path' || kind === 'liveness';
-  for (const [position, property] of properties.entries()) {
-    if (!isOfRuns(property) && statuses[position] === 'unknown') conclude(position, null);
-  }
-  if (!properties.some(isOfRuns)) return;
+  const isCut = signs.some(({ kind }) => kind === 'type' || kind === 'domain');
+  const coverage: Coverage = { tested, emitted, extent: isSampled ? 'sampled' : isCut ? 'cut' : 'whole' };
+  const { properties } = hearing.machine.description;
+  concludeSafety(hearing, coverage);
+  if (!properties.some(({ kind }) => kind === 'path' || kind === 'liveness')) return;
   const runs = await traceRuns(hearing.model, hearing.search);
-  for (const [position, property] of properties.entries()) {
-    if (property.kind === 'path') conclude(position, await pathProblem(hearing, runs, position, property));
-    if (property.kind === 'liveness') conclude(position, await livenessProblem(hearing, runs, position, property));
+  for (const [at, property] of properties.entries()) {
+    if (property.kind === 'path') conclude(hearing, coverage, at, await pathProblem(hearing, runs, at, property));
+    if (property.kind === 'liveness')
+      conclude(hearing, coverage, at, await livenessProblem(hearing, runs, at, property));
   }
   await judgeCompletions(hearing, runs);
 }

@@ -54,7 +54,7 @@ function checkChanged(program, from, to, threads?) {
   const { machine, source } = lower(machines[0]);
   const changed = source.replace(from, to);
   if (from !== '') expect(changed, 'the change must apply').not.toBe(source);
-  return checkMachine(parsed, { machine, source: changed }, environment(threads));
+  return checkMachine(parsed, machine, environment(threads), () => ({ machine, source: changed }));
 }
 
 /** The description and the forms of intents are JSON inside a string. */

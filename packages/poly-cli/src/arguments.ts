@@ -2,6 +2,7 @@ import { parseArgs } from 'node:util';
 import type { Command, Invocation } from '@poly-lang/api/commands';
 import { didYouMean, UsageError } from '@poly-lang/core';
 import { commandHelp, overview, usage } from './help.ts';
+import { likelyCommands } from './mistyped.ts';
 
 export type Request =
   | { readonly kind: 'version' }
@@ -23,7 +24,11 @@ export function parseArguments(words: readonly string[], commands: readonly Comm
   if (family.length > 0 && isHelp(words[1])) return { kind: 'help', text: overview(family) };
   const given = words.slice(0, family.length > 0 ? 2 : 1).join(' ');
   const names = (family.length > 0 ? family : commands).map(({ name }) => name);
-  const advice = didYouMean(given, names) ?? `use one of: ${names.join(', ')}.`;
+  const likely = likelyCommands(
+    words,
+    commands.map(({ name }) => name),
+  ).map((name) => `\`${name}\``);
+  const advice = likely.length > 0 ? `did you mean ${likely.join(' or ')}?` : `use one of: ${names.join(', ')}.`;
   throw new UsageError(`\`${given}\` is not a command; ${advice}`);
 }
 

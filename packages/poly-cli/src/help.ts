@@ -1,4 +1,4 @@
-import type { Command } from '@poly-lang/api/commands';
+import { type Command, TASKS } from '@poly-lang/api/commands';
 
 function columns(rows: readonly (readonly [string, string])[]): string {
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -7,11 +7,21 @@ function columns(rows: readonly (readonly [string, string])[]): string {
 
 const EXIT_CODES = 'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED or INCONCLUSIVE, 4 could not run, 64 wrong usage.';
 
+function byTask(commands: readonly Command[]): string[] {
+  const width = Math.max(...commands.map(({ name }) => name.length));
+  return TASKS.flatMap(({ title, commands: names }) => {
+    const listed = names.flatMap((name) => commands.find((command) => command.name === name) ?? []);
+    return listed.length > 0
+      ? `${title}:\n${columns(listed.map(({ name, summary }) => [name.padEnd(width), summary]))}`
+      : [];
+  });
+}
+
 export function overview(commands: readonly Command[]): string {
   return [
     'Poly checks every reachable state of the programs that move your money.',
     'Usage: poly COMMAND [OPTIONS]',
-    `Commands:\n${columns(commands.map(({ name, summary }) => [name, summary]))}`,
+    ...byTask(commands),
     `Examples:\n${columns(commands.flatMap(({ examples }) => examples.slice(0, 1)))}`,
     `Run \`poly COMMAND --help\` for its options, and \`poly --version\` for the version.\n${EXIT_CODES}`,
   ].join('\n\n');

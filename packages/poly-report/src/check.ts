@@ -9,6 +9,7 @@ import {
 } from '@poly-lang/core';
 import { renderDiagnostic, VERDICT_STYLES } from './diagnostic.ts';
 import { type Paint, padding, painter, type Style, widthOf } from './terminal.ts';
+import { renderWitness } from './witness.ts';
 
 const STATUS_STYLES: Readonly<Record<PropertyStatus, Style>> = {
   holds: 'green',
@@ -32,31 +33,41 @@ export interface Purpose {
 
 function renderProperties(machine: Checked, purposes: readonly Purpose[], paint: Paint): string[] {
   const width = machine.properties.reduce((most, { name }) => Math.max(most, widthOf(name)), 0);
-  return machine.properties.map(({ name, status }) => {
+  return machine.properties.flatMap(({ name, status, witness }) => {
     const purpose = purposes.find((each) => each.machine === machine.name && each.name === name)?.purpose;
     const beside = purpose ? `${padding(name, width)}   ${paint(purpose, 'faint')}` : '';
-    return `  ${paint(status.padEnd(7), STATUS_STYLES[status])}  ${paint(name)}${beside}`;
+    const path = witness ? renderWitness(witness, 'reached', paint).map((line) => `           ${line}`) : [];
+    return [`  ${paint(status.padEnd(7), STATUS_STYLES[status])}  ${paint(name)}${beside}`, ...path];
   });
 }
 
 function renderMachine(
   machine: Checked,
-  { checked, assumptions }: CheckResult,
+  { verdict, checked, assumptions }: CheckResult,
   purposes: readonly Purpose[],
   paint: Paint,
 ): string {
   const title = `${paint(machine.name, 'bold')} ${paint(`(${machine.file})`, 'faint')}`;
   const counts = checked.length > 1 ? `: ${showCounts(machine)}` : '';
+  const { sample, complete, restsOn } = machine;
+  const extent = sample
+    ? `, sampled by ${showCount(sample.runs, 'run')} with seed ${sample.seed}`
+    : complete
+      ? ''
+      : ', stopped early';
   return [
-    `${title}${counts}${machine.complete ? '' : paint(', stopped early', 'yellow')}`,
+    `${title}${counts}${paint(extent, 'yellow')}`,
     ...renderProperties(machine, purposes, paint),
     ...assumptions
       .filter((each) => each.machine === machine.name && each.file === machine.file)
       .map(({ code, message }) => `  ${paint('assumes', 'faint')}  ${paint(`${code}: ${message}`)}`),
+    ...(verdict === 'CLEAN' ? restsOn : []).map(
+      ({ kind, message }) => `  ${paint(kind === 'domain' ? 'limits ' : 'assumes', 'faint')}  ${paint(message)}`,
+    ),
   ].join('\n');
 }
 
-function renderVerdict({ verdict, diagnostics, checked }: CheckResult, paint: Paint): string {
+function renderVerdict({ verdict, diagnostics, checked, set = {} }: CheckResult, paint: Paint): string {
   const total = (key: keyof Counts): number => checked.reduce((sum, machine) => sum + machine[key], 0);
   const nouns = [
     ['REFUSED', 'error'],
@@ -72,8 +83,17 @@ function renderVerdict({ verdict, diagnostics, checked }: CheckResult, paint: Pa
     transitions: total('transitions'),
     validated: total('validated'),
   });
-  const machines = checked.length > 1 ? [showCount(checked.length, 'machine')] : [];
-  return `${paint(verdict, VERDICT_STYLES[verdict])}  ${[...tallies, ...machines, ...(checked.length > 0 ? [counts] : [])].join(', ')}`;
+  const machines = (checked.length > 1 ? ['machine', 'configuration'] : []).flatMap((noun) => {
+    const count = checked.filter(({ kind }) => kind === noun).length;
+    return count > 0 ? [showCount(count, noun)] : [];
+  });
+  const settings = Object.entries(set).map(([name, value]) => `${name}=${value}`);
+  const setting = settings.length > 0 ? `, with ${paint(settings.join(' and '), 'bold')}` : '';
+  const caveat =
+    verdict === 'UNDERPOWERED' && checked.some(({ sample }) => sample)
+      ? '\nThe random runs found nothing, which is no proof.'
+      : '';
+  return `${paint(verdict, VERDICT_STYLES[verdict])}  ${[...tallies, ...machines, ...(checked.length > 0 ? [counts] : [])].join(', ')}${setting}${caveat}`;
 }
 
 export function renderCheck(

@@ -21,6 +21,11 @@ const LAST_STEP_NOTES: Readonly<Partial<Record<Code, string>>> = {
   PL3901: 'outside the domain',
   PL4001: 'breaks the rule',
   PL4002: 'second time',
+  PL5301: 'one message too many',
+  PL5401: 'false here',
+  PL5402: 'stuck here',
+  PL5404: 'sent to none',
+  PL5408: "outside the receiver's domain",
   PL5409: 'an answer that comes after this is lost',
 };
 

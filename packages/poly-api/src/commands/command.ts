@@ -41,3 +41,8 @@ export interface Command {
   /** Imports the command's code, so that no other command pays for it. */
   readonly load: () => Promise<Runner>;
 }
+
+export interface Task {
+  readonly title: string;
+  readonly commands: readonly string[];
+}

@@ -1,5 +1,5 @@
 import { AUDIT_COMMANDS } from './audit-table.ts';
-import type { Command, OptionSpec } from './command.ts';
+import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
@@ -32,6 +32,8 @@ export const COMMANDS: readonly Command[] = [
     examples: [
       ['poly check', 'every .poly file in and below this folder'],
       ['poly check refund.poly --json', 'one file, for a program to read'],
+      ['poly check --html report.html', 'also write a page to step through'],
+      ['poly check big.poly --set N=20 --sample 1000', 'random runs of a larger system'],
       ['poly check models --timeout 30s', 'give up after 30 seconds, and show what was found'],
     ],
     personOnly: false,
@@ -45,6 +47,11 @@ export const COMMANDS: readonly Command[] = [
       { name: 'seed', value: 'NAME', help: 'Copy this seed; with a description, show it to the drafter first' },
       { name: 'list', help: 'Show the seeds' },
       { name: 'from', value: 'FILE', help: 'Read the description from a file, or from standard input with -' },
+      {
+        name: 'min',
+        value: 'PERCENT',
+        help: 'The share of mutants that a draft must catch; 0 turns grading off (default: 80)',
+      },
       { name: 'rounds', value: 'N', help: 'Ask for at most N drafts, the first included (default: 5)' },
       { name: 'timeout', value: 'TIME', help: "Give the drafter this long for each draft (default: its pin's)" },
       { name: 'max-states', value: 'N', help: 'Stop checking a draft after N states (default: 2,000,000)' },
@@ -133,4 +140,13 @@ export const COMMANDS: readonly Command[] = [
     personOnly: false,
     load: async () => (await import('./vendor-verify.ts')).run,
   },
+];
+
+/** The order of `poly --help`. A test sees that each command is in one. */
+export const TASKS: readonly Task[] = [
+  { title: 'Start a program', commands: ['new', 'mine'] },
+  { title: 'Check it', commands: ['check', 'grade'] },
+  { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt'] },
+  { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
+  { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },
 ];

@@ -1,15 +1,13 @@
 // The properties of whole runs, judged on the graph of a finished search.
 import type { Intent, PathRule, PropertyDescription, Value } from '@poly-lang/core';
-import { placesToJson } from '@poly-lang/core';
-import { type MachineModel, probeOffsets } from '../machine/model.ts';
+import type { MachineModel } from '../machine/model.ts';
 import { tooLarge } from '../search/budget.ts';
-import { type Fairness, findFairEscape, type Lasso } from '../search/fair-runs.ts';
 import { buildGraph, type Graph } from '../search/graph.ts';
 import type { Hop } from '../search/run.ts';
 import type { Search } from '../search/search.ts';
 import { BROKEN, SAFE, shortestBreak, type Watch } from '../search/watch.ts';
+import { truthTable } from './truth-table.ts';
 
-export type Liveness = Extract<PropertyDescription, { kind: 'liveness' }>;
 export type PathProperty = Extract<PropertyDescription, { kind: 'path' }>;
 type Emission = Extract<Intent, { kind: 'emit' }>;
 
@@ -35,8 +33,7 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
   const watchedNames = properties.flatMap((property) => (property.kind === 'path' ? (property.per ?? []) : []));
   const watched = effects.map(({ params }) => params.map(({ name }) => watchedNames.includes(name)));
   const terminalBit = model.stateTruths.length;
-  const bytesPerState = (terminalBit >> 3) + 1;
-  const bits = budget.allocate(Uint8Array, store.count * bytesPerState);
+  const { note, holds } = truthTable(budget, store.count, terminalBit + 1);
   const labels = budget.allocate(Int32Array, effects.length > 0 ? search.transitions : 0);
   const emissionLists: Emission[][] = [[]];
   let emissionCount = 0;
@@ -45,10 +42,8 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
   const graph = await buildGraph(search, {
     state(state) {
       const truths = model.probeState();
-      for (let bit = 0; bit <= terminalBit; bit++) {
-        if (bit === terminalBit ? model.isTerminal() : truths[bit] === 1)
-          bits[state * bytesPerState + (bit >> 3)] |= 1 << (bit & 7);
-      }
+      for (let probe = 0; probe < terminalBit; probe++) if (truths[probe] === 1) note(probe, state);
+      if (model.isTerminal()) note(terminalBit, state);
     },
     edge(edge) {
       if (model.log.intentsLength === 0 || effects.length === 0) return;
@@ -65,8 +60,6 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
       labels[edge] = labelOf.get(key) ?? 0;
     },
   });
-  const holds = (bit: number, state: number): boolean =>
-    (bits[state * bytesPerState + (bit >> 3)] & (1 << (bit & 7))) !== 0;
   const listOn = (edge: number): number => (effects.length > 0 ? labels[edge] : 0);
   return { model, search, graph, emissionLists, listOn, holds, isTerminal: (state) => holds(terminalBit, state) };
 }
@@ -131,52 +124,4 @@ export async function breakPathProperty(runs: Runs, property: PathProperty): Pro
     soonest.push({ ...each, run });
   }
   return soonest;
-}
-
-function fairnessOf({ offers, description }: MachineModel, { fair }: Liveness): Fairness {
-  const groups: number[][] = offers.list.map(() => []);
-  const groupsOfAction: number[][] = description.actions.map(() => []);
-  let groupCount = 0;
-  for (const members of fair) {
-    const byData = new Map<string, number>();
-    const named = (perData: boolean): Set<number> =>
-      new Set(members.filter((member) => member.perData === perData).map(({ action }) => action));
-    const [split, whole] = [named(true), named(false)];
-    for (const [offer, { action, data }] of offers.list.entries()) {
-      if (!split.has(action)) continue;
-      const { params } = description.actions[action];
-      const json = placesToJson(params, data);
-      const key = JSON.stringify(params.map(({ name }) => json[name]));
-      byData.set(key, byData.get(key) ?? groupCount + byData.size);
-      groups[offer].push(byData.get(key) ?? 0);
-    }
-    // An action named without `(*)` belongs to every one of the groups.
-    const all = Array.from({ length: Math.max(1, byData.size) }, () => groupCount++);
-    for (const action of whole) groupsOfAction[action] = groupsOfAction[action].concat(all);
-  }
-  const groupsOf = (offer: number): readonly number[] => {
-    const shared = groupsOfAction[offers.actions[offer]];
-    return groups[offer].length === 0 ? shared : shared.length === 0 ? groups[offer] : shared.concat(groups[offer]);
-  };
-  return { groupCount, groupsOf };
-}
-
-/** The first case of the property that some fair run breaks. */
-export async function breakLiveness(
-  runs: Runs,
-  position: number,
-  property: Liveness,
-): Promise<(Lasso & { which: number }) | null> {
-  const { model, graph, search, holds } = runs;
-  const fairness = fairnessOf(model, property);
-  const first = probeOffsets(model.description).state[position];
-  for (let which = 0; which < property.cases; which++) {
-    const goal = {
-      owedIn: (state: number) => (property.eventually ? state === 0 : holds(first + 2 * which, state)),
-      reachedIn: (state: number) => holds(first + 2 * which + 1, state),
-    };
-    const lasso = await findFairEscape({ graph, goal, fairness, budget: search.budget });
-    if (lasso) return { ...lasso, which };
-  }
-  return null;
 }

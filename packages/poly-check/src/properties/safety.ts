@@ -2,8 +2,9 @@
 import type { MachineModel } from '../machine/model.ts';
 import { probeOffsets } from '../machine/model.ts';
 import { LEFT, type Move, type Observer, REFUSED, STAYED } from '../search/model.ts';
+import { judgeState } from './states.ts';
 
-/** What the search looks out for. `of` is a property, an action or an effect. */
+/** What the search looks out for. `of` is a property, an action or an effect. A `reachable` is `broken` by a state that satisfies it. */
 export interface Sign {
   readonly kind: 'broken' | 'deadlock' | 'idle' | 'type' | 'domain' | 'emitted';
   readonly of: number;
@@ -48,6 +49,8 @@ export class SafetyObserver implements Observer {
     if (sign.wanted) this.onSign(sign, offer);
   }
 
+  private readonly onSight = (property: number): void => this.raise('broken', property, -1);
+
   enter(): void {
     this.model.probeState();
   }
@@ -89,19 +92,7 @@ export class SafetyObserver implements Observer {
 
   leave(accepted: number): void {
     const { model, probes, tested } = this;
-    const { properties } = model.description;
-    const truths = model.stateTruths;
-    for (let property = 0; property < properties.length; property++) {
-      const { kind } = properties[property];
-      const first = probes.state[property];
-      if (kind === 'invariant') {
-        if (truths[first] !== 2) tested[property] = 1;
-        if (truths[first] === 0) this.raise('broken', property, -1);
-      } else if (tested[property] === 0) {
-        // The one probe of a `never`, and the first of each pair of a liveness property.
-        for (let probe = first; probe < probes.state[property + 1]; probe += 2) tested[property] |= truths[probe];
-      }
-    }
+    judgeState(model.description.properties, probes.state, model.stateTruths, tested, this.onSight);
     if (accepted === 0 && !model.isTerminal()) this.raise('deadlock', 0, -1);
   }
 }

@@ -8,11 +8,14 @@ export class Search {
   readonly model: Model;
   readonly store: Store;
   readonly budget: Budget;
+  /** Where there is one, only its states are explored, and a step to any other leads nowhere. */
+  private readonly within: Store | undefined;
   /** The state being explored; all before it have been. */
   current = 0;
   transitions = 0;
 
-  constructor(model: Model, budget: Budget) {
+  constructor(model: Model, budget: Budget, within?: Store) {
+    this.within = within;
     this.model = model;
     this.budget = budget;
     this.store = new Store(model.initial.length, budget);
@@ -40,7 +43,7 @@ export class Search {
   }
 
   private explore(until: number, observer: Observer): void {
-    const { model, store } = this;
+    const { model, store, within } = this;
     const { seesRefusals } = observer;
     for (; this.current < until && this.current < store.count; this.current++) {
       const offers = this.enter(this.current);
@@ -51,7 +54,7 @@ export class Search {
         if (offer === offers) break;
         const move = seesRefusals ? model.take(offer) : model.land();
         observer.step(offer, move);
-        if (move === MOVED) store.propose(model.next, this.current);
+        if (move === MOVED && (!within || within.find(model.next) >= 0)) store.propose(model.next, this.current);
         if (move !== REFUSED) accepted++;
       }
       this.transitions += accepted;

@@ -10,7 +10,8 @@ import {
   type WitnessIntent,
   type WitnessStep,
 } from '@poly-lang/core';
-import { ACCEPTED, type IntentForm, paramsOf, UNHANDLED } from '@poly-lang/lower';
+import { ACCEPTED, type IntentForm, type MachineModule, paramsOf, UNHANDLED } from '@poly-lang/lower';
+import type { Offer } from '@poly-lang/ref';
 import type { MachineModel } from '../machine/model.ts';
 import type { Hop } from '../search/run.ts';
 import type { Search } from '../search/search.ts';
@@ -21,9 +22,9 @@ import { unsolicitedHops } from './solicited.ts';
 const VALUES_MAX = 1_000_000;
 const VALUES_PER_STEP = 16;
 
-function intentToJson(model: MachineModel, form: IntentForm, intent: Intent): WitnessIntent {
-  const { effects, actions } = model.description;
-  const params: readonly Place[] = paramsOf(model.module, form);
+export function intentToJson(module: MachineModule, form: IntentForm, intent: Intent): WitnessIntent {
+  const { effects, actions } = module.description;
+  const params: readonly Place[] = paramsOf(module, form);
   const timer = (name: string, [index]: readonly Value[]) =>
     'timer' in form && form.timer.index ? { key: name, index: valueToJson(form.timer.index, index) } : { key: name };
   switch (intent.kind) {
@@ -51,50 +52,95 @@ function intentToJson(model: MachineModel, form: IntentForm, intent: Intent): Wi
   }
 }
 
-function stepOf(model: MachineModel, search: Search, { state, offer }: Hop): WitnessStep {
-  const { fields, actions } = model.description;
-  const { action, data, claims } = model.offers.list[offer];
-  search.enter(state);
-  const outcome = model.offer(offer);
-  const after = model.values(model.after());
-  const intents = outcome === ACCEPTED ? model.codec.formsAndIntents(model.log) : [];
+/** One step of one machine. */
+export interface Taken {
+  readonly module: MachineModule;
+  readonly offer: Offer;
+  readonly outcome: number;
+  readonly before: readonly Value[];
+  readonly after: readonly Value[];
+  readonly intents: readonly (readonly [IntentForm, Intent])[];
+}
+
+export function witnessStep({ module, offer, outcome, before, after, intents }: Taken): WitnessStep {
+  const { description } = module;
+  const { name, params, claims } = description.actions[offer.action];
   return {
-    action: actions[action].name,
-    data: placesToJson(actions[action].params, data),
-    ...(claims && { claims: placesToJson(actions[action].claims ?? [], claims) }),
+    action: name,
+    data: placesToJson(params, offer.data),
+    ...(offer.claims && { claims: placesToJson(claims ?? [], offer.claims) }),
     stepKind: outcome === ACCEPTED ? 'accepted' : outcome === UNHANDLED ? 'unhandled' : 'rejected',
-    ...(outcome >= 0 && { rejectReason: model.module.reasons[outcome] }),
-    state: placesToJson(fields, after),
-    intents: intents.map(([form, intent]) => intentToJson(model, form, intent)),
+    ...(outcome >= 0 && { rejectReason: module.reasons[outcome] }),
+    state: placesToJson(description.fields, after),
+    intents: intents.map(([form, intent]) => intentToJson(module, form, intent)),
     text: {
-      offer: describeOffer(model.description, model.offers.list[offer]),
-      changes: describeChanges(model.description, model.values(model.state), after),
-      intents: intents.map(([form, intent]) => describeIntent(model.module, form, intent)),
+      offer: describeOffer(description, offer),
+      changes: describeChanges(description, before, after),
+      intents: intents.map(([form, intent]) => describeIntent(module, form, intent)),
     },
   };
 }
 
+/** The offers behind each witness, from which a sampled one is shortened. */
+export const offersBehind = new WeakMap<Witness, readonly number[]>();
+
+export interface Telling {
+  /** How many values a state has. */
+  readonly width: number;
+  readonly start: (state: number) => Pick<Witness, 'initial' | 'initialText'>;
+  /** Called in order, with the hop's position in the run and among the steps that are kept. */
+  readonly step: (hop: Hop, inRun: number, kept: number) => WitnessStep;
+}
+
 /** `loop` is where a liveness loop starts in the run. */
-export function witnessOf(model: MachineModel, search: Search, run: readonly Hop[], loop?: number): Witness {
-  const room = Math.ceil(VALUES_MAX / (VALUES_PER_STEP + model.state.length));
+export function tell({ width, start, step }: Telling, run: readonly Hop[], loop?: number): Witness {
+  const room = Math.ceil(VALUES_MAX / (VALUES_PER_STEP + width));
   const from = Math.max(
     0,
     run.length - room,
     run.findLastIndex(({ skipped }) => skipped),
   );
   const omitted = run.reduce((sum, { skipped = 0 }) => sum + skipped, from);
-  const unsolicited = unsolicitedHops(model, search, run);
-  search.enter(run[from]?.state ?? 0);
-  const [{ fields }, first] = [model.description, model.values(model.state)];
-  const steps = run.slice(from).map((hop, at): WitnessStep => {
-    const step = stepOf(model, search, hop);
-    return unsolicited.has(from + at) ? { ...step, unsolicited: true } : step;
-  });
-  return {
-    initial: placesToJson(fields, first),
-    initialText: showPlaces(fields, first),
+  const witness = {
+    ...start(run[from]?.state ?? 0),
     ...(omitted > 0 && { omitted }),
-    steps,
+    steps: run.slice(from).map((hop, at) => step(hop, from + at, at)),
     ...(loop !== undefined && { loop: Math.max(0, loop - from) }),
   };
+  offersBehind.set(
+    witness,
+    run.map(({ offer }) => offer),
+  );
+  return witness;
+}
+
+export function witnessOf(model: MachineModel, search: Search, run: readonly Hop[], loop?: number): Witness {
+  const { module, description, offers } = model;
+  const unsolicited = unsolicitedHops(model, search, run);
+  const valuesIn = (state: number): Value[] => {
+    search.enter(state);
+    return model.values(model.state);
+  };
+  const telling: Telling = {
+    width: model.state.length,
+    start(state) {
+      const values = valuesIn(state);
+      return { initial: placesToJson(description.fields, values), initialText: showPlaces(description.fields, values) };
+    },
+    step({ state, offer }, inRun) {
+      const before = valuesIn(state);
+      const outcome = model.offer(offer);
+      const intents = outcome === ACCEPTED ? model.codec.formsAndIntents(model.log) : [];
+      const step = witnessStep({
+        module,
+        offer: offers.list[offer],
+        outcome,
+        before,
+        after: model.values(model.after()),
+        intents,
+      });
+      return unsolicited.has(inRun) ? { ...step, unsolicited: true } : step;
+    },
+  };
+  return tell(telling, run, loop);
 }

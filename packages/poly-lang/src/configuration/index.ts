@@ -9,9 +9,12 @@ import type {
   Module,
   Problem,
   Property,
+  Shape,
   Span,
   Stmt,
+  Value,
 } from '@poly-lang/core';
+import { unionValue } from '@poly-lang/core';
 import type { Outline } from '../types/machine.ts';
 import { distinct, positionOf, report, type Unit, withinLimits } from '../types/scope.ts';
 import type { TypedMachine } from '../types/tree.ts';
@@ -82,6 +85,19 @@ function watchedProperty(unit: Unit, property: Property, { rewrite, overOf }: Re
   ];
 }
 
+/** The watcher is lowered with an initial state like any machine, though its state always comes from the instances. */
+function anyValueOf(shape: Shape): Value {
+  if (shape.kind === 'record') return shape.fields.map((field) => anyValueOf(field.shape));
+  if (shape.kind === 'map') return Array(shape.size).fill(anyValueOf(shape.entry));
+  if (shape.kind === 'union')
+    return unionValue(
+      shape,
+      0,
+      shape.constructors[0].fields.map((field) => anyValueOf(field.shape)),
+    );
+  return shape.kind === 'string' ? '' : shape.kind === 'identity' ? null : 0;
+}
+
 interface Plan {
   readonly outline: Outline;
   readonly finish: (typed: ReadonlyMap<string, TypedMachine>) => TypedConfiguration;
@@ -119,7 +135,8 @@ function plan(unit: Unit, modulePath: string, decl: ConfigurationDecl): Plan {
       if (!machine) throw new Error(`the machine ${called} was not typed`);
       return machine;
     };
-    const watcher = machineCalled(name);
+    const typedWatcher = machineCalled(name);
+    const watcher = { ...typedWatcher, initial: typedWatcher.description.fields.map(({ shape }) => anyValueOf(shape)) };
     const instances = parties.flatMap((party) =>
       indexesOf(party).map((index) => ({
         name: instanceName(party, index),
