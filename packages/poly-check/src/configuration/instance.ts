@@ -171,7 +171,8 @@ export class Instance {
         .flatMap((whole) => misfit(whole, from) ?? [])
         .slice(0, 1)
         .map((part) => ({ from, part }));
-    return [...first('type', [...writes, ...args]), ...first('domain', writes)];
+    const wellTyped = writes.filter((write) => !misfit(write, 'type'));
+    return [...first('type', [...writes, ...args]), ...first('domain', wellTyped)];
   }
 
   private argumentsOf(form: IntentForm, intent: Intent): Part[] {
