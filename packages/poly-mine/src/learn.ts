@@ -44,10 +44,10 @@ export interface MachineSetting extends Watchers {
 
 export async function learnMachine(
   log: Log,
-  { rules, brokenIn }: LearntRules,
+  { rules, provisional, brokenIn }: LearntRules,
   setting: MachineSetting,
 ): Promise<LearntMachine> {
-  const { program, actions, standings, ...quality } = await setting.miners.flow(log, rules);
+  const { program, actions, standings, ...quality } = await setting.miners.flow(log, [...rules, ...provisional]);
   const source = { file: setting.file, text: program };
   setting.onProgress?.('checking the machine');
   const check = await checkSources([source], setting.environment);

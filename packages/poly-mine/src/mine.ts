@@ -41,7 +41,7 @@ export class MiningFailure extends Failure {
   }
 }
 
-const NO_RULES: LearntRules = { rules: [], dropped: [], droppedCount: 0, brokenIn: new Map() };
+const NO_RULES: LearntRules = { rules: [], provisional: [], dropped: [], droppedCount: 0, brokenIn: new Map() };
 const NO_MACHINE: Standing = { property: null, unstated: 'no machine was mined' };
 
 interface Findings {

@@ -2,9 +2,9 @@
 import type { Rule } from '@poly-lang/mine/shared';
 import type { Automaton } from './automaton.ts';
 
-/** It is set by one activity, and stays so unless another clears it. */
+/** That one activity has happened, or with `clearedBy`, that any of them has and awaits that one. */
 export interface Flag {
-  readonly setBy: number;
+  readonly setBy: readonly number[];
   readonly clearedBy?: number;
 }
 
@@ -51,8 +51,8 @@ export function productOf(
   };
   const didFlags: number[] = [];
   for (const [at, { setBy, clearedBy }] of flags.entries()) {
-    add(sets, setBy, at);
-    if (clearedBy === undefined) didFlags[setBy] = at;
+    for (const activity of setBy) add(sets, activity, at);
+    if (clearedBy === undefined) didFlags[setBy[0]] = at;
     else add(clears, clearedBy, at);
   }
   for (const { activity, did, wanted } of guards) add(wanted ? needs : forbids, activity, didFlags[did]);

@@ -46,8 +46,7 @@ export function namesOf(plan: Plan, { activities, numbers }: CompactLog): Names 
   return {
     actions,
     phases: phaseNames(plan, titles),
-    flag: ({ setBy, clearedBy }) =>
-      clearedBy === undefined ? `did${titles[setBy]}` : `owes${titles[clearedBy]}For${titles[setBy]}`,
+    flag: ({ setBy, clearedBy }) => (clearedBy === undefined ? `did${titles[setBy[0]]}` : `owes${titles[clearedBy]}`),
     lastPerson: (activity) => `lastTo${titles[activity]}`,
     parameter,
     property(rule) {

@@ -1,6 +1,6 @@
 // Decides how each rule becomes a property. One that the phases already keep is stated without any more state. The
 // others get a flag or a person's name, the best supported first, for as long as the check stays quick.
-import type { BoundsStatement, CompactLog, Rule } from '@poly-lang/mine/shared';
+import { type BoundsStatement, type CompactLog, lowerBound, type Rule } from '@poly-lang/mine/shared';
 import { type Automaton, reachable, statesAfter } from './automaton.ts';
 import { type Flag, type Guard, guardsOf, type Product, productOf, statesWith, waysOut } from './memory.ts';
 
@@ -9,6 +9,8 @@ const WORK_MAX = 60_000_000;
 const STATES_MAX = 50_000;
 const PROPERTIES_MAX = 1000;
 const PARAMETERS_MAX = 3;
+const PROVISIONAL_PEOPLE_MAX = 3;
+const UNANSWERED_SHARE_MAX = 0.04;
 /** Each try that fails costs a whole search. */
 const FAILED_TRIES_MAX = 6;
 
@@ -74,9 +76,9 @@ function offersOf({ held, bounded }: Draft, size: number): number {
 
 function withGuards(draft: Draft, guards: readonly Guard[]): Draft {
   const missing = guards.filter(
-    ({ did }) => !draft.flags.some(({ setBy, clearedBy }) => setBy === did && clearedBy === undefined),
+    ({ did }) => !draft.flags.some(({ setBy, clearedBy }) => setBy[0] === did && clearedBy === undefined),
   );
-  const flags = missing.length > 0 ? [...draft.flags, ...missing.map(({ did }) => ({ setBy: did }))] : draft.flags;
+  const flags = missing.length > 0 ? [...draft.flags, ...missing.map(({ did }) => ({ setBy: [did] }))] : draft.flags;
   return { ...draft, flags, guards: [...draft.guards, ...guards] };
 }
 
@@ -109,16 +111,21 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
     [draft, product] = [next, found];
     return form;
   };
+  /** By the activity that is owed. Its rules share a flag, and so a form. */
+  const debts = new Map<number, Form>();
   const answered = (a: number, b: number): Form => {
-    const next = { ...draft, flags: [...draft.flags, { setBy: a, clearedBy: b }] };
+    const others = draft.flags.filter(({ clearedBy }) => clearedBy !== b);
+    const setBy = [...(draft.flags.find(({ clearedBy }) => clearedBy === b)?.setBy ?? []), a];
+    const next = { ...draft, flags: [...others, { setBy, clearedBy: b }] };
     const found = tried(next);
     if (!found) return TOO_LARGE;
-    const owing = statesWith(found, draft.flags.length);
+    const owing = statesWith(found, others.length);
     const fair = waysOut(found, owing);
-    if (fair) return adopt(next, { as: 'liveness', fair }, found);
-    if (terminal >= 0 && owing.every((state) => found.phaseOf[state] !== terminal))
-      return adopt(next, { as: 'ending' }, found);
-    return unstated('the machine can put the second activity off for ever, or end without it');
+    if (!fair && (terminal < 0 || owing.some((state) => found.phaseOf[state] === terminal)))
+      return unstated('the machine can put the second activity off for ever, or end without it');
+    const form: Form = fair ? { as: 'liveness', fair } : { as: 'ending' };
+    debts.set(b, form);
+    return adopt(next, form, found);
   };
   const formOf = (rule: Rule): Form => {
     if (rule.tolerated) return unstated('the cases that break it take a regular path, which the machine keeps');
@@ -126,9 +133,15 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
       return unstated('every case with one of its activities breaks some rule, so the machine lacks that activity');
     switch (rule.kind) {
       case 'followed-by':
+        if (lowerBound(rule.broken, rule.support) > UNANSWERED_SHARE_MAX)
+          return unstated('too many cases end without the second activity');
         return answered(rule.a, rule.b);
-      case 'different-people':
-        return adopt({ ...draft, held: new Set([...draft.held, rule.a, rule.b]) }, { as: 'people' });
+      case 'different-people': {
+        const held = new Set([...draft.held, rule.a, rule.b]);
+        return rule.provisional && held.size > PROVISIONAL_PEOPLE_MAX
+          ? TOO_LARGE
+          : adopt({ ...draft, held }, { as: 'people' });
+      }
       case 'bounds':
         if (!isWhole(rule, log)) return unstated('Poly has only whole numbers, of up to 53 bits');
         if (draft.bounded.filter((activity) => activity === rule.a).length === PARAMETERS_MAX) return TOO_LARGE;
@@ -138,13 +151,15 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
     }
   };
 
-  const rank = (at: number): number => PRIORITY[rules[at].kind] ?? 0;
+  const rank = (at: number): number => (rules[at].provisional ? 4 : (PRIORITY[rules[at].kind] ?? 0));
   const forms = rules.map(() => TOO_LARGE);
   let stated = 0;
   for (const at of [...rules.keys()].sort((x, y) => rank(x) - rank(y) || rules[y].support - rules[x].support)) {
     if (stated < PROPERTIES_MAX) forms[at] = formOf(rules[at]);
     if (forms[at].as !== 'unstated') stated++;
   }
+  for (const [at, rule] of rules.entries())
+    if (rule.kind === 'followed-by' && forms[at].as !== 'unstated') forms[at] = debts.get(rule.b) ?? forms[at];
   return {
     phases,
     terminal,

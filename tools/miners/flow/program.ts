@@ -50,8 +50,8 @@ function handler(
     ...requirements,
     ...lines,
     ...plan.flags
-      .filter(({ setBy, clearedBy }) => setBy === activity || clearedBy === activity)
-      .map((flag) => `${names.flag(flag)}' = ${flag.setBy === activity}`),
+      .filter(({ setBy, clearedBy }) => setBy.includes(activity) || clearedBy === activity)
+      .map((flag) => `${names.flag(flag)}' = ${flag.clearedBy !== activity}`),
     ...(hasPerson ? [`${names.lastPerson(activity)}' = caller.id`] : []),
     ...(emits ? [`emit ${action}()`] : []),
   ]);
@@ -90,7 +90,7 @@ export function programOf(
     terminal < 0 || product.edges.some((edges, state) => edges.size === 0 && product.phaseOf[state] !== terminal);
   const evidence = (rule: Rule): string =>
     comment(
-      `${sentenceOf(renamed(rule, (activity) => log.activities[activity]))}: in ${showNumber(rule.support - rule.broken)} of ${showCount(rule.support, 'case')}.`,
+      `${sentenceOf(renamed(rule, (activity) => log.activities[activity]))}: in ${showNumber(rule.support - rule.broken)} of ${showCount(rule.support, 'case')}${rule.provisional ? ', too few for a rule' : ''}.`,
     );
   const effects = inFlow
     .filter((activity) => emitting.has(activity))

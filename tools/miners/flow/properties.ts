@@ -19,7 +19,7 @@ export function requirementsOf(rule: Rule, { as }: Form, names: Names): [activit
   if (as === 'guards')
     return guardsOf(rule).map(({ activity, did, wanted }) => [
       activity,
-      (wanted ? '' : '!') + names.flag({ setBy: did }),
+      (wanted ? '' : '!') + names.flag({ setBy: [did] }),
     ]);
   if (as === 'people' && 'b' in rule) return [[rule.b, `caller.id != ${names.lastPerson(rule.a)}`]];
   if (as !== 'bounds' || rule.kind !== 'bounds') return [];
@@ -42,7 +42,7 @@ export function propertyOf(rule: Rule, form: Form, { terminal }: Plan, names: Na
   const name = names.property(rule);
   const b = 'b' in rule ? rule.b : rule.a;
   const [first, second] = [names.actions[rule.a], names.actions[b]];
-  const owes = names.flag({ setBy: rule.a, clearedBy: b });
+  const owes = names.flag({ setBy: [rule.a], clearedBy: b });
   const step = (clauses: readonly string[]): string =>
     `step property ${name}:${clauses.length === 1 ? ` ${clauses[0]}` : clauses.map((clause) => `\n    (${clause})`).join(' &&')}`;
   switch (form.as) {

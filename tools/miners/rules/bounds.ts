@@ -52,7 +52,8 @@ function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
   const outliersMax = OUTLIERS_SHARE_MAX * sorted.length;
   const tail = tailOf(sorted, fromTop, outliersMax + WINDOW.max);
   const mayCut = (cut: number): boolean =>
-    tail.before[cut] <= outliersMax && !isTooCommonForSlips(tail.before[cut], Math.max(cases, sorted.length));
+    tail.before[cut] <= outliersMax &&
+    !isTooCommonForSlips(tail.before[cut] * Math.min(1, cases / sorted.length), cases);
   for (let from = 0; ; ) {
     let [best, bestScore] = [from, LOG_LIKELIHOOD_MIN];
     for (let cut = from + 1; mayCut(cut); cut++) {

@@ -6,14 +6,16 @@ import { totalWeight, type Variant } from '../variants.ts';
 import { isTooCommonForSlips } from './evidence.ts';
 
 /**
- * `slips` make moves that other cases do not. So does a `path`, but too often or too alike to be mistakes. By `chance`,
- * ordinary moves add up to a breach about as seldom as it is seen.
+ * `slips` make moves that other cases do not. A `path` is too common or too ordinary to be a mistake. By `chance`,
+ * ordinary moves lead to a breach as often as it is seen, and that is often.
  */
 export type Exceptions = 'slips' | 'path' | 'chance';
 
 const MOST = 0.6;
 /** A move or activity is odd when the whole log has it less than this many times as often as the breaking cases do. */
 const ODD_BELOW = 1.5;
+/** A move is odd, too, when it is less than this share of all those from its activity. */
+const RARE_BELOW = 0.03;
 const PATH_CASES_MIN = 3;
 /** Ordinary moves must lead to this many times the breaches that are seen, before something else is taken to stop them. */
 const RESTRAINT_MIN = 4;
@@ -33,6 +35,8 @@ interface Tally {
   readonly cases: Moves;
   /** The cases that have each. */
   readonly activities: Uint32Array;
+  /** The moves from each activity. */
+  readonly exits: Uint32Array;
 }
 
 function tally(variants: readonly Variant[], size: number): Tally {
@@ -47,7 +51,9 @@ function tally(variants: readonly Variant[], size: number): Tally {
       cases.set(move, (cases.get(move) ?? 0) + weight);
     }
   }
-  return { times, cases, activities };
+  const exits = new Uint32Array(size + 1);
+  for (const [move, count] of times) exits[Math.floor(move / (size + 1))] += count;
+  return { times, cases, activities, exits };
 }
 
 /** The share of random walks that break the rule, when they make the moves of the cases that keep it. */
@@ -74,13 +80,16 @@ function breachesByChance(rule: Rule, all: Moves, breaking: Moves, size: number)
 
 function natureOf(rule: Rule, breakers: readonly Variant[], all: Tally, cases: number, size: number): Exceptions {
   const theirs = tally(breakers, size);
-  const isOdd = (move: number): boolean => (all.cases.get(move) ?? 0) < ODD_BELOW * (theirs.cases.get(move) ?? 0);
+  const isRare = (move: number): boolean =>
+    (all.times.get(move) ?? 0) < RARE_BELOW * all.exits[Math.floor(move / (size + 1))];
+  const isOdd = (move: number): boolean =>
+    isRare(move) || (all.cases.get(move) ?? 0) < ODD_BELOW * (theirs.cases.get(move) ?? 0);
   const shareWhere = (test: (trace: Uint16Array) => boolean): number =>
     totalWeight(breakers.filter(({ trace }) => test(trace))) / rule.broken;
   if (shareWhere((trace) => !movesOf(trace, size).some(isOdd)) >= MOST) {
     const expected = breachesByChance(rule, all.times, theirs.times, size) * cases;
     if (expected >= RESTRAINT_MIN * rule.broken) return 'slips';
-    return isTooCommonForSlips(rule.broken, cases) || expected >= rule.broken / RESTRAINT_MIN ? 'chance' : 'slips';
+    return isTooCommonForSlips(rule.broken, rule.support) ? 'chance' : 'path';
   }
   const isEnd = (move: number): boolean => move % (size + 1) === size;
   // A case that stops early may only be unfinished.

@@ -37,14 +37,16 @@ export function mineRules(log: CompactLog, request: RuleRequest): RuleAnswer {
   const variants = variantsOf(log);
   const candidates = orderRules(variants, size, request);
   const [kept, natures] = sift(candidates, variants, size);
+  const people = peopleRules(log, request);
   const isKept = new Set(kept);
   const dropped = candidates.filter((rule) => !isKept.has(rule)).sort((a, b) => b.support - a.support);
   return {
     rules: [
       ...kept.map((rule): Rule => (natures.get(rule) === 'path' ? { ...rule, tolerated: true } : rule)),
       ...boundsRules(log, request),
-      ...peopleRules(log, request),
+      ...people.filter(({ provisional }) => !provisional),
     ].sort(listed),
+    provisional: people.filter(({ provisional }) => provisional),
     dropped: dropped
       .slice(0, DROPPED_LISTED_MAX)
       .sort(listed)

@@ -1,11 +1,13 @@
 // Whoever does `b` is not the one who last did `a`.
-import { type CompactLog, caseCount, NOBODY, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
+import { type CompactLog, caseCount, lowerBound, NOBODY, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
 import { evidenceOf, isBelowChance } from './evidence.ts';
 
 /** With fewer meetings than this to expect, the log cannot tell a rule from chance, and the rule is given. */
 const EXPECTED_MIN = 5;
 /** Teams that share less than this of their work are different teams. */
 const OVERLAP_MIN = 0.25;
+/** Two steps that never had one person are kept apart provisionally when luck would do that less often than this. */
+const LUCK_MAX = 0.2;
 
 /** For each activity, each person's share of it. */
 function sharesOf({ activities, steps, people }: CompactLog): Map<number, number>[] {
@@ -64,9 +66,15 @@ export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
   const rules: Rule[] = [];
   for (let at = 0; at < support.length; at++) {
     const evidence = evidenceOf(support[at], broken[at], request);
-    if (!evidence) continue;
+    if (!evidence && (broken[at] > 0 || support[at] === 0)) continue;
     const [a, b] = [Math.floor(at / size), at % size];
     const chance = chanceOfSame(shares[a], shares[b]);
+    if (!evidence) {
+      const unproven = { support: support[at], broken: 0, confidence: lowerBound(support[at], support[at]) };
+      if ((1 - chance) ** support[at] < LUCK_MAX)
+        rules.push({ kind: 'different-people', a, b, ...unproven, provisional: true });
+      continue;
+    }
     const expected = chance * support[at];
     // In a large team that shares both steps, two people differ nearly always with no rule at all.
     const isOneTeam = chance >= OVERLAP_MIN * Math.sqrt(concentration[a] * concentration[b]);

@@ -6,7 +6,7 @@ import { eventOf, isOrdinaryField } from './table.ts';
 
 const LINE_LETTERS_MAX = 2 ** 24;
 const NESTING_MAX = 8;
-const STRING_OR_LONG_INTEGER = /"(?:[^"\\]|\\.)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g;
+const STRING_OR_ODD_NUMBER = /"(?:[^"\\]|\\.)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])|\bNaN\b|-?\bInfinity\b/g;
 
 type Flat = Map<string, string | number>;
 
@@ -53,8 +53,11 @@ function flatten(object: JsonObject, prefix: string, depth: number, into: Flat, 
   return isExact;
 }
 
-const withLongIntegersQuoted = (text: string): string =>
-  text.replace(STRING_OR_LONG_INTEGER, (token) => (token.startsWith('"') ? token : `"${token}"`));
+/** A long id would lose digits as a number, and Python writes `NaN` for a missing value. */
+const withOddNumbersQuoted = (text: string): string =>
+  text.replace(STRING_OR_ODD_NUMBER, (token) =>
+    token.startsWith('"') ? token : token === 'NaN' ? 'null' : `"${token}"`,
+  );
 
 export async function readJsonLines(pieces: AsyncIterable<string>, collector: Collector): Promise<Roles | null> {
   const { options, notes } = collector;
@@ -66,11 +69,10 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     const text = whole.trim();
     if (text === '') return;
     if (text.startsWith('#') || text.startsWith('//')) return notes.add(line, 'passed over as a comment');
-    const json = parsed(text);
+    const json = parsed(text) ?? parsed(withOddNumbersQuoted(text));
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
     flat = new Map();
-    if (!flatten(json, '', 1, flat, collector))
-      flatten(JSON.parse(withLongIntegersQuoted(text)), '', 1, flat, collector);
+    if (!flatten(json, '', 1, flat, collector)) flatten(JSON.parse(withOddNumbersQuoted(text)), '', 1, flat, collector);
     roles ??= findRoles(new Map([...flat.keys()].map((name) => [name, cell(name)])), options, line);
     const row = collector.add(eventOf(roles, line, cell));
     if (row < 0) return;

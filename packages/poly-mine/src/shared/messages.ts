@@ -11,6 +11,7 @@ export type DropReason = 'implied' | 'chance';
 
 export interface RuleAnswer {
   readonly rules: readonly Rule[];
+  readonly provisional: readonly Rule[];
   /** The best supported of the rules that hold often enough and were not kept. */
   readonly dropped: readonly (Rule & { readonly reason: DropReason })[];
   readonly droppedCount: number;

@@ -32,8 +32,13 @@ export interface Evidence {
   readonly confidence: number;
 }
 
-/** The cases that break a `tolerated` rule take a regular path, so the machine learns from them too. */
-export type Rule = Statement & Evidence & { readonly tolerated?: true };
+export type Rule = Statement &
+  Evidence & {
+    /** The cases that break it take a regular path, so the machine learns from them too. */
+    readonly tolerated?: true;
+    /** Too few cases show it for a rule. The machine keeps it all the same, as it refuses any step that it never saw. */
+    readonly provisional?: true;
+  };
 
 export function renamed<From, To>(statement: Statement<From>, rename: (activity: From) => To): Statement<To> {
   const a = rename(statement.a);
