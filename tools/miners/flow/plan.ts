@@ -37,13 +37,17 @@ export interface Plan {
 const unstated = (why: string): Form => ({ as: 'unstated', why });
 const TOO_LARGE = unstated('it would make the machine too large to check quickly');
 
-function isWhole({ a, field, min, max }: BoundsStatement, { numbers, steps }: CompactLog): boolean {
+function whyNoParameter(
+  { a, field, min, max }: BoundsStatement,
+  { numbers, steps }: CompactLog,
+  occurrences: number,
+): string | null {
   const [{ events, values }] = numbers.filter(({ name }) => name === field);
+  const own = values.filter((_, at) => steps[events[at]] === a);
+  if (own.length < occurrences / 2) return 'most events of its activity lack that field';
   const fits = Number.isSafeInteger(min - 1) && Number.isSafeInteger(max + 1);
-  return (
-    fits &&
-    values.every((value, at) => Number.isInteger(value) || steps[events[at]] !== a || value < min || value > max)
-  );
+  const isWhole = fits && own.every((value) => Number.isInteger(value) || value < min || value > max);
+  return isWhole ? null : 'Poly has only whole numbers, of up to 53 bits';
 }
 
 /** Null if some run of the phases breaks the rule. */
@@ -88,6 +92,8 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
   const size = log.activities.length;
   const terminal = phases.length > 1 ? phases.findIndex((edges) => edges.size === 0) : -1;
   const learnt = new Set(phases.flatMap((edges) => [...edges.keys()]));
+  const occurrences = new Uint32Array(size);
+  for (const activity of log.steps) occurrences[activity]++;
   const stepsMax = WORK_MAX / (Math.min(rules.length, PROPERTIES_MAX) + 20);
   const search = ({ flags, guards }: Draft, statesMax: number): Product | null =>
     productOf(phases, flags, guards, statesMax);
@@ -142,10 +148,12 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
           ? TOO_LARGE
           : adopt({ ...draft, held }, { as: 'people' });
       }
-      case 'bounds':
-        if (!isWhole(rule, log)) return unstated('Poly has only whole numbers, of up to 53 bits');
+      case 'bounds': {
+        const why = whyNoParameter(rule, log, occurrences[rule.a]);
+        if (why) return unstated(why);
         if (draft.bounded.filter((activity) => activity === rule.a).length === PARAMETERS_MAX) return TOO_LARGE;
         return adopt({ ...draft, bounded: [...draft.bounded, rule.a] }, { as: 'bounds' });
+      }
       default:
         return byPhases(rule, phases) ?? adopt(withGuards(draft, guardsOf(rule)), { as: 'guards' });
     }

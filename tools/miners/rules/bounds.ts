@@ -34,13 +34,20 @@ function tailOf(sorted: Float64Array, fromTop: boolean, length: number): Tail {
   return tail;
 }
 
-/** How much better two densities explain the values around `cut` than one does. Those before `from` are gone. */
-function thinning({ values, before }: Tail, from: number, cut: number): number {
+type Window = readonly [outer: number, inner: number];
+
+/** The nearer half of the values past `cut`, and twice as many before it. Those before `from` are gone. */
+function windowAround({ values, before }: Tail, from: number, cut: number): Window {
   const outliers = before[cut] - before[from];
   let [outer, inner] = [cut - 1, cut + 1];
   while (before[cut] - before[outer] < Math.min(outliers, WINDOW.max) / 2) outer--;
-  const window = Math.min(Math.max(2 * outliers, WINDOW.min), WINDOW.max);
-  while (inner < values.length - 1 && before[inner] - before[cut] < window) inner++;
+  const inliers = Math.min(Math.max(2 * outliers, WINDOW.min), WINDOW.max);
+  while (inner < values.length - 1 && before[inner] - before[cut] < inliers) inner++;
+  return [outer, inner];
+}
+
+/** How much better two densities that meet at `cut` explain the window than one does. */
+function thinning({ values, before }: Tail, cut: number, [outer, inner]: Window): number {
   const [few, wide] = [before[cut] - before[outer], Math.abs(values[outer] - values[cut])];
   const [many, narrow] = [before[inner] - before[cut], Math.abs(values[inner] - values[cut])];
   if (wide / few < (THINNING_MIN * narrow) / many) return 0;
@@ -54,14 +61,20 @@ function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
   const mayCut = (cut: number): boolean =>
     tail.before[cut] <= outliersMax &&
     !isTooCommonForSlips(tail.before[cut] * Math.min(1, cases / sorted.length), cases);
-  for (let from = 0; ; ) {
-    let [best, bestScore] = [from, LOG_LIKELIHOOD_MIN];
-    for (let cut = from + 1; mayCut(cut); cut++) {
-      const score = thinning(tail, from, cut);
+  const bestCut = (after: number, windowOf: (cut: number) => Window): number => {
+    let [best, bestScore] = [after, LOG_LIKELIHOOD_MIN];
+    for (let cut = after + 1; mayCut(cut) && cut < windowOf(cut)[1]; cut++) {
+      const score = thinning(tail, cut, windowOf(cut));
       if (score > bestScore) [best, bestScore] = [cut, score];
     }
-    if (best === from) return tail.values[from];
-    from = best;
+    return best;
+  };
+  for (let from = 0; ; ) {
+    const rough = bestCut(from, (cut) => windowAround(tail, from, cut));
+    if (rough === from) return tail.values[from];
+    // A deeper cut has a larger window, which flatters it. Within one window the comparison is fair.
+    const window = windowAround(tail, from, rough);
+    from = bestCut(window[0], () => window);
   }
 }
 

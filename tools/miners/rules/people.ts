@@ -1,11 +1,13 @@
 // Whoever does `b` is not the one who last did `a`.
 import { type CompactLog, caseCount, lowerBound, NOBODY, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
-import { evidenceOf, isBelowChance } from './evidence.ts';
+import { evidenceOf, isBelowChance, isTooCommonForSlips } from './evidence.ts';
 
 /** With fewer meetings than this to expect, the log cannot tell a rule from chance, and the rule is given. */
 const EXPECTED_MIN = 5;
 /** Teams that share less than this of their work are different teams. */
 const OVERLAP_MIN = 0.25;
+/** In a long log the least difference is beyond chance, so it must also be this large. */
+const DIFFERENCE_MAX = 0.75;
 /** Two steps that never had one person are kept apart provisionally when luck would do that less often than this. */
 const LUCK_MAX = 0.2;
 
@@ -30,11 +32,17 @@ function chanceOfSame(a: ReadonlyMap<number, number>, b: ReadonlyMap<number, num
   return chance;
 }
 
-/** At `a * size + b`: the cases in which a known person's `b` comes after a known person's `a`, and those where they are one. */
-function countHandovers(log: CompactLog): { support: Uint32Array; broken: Uint32Array } {
+/** A handover is a known person's `b` after a known person's `a`, and a meeting one where they are the same. */
+type Handovers = Record<'handovers' | 'meetings' | 'support' | 'broken', Uint32Array>;
+
+/** At `a * size + b`. `support` and `broken` count the cases that have a handover, and a meeting. */
+function countHandovers(log: CompactLog): Handovers {
   const { activities, steps, people, starts } = log;
   const size = activities.length;
-  const [support, broken, supportedIn, brokenIn] = Array.from({ length: 4 }, () => new Uint32Array(size * size));
+  const [handovers, meetings, support, broken, supportedIn, brokenIn] = Array.from(
+    { length: 6 },
+    () => new Uint32Array(size * size),
+  );
   const [latest, seenIn] = [new Int32Array(size), new Uint32Array(size)];
   for (let number = 1; number <= caseCount(log); number++) {
     const seen: number[] = [];
@@ -43,10 +51,12 @@ function countHandovers(log: CompactLog): { support: Uint32Array; broken: Uint32
       for (const a of seen) {
         if (a === b || person === NOBODY || latest[a] === NOBODY) continue;
         const at = a * size + b;
+        handovers[at]++;
         if (supportedIn[at] !== number) support[at]++;
         supportedIn[at] = number;
-        if (latest[a] !== person || brokenIn[at] === number) continue;
-        broken[at]++;
+        if (latest[a] !== person) continue;
+        meetings[at]++;
+        if (brokenIn[at] !== number) broken[at]++;
         brokenIn[at] = number;
       }
       if (seenIn[b] !== number) seen.push(b);
@@ -54,13 +64,19 @@ function countHandovers(log: CompactLog): { support: Uint32Array; broken: Uint32
       latest[b] = person;
     }
   }
-  return { support, broken };
+  return { handovers, meetings, support, broken };
+}
+
+/** Far more meetings than chance gives, and still few, are the slips of a rule in a very large team. */
+function isLikeChance(meetings: number, expected: number): boolean {
+  const differs = (less: number, more: number): boolean => isBelowChance(less, more) && less < DIFFERENCE_MAX * more;
+  return meetings > 0 && expected >= EXPECTED_MIN && !differs(meetings, expected) && !differs(2 * expected, meetings);
 }
 
 export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
   if (log.people.length === 0) return [];
   const size = log.activities.length;
-  const { support, broken } = countHandovers(log);
+  const { handovers, meetings, support, broken } = countHandovers(log);
   const shares = sharesOf(log);
   const concentration = shares.map((each) => chanceOfSame(each, each));
   const rules: Rule[] = [];
@@ -75,15 +91,11 @@ export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
         rules.push({ kind: 'different-people', a, b, ...unproven, provisional: true });
       continue;
     }
-    const expected = chance * support[at];
     // In a large team that shares both steps, two people differ nearly always with no rule at all.
     const isOneTeam = chance >= OVERLAP_MIN * Math.sqrt(concentration[a] * concentration[b]);
-    const isChance =
-      isOneTeam &&
-      expected >= EXPECTED_MIN &&
-      !isBelowChance(broken[at], expected) &&
-      !isBelowChance(expected, broken[at]);
-    if (!isChance || broken[at] === 0) rules.push({ kind: 'different-people', a, b, ...evidence });
+    if (isOneTeam && isLikeChance(meetings[at], chance * handovers[at])) continue;
+    const isPath = isTooCommonForSlips(broken[at], caseCount(log));
+    rules.push({ kind: 'different-people', a, b, ...evidence, ...(isPath && { tolerated: true }) });
   }
   return rules;
 }

@@ -21,7 +21,7 @@ async function eachRecord(
   const parser = new Parser({
     delimiter,
     record_delimiter: '\n',
-    ltrim: true,
+    trim: true,
     relax_quotes: true,
     relax_column_count: true,
     skip_empty_lines: true,

@@ -10,7 +10,7 @@ export interface Spelled {
   readonly separator?: string;
 }
 
-const ISO = /^(\d{4})-(\d\d)-(\d\d)[T ](\d\d):(\d\d):(\d\d)(\.\d+)?(Z|[+-]\d\d:\d\d)?$/;
+const ISO = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)?$/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)[t _-](\d\d):?(\d\d):?(\d\d)?/;
 const CLOCK =
   /(?<!\d)(\d\d?):(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?(?!\d)\s*(?:([ap])\.?\s?m\b\.?)?\s*((?:utc|gmt)?[+-]\d\d?(?::?\d\d)?(?!\d)(?: [a-z]{3,4}$)?|(?:z|utc?|gmt|[a-z]{1,2}[sde]t)\b)?/;
@@ -38,12 +38,24 @@ function monthOf(word: string): number | undefined {
   return monthNumbers.get(word);
 }
 
+/** By `year * 12 + month`. `Date.UTC` is too slow to call for each event. */
+const monthStarts = new Map<number, number>();
+
+function startOfMonth(year: number, month: number): number {
+  let ms = monthStarts.get(year * 12 + month);
+  if (ms === undefined) {
+    ms = Date.UTC(year, month - 1);
+    monthStarts.set(year * 12 + month, ms);
+  }
+  return ms;
+}
+
 /** NaN when there is no such day. */
 function midnightOf(year: number, month: number, day: number): number {
   if (month < 1 || month > 12 || day < 1) return Number.NaN;
   const fullYear = year < 100 ? year + (year < 69 ? 2000 : 1900) : year;
-  const ms = Date.UTC(fullYear, month - 1, day);
-  return day <= 28 || ms + DAY_MS <= Date.UTC(fullYear, month) ? ms : Number.NaN;
+  const ms = startOfMonth(fullYear, month) + (day - 1) * DAY_MS;
+  return day <= 28 || ms < startOfMonth(fullYear, month + 1) ? ms : Number.NaN;
 }
 
 export function midnightIn(order: DateOrder, [first, second, third]: readonly number[]): number {
@@ -52,7 +64,7 @@ export function midnightIn(order: DateOrder, [first, second, third]: readonly nu
 }
 
 function offsetMs(zone: string | undefined): number {
-  if (zone === undefined || zone === 'Z') return 0;
+  if (zone === undefined) return 0;
   const [, sign, hours, minutes = 0] = /([+-])(\d\d?):?(\d\d)?(?!\d)/.exec(zone) ?? [];
   if (sign === undefined) return (ZONE_HOURS.get(zone) ?? Number.NaN) * HOUR_MS;
   return (sign === '-' ? -1 : 1) * (Number(hours) + Number(minutes) / 60) * HOUR_MS;
@@ -108,19 +120,28 @@ function readAnySpelling(original: string): Spelled | null {
   return readDay(text.replace(clock[0], ' '), readClock(clock), clock[6] !== undefined);
 }
 
+function digitsAt(text: string, start: number, end: number): number {
+  let value = 0;
+  for (let at = start; at < end; at++) value = value * 10 + text.charCodeAt(at) - 48;
+  return value;
+}
+
+/** Most logs have only this spelling, so it is read by position. */
+function readIso(text: string): Spelled {
+  const { length } = text;
+  const sign = length < 25 ? 0 : text[length - 6] === '+' ? 1 : text[length - 6] === '-' ? -1 : 0;
+  const end = length - (sign !== 0 ? 6 : text.endsWith('Z') ? 1 : 0);
+  const fraction = end > 20 ? digitsAt(text, 20, end) / 10 ** (end - 20) : 0;
+  const offsetMinutes = sign && sign * (digitsAt(text, end + 1, end + 3) * 60 + digitsAt(text, end + 4, end + 6));
+  const midnight = midnightOf(digitsAt(text, 0, 4), digitsAt(text, 5, 7), digitsAt(text, 8, 10));
+  const clock = clockMs(digitsAt(text, 11, 13), digitsAt(text, 14, 16), digitsAt(text, 17, 19) + fraction);
+  return { ms: midnight + clock - offsetMinutes * 60_000, zoned: end < length };
+}
+
 const DATE_LETTERS_MAX = 100;
 
 /** Null when the text is no date, or one that does not exist. */
 export function readDate(text: string): Spelled | null {
-  const iso = ISO.exec(text);
-  const spelled = iso
-    ? {
-        ms:
-          midnightOf(+iso[1], +iso[2], +iso[3]) +
-          clockMs(+iso[4], +iso[5], +iso[6] + +(iso[7] ?? 0)) -
-          offsetMs(iso[8]),
-        zoned: iso[8] !== undefined,
-      }
-    : text.length <= DATE_LETTERS_MAX && readAnySpelling(text.trim());
+  const spelled = ISO.test(text) ? readIso(text) : text.length <= DATE_LETTERS_MAX && readAnySpelling(text.trim());
   return spelled && !Number.isNaN(spelled.ms) ? spelled : null;
 }

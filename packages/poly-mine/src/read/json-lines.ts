@@ -1,17 +1,13 @@
-import type { Json, JsonObject } from '@poly-lang/core';
+import type { Json } from '@poly-lang/core';
 import type { Collector } from './collector.ts';
 import { findRoles, type Roles } from './columns.ts';
 import { excerpt, LogFault } from './faults.ts';
+import { FlatRecord, isObject } from './flat-record.ts';
 import { eventOf, isOrdinaryField } from './table.ts';
 
 const LINE_LETTERS_MAX = 2 ** 24;
-const NESTING_MAX = 8;
+
 const STRING_OR_ODD_NUMBER = /"(?:[^"\\]|\\.)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])|\bNaN\b|-?\bInfinity\b/g;
-
-type Flat = Map<string, string | number>;
-
-const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 async function eachLine(pieces: AsyncIterable<string>, onLine: (text: string, line: number) => void): Promise<void> {
   let [rest, line] = ['', 0];
@@ -34,25 +30,6 @@ function parsed(text: string): Json | undefined {
   }
 }
 
-/** `{ "data": { "cents": 5 } }` has the field `data.cents`. Gives false if a number may have lost digits. */
-function flatten(object: JsonObject, prefix: string, depth: number, into: Flat, collector: Collector): boolean {
-  let isExact = true;
-  for (const key in object) {
-    const [name, value] = [prefix + key, object[key]];
-    if (typeof value === 'string') into.set(name, value);
-    else if (typeof value === 'number') {
-      into.set(name, value);
-      isExact &&= Math.abs(value) <= Number.MAX_SAFE_INTEGER;
-    } else if (typeof value === 'boolean') into.set(name, String(value));
-    else if (value !== null) {
-      if (collector.options.keepsText?.(name)) into.set(name, JSON.stringify(value));
-      if (isObject(value) && depth < NESTING_MAX)
-        isExact = flatten(value, `${name}.`, depth + 1, into, collector) && isExact;
-    }
-  }
-  return isExact;
-}
-
 /** A long id would lose digits as a number, and Python writes `NaN` for a missing value. */
 const withOddNumbersQuoted = (text: string): string =>
   text.replace(STRING_OR_ODD_NUMBER, (token) =>
@@ -62,8 +39,7 @@ const withOddNumbersQuoted = (text: string): string =>
 export async function readJsonLines(pieces: AsyncIterable<string>, collector: Collector): Promise<Roles | null> {
   const { options, notes } = collector;
   let roles: Roles | null = null;
-  let flat: Flat = new Map();
-  const cell = (name: string): string => String(flat.get(name) ?? '');
+  const record = new FlatRecord(options);
 
   await eachLine(pieces, (whole, line) => {
     const text = whole.trim();
@@ -71,13 +47,15 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     if (text.startsWith('#') || text.startsWith('//')) return notes.add(line, 'passed over as a comment');
     const json = parsed(text) ?? parsed(withOddNumbersQuoted(text));
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
-    flat = new Map();
-    if (!flatten(json, '', 1, flat, collector)) flatten(JSON.parse(withOddNumbersQuoted(text)), '', 1, flat, collector);
-    roles ??= findRoles(new Map([...flat.keys()].map((name) => [name, cell(name)])), options, line);
-    const row = collector.add(eventOf(roles, line, cell));
+    if (!record.read(json)) record.read(JSON.parse(withOddNumbersQuoted(text)));
+    roles ??= findRoles(record.sample(), options, line);
+    const row = collector.add(eventOf(roles, line, record.cell));
     if (row < 0) return;
-    for (const [name, value] of flat)
-      if (isOrdinaryField(name, roles, options)) collector.fields.get(name, line)?.add(row, value, line);
+    for (const slot of record.filled) {
+      if (slot.field === undefined)
+        slot.field = isOrdinaryField(slot.name, roles, options) ? collector.fields.get(slot.name, line) : null;
+      slot.field?.add(row, slot.value, line);
+    }
   });
   return roles;
 }

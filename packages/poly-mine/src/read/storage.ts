@@ -46,17 +46,25 @@ const COPIED_LETTERS_MIN = 13;
 export class Dictionary {
   readonly words: string[] = [];
   readonly #numbers = new Map<string, number>();
+  #lastText?: string;
+  #lastNumber = 0;
 
   has(text: string): boolean {
     return this.#numbers.has(text);
   }
 
   numberOf(text: string): number {
+    if (text !== this.#lastText) this.#lastNumber = this.#lookUp(text);
+    this.#lastText = text;
+    return this.#lastNumber;
+  }
+
+  #lookUp(text: string): number {
     const known = this.#numbers.get(text);
     if (known !== undefined) return known;
     const copy = text.length < COPIED_LETTERS_MIN ? text : Buffer.from(text, 'utf16le').toString('utf16le');
     const word = copy.trim().normalize('NFC');
-    const number = word === copy ? this.words.push(copy) - 1 : this.numberOf(word);
+    const number = word === copy ? this.words.push(copy) - 1 : this.#lookUp(word);
     this.#numbers.set(copy, number);
     return number;
   }

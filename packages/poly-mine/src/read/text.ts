@@ -104,7 +104,7 @@ async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string, notes: 
     // Every line ends in \n from here on, and a piece may end between the \r and the \n.
     const end = piece.endsWith('\r\r') ? -2 : piece.endsWith('\r') ? -1 : piece.length;
     heldBack = piece.slice(end);
-    const text = piece.slice(0, end).replace(/\r\r?\n|\r/g, '\n');
+    const text = piece.includes('\r') ? piece.slice(0, end).replace(/\r\r?\n|\r/g, '\n') : piece;
     line += lineBreaksIn(text);
     yield text;
   }

@@ -53,7 +53,7 @@ export class Times {
 
   /** Gives what is wrong, if the time is not added. */
   add(text: string, line: number): string | undefined {
-    if (NUMBER.test(text)) {
+    if (text[4] !== '-' && NUMBER.test(text)) {
       const count = Number(text.replace(',', '.'));
       if (count < UNIX_SECONDS_MIN) this.#smallCount ??= { line, text };
       this.#counts.push(this.#ms.length);
