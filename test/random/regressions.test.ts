@@ -15,6 +15,11 @@ test.each([
     `${machine('r: R check { { n: 0 } } = { n: 0 }', 'invariant p: r.n + 1 > 0')} type R = { n: int }`,
     [],
   ],
+  [
+    'a write outside its type is not also outside its domain',
+    `${machine('r: R = { a: 0, b: 0 }', "on A { r' = { a: r.a + 1, b: r.b + 1 } }")} type R = { a: 0..0, b: 0..1 check { 0 } }`,
+    ['PL3102'],
+  ],
   ['a list may start with `for, in`', machine('for: bool = true, in: bool = true', 'invariant p: [for, in][0]'), []],
 ])('%s', async (_, source, codes) => {
   const { diagnostics } = await checkSource(source);

@@ -180,7 +180,8 @@ export class MachineModel implements Model {
         .flatMap((whole) => misfit(whole, from) ?? [])
         .slice(0, 1)
         .map((part) => ({ from, part }));
-    return [...first('type', [...writes, ...args]), ...first('domain', writes)];
+    const wellTyped = writes.filter((write) => !misfit(write, 'type'));
+    return [...first('type', [...writes, ...args]), ...first('domain', wellTyped)];
   }
 
   /** The state after the last offer. It is overwritten by the next call. */
