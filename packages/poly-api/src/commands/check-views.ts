@@ -1,0 +1,68 @@
+// `poly check --html` and `--sarif`. Neither changes the verdict or the exit code.
+import { relative, resolve, sep } from 'node:path';
+import type { Environment, Input } from '@poly-lang/check';
+import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
+import { type CheckResult, printable, type Survey, UsageError } from '@poly-lang/core';
+import { renderPage } from '@poly-lang/report/page';
+import { toSarif } from '@poly-lang/report/sarif';
+import manifest from '../../package.json' with { type: 'json' };
+import type { CommandResult, Invocation } from './command.ts';
+import { textFlag } from './flags.ts';
+import { refuseBadPageFile, writePageFile } from './page-file.ts';
+
+export interface Checking {
+  readonly result: CheckResult;
+  readonly sources: readonly Input[];
+  readonly invocation: Invocation;
+  readonly environment: () => Environment;
+}
+
+/** A space that was too large to check is too large to count, so its page counts only this much of it. */
+const UNFINISHED_STATES_MAX = 100_000;
+
+/** Before the check, so that a long one is not spent on an output that cannot be had. */
+export function refuseBadViews(invocation: Invocation): void {
+  if (invocation.options.sarif && invocation.options.json)
+    throw new UsageError('`--sarif` and `--json` both print the result. Pass one of them.');
+  const file = textFlag(invocation, 'html');
+  if (file !== undefined) refuseBadPageFile(file, invocation.cwd);
+}
+
+async function surveysOf(
+  { checked }: CheckResult,
+  programs: readonly Program[],
+  environment: Environment,
+): Promise<Survey[]> {
+  const surveys: Survey[] = [];
+  for (const { name, file, states, complete } of checked) {
+    const program = programs.find(({ input }) => input.file === file);
+    if (!program || states === 0) continue;
+    const maxStates = Math.min(
+      environment.limits.maxStates,
+      complete ? Number.POSITIVE_INFINITY : UNFINISHED_STATES_MAX,
+    );
+    surveys.push(
+      await survey(program, name, { ...environment, limits: { ...environment.limits, maxStates }, nodesMax: 0 }),
+    );
+  }
+  return surveys;
+}
+
+/** `plain` is what the check gives without these options. */
+export async function withViews(plain: CommandResult, checking: Checking): Promise<CommandResult> {
+  const { result, sources, invocation, environment } = checking;
+  const { cwd, options } = invocation;
+  const { version } = manifest;
+  const programs = sources.map(readProgram).filter((each): each is Program => !Array.isArray(each));
+  const outlines = programs.flatMap(outlinesOf);
+  const file = textFlag(invocation, 'html');
+  if (file !== undefined) {
+    const surveys = await surveysOf(result, programs, environment());
+    const page = renderPage(result, { version, sources, outlines, surveys });
+    writePageFile(file, cwd, page, `The verdict was ${result.verdict}.`);
+    if (!options.sarif) return { ...plain, text: () => `${plain.text()}\n\nThe page is in ${printable(file)}` };
+  }
+  const pathOf = (path: string): string[] => relative(cwd, resolve(cwd, path)).split(sep);
+  const log = toSarif(result, { version, outlines, pathOf });
+  return { ...plain, text: () => JSON.stringify(log, null, 2).replace(/[^\n -~]+/g, printable) };
+}

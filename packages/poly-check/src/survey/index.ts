@@ -1,0 +1,3 @@
+export { outlinesOf } from './outline.ts';
+export { type Program, readProgram } from './program.ts';
+export { type SurveyOptions, survey } from './survey.ts';
