@@ -18,28 +18,40 @@ import { MINE_ROWS } from './mine-rows.ts';
 
 /** A fast wrong answer is no result, so each run must find the states that the model's file says it has. */
 function expectStates(model: string, found: number): number {
-  const expected = Number(/^\/\/ expect states \S+ (\d+)/m.exec(readFileSync(`bench/${model}.poly`, 'utf8'))?.[1]);
+  const stated = readFileSync(`bench/${model}.poly`, 'utf8').matchAll(/^\/\/ expect states \S+ (\d+)/gm);
+  const expected = Number([...stated].at(-1)?.[1]);
   if (found !== expected) throw new Error(`${model} has ${expected} states, and a run found ${found}.`);
   return found;
 }
 
-const statesIn = (json: string): number => (JSON.parse(json) as CheckResult).checked[0].states;
+const statesIn = (json: string): number => (JSON.parse(json) as CheckResult).checked.at(-1)?.states ?? 0;
 
-function againstSpin(model: string, promela: string, defines: readonly string[], panFlags: readonly string[]): Row {
-  const spin = (cwd: string): void => {
+/** Spin's whole work on the twin of `model`, in a folder. */
+function spinOn(
+  model: string,
+  promela: string,
+  defines: readonly string[],
+  panFlags: readonly string[],
+): (cwd: string) => void {
+  return (cwd) => {
     copyFileSync(join('bench', promela), join(cwd, promela));
     execute(['spin', ...defines, '-a', promela], { cwd });
     execute(['gcc', '-O2', '-DNOREDUCE', '-DSAFETY', '-o', 'pan', 'pan.c'], { cwd });
     const { stdout } = execute([join(cwd, 'pan'), '-E', '-n', ...panFlags], { cwd });
     expectStates(model, Number(/(\S+) states, stored/.exec(stdout)?.[1]));
   };
+}
+
+const SPIN_TWOPHASE = spinOn('twophase-8', 'twophase.pml', ['-DN=8'], []);
+
+function againstSpin(model: string, spin: (cwd: string) => void, goal: number): Row {
   const measure = (): Measurement => {
     const check = (): number =>
       expectStates(model, statesIn(execute(poly('check', '--json', `bench/${model}.poly`)).stdout));
     const [ours, peer] = race(3, [check, () => withTemporaryFolder(spin)]);
     return { ours: seconds(ours), peer: `Spin ${seconds(peer)}`, figure: ours / peer };
   };
-  return { name: model, unit: '×', goal: 1.5, measure };
+  return { name: model, unit: '×', goal, measure };
 }
 
 function memory(): Measurement {
@@ -73,8 +85,9 @@ function vendorVerify(): Measurement {
 }
 
 export const ROWS: readonly Row[] = [
-  againstSpin('twophase-8', 'twophase.pml', ['-DN=8'], []),
-  againstSpin('counters-6', 'counters.pml', [], ['-m1100000']),
+  againstSpin('twophase-8', SPIN_TWOPHASE, 1.5),
+  againstSpin('counters-6', spinOn('counters-6', 'counters.pml', [], ['-m1100000']), 1.5),
+  againstSpin('flash-sale', SPIN_TWOPHASE, 0.5),
   { name: 'twophase-9', unit: ' bytes a state', goal: 100, measure: memory },
   { name: 'start-up', unit: '×', goal: 4, measure: startUp },
   { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },

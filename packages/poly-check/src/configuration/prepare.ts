@@ -33,11 +33,11 @@ export interface Request {
   readonly budget: Budget;
 }
 
-function directoryOf({ description }: TypedConfiguration): Directory {
-  const directory = new Map<string, string[]>();
+function directoryOf({ description, standInsOf }: TypedConfiguration): Directory {
+  const names = new Map<string, string[]>();
   for (const { name, machine } of description.instances)
-    directory.set(`Ref<${machine}>`, [...(directory.get(`Ref<${machine}>`) ?? []), name]);
-  return directory;
+    names.set(`Ref<${machine}>`, [...(names.get(`Ref<${machine}>`) ?? []), name]);
+  return { names, standInsOf };
 }
 
 function requireInsideDomains(

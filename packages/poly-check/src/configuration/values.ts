@@ -3,8 +3,11 @@ import { isEnum, misfit, type Part, type Place, partsOf, type Shape, type Value 
 import { SELF } from '@poly-lang/lang';
 import { rowOf } from '@poly-lang/lower';
 
-/** The names of the instances of each `Ref<M>`. */
-export type Directory = ReadonlyMap<string, readonly string[]>;
+export interface Directory {
+  /** The names of the instances of each `Ref<M>`. */
+  readonly names: ReadonlyMap<string, readonly string[]>;
+  readonly standInsOf: (type: string) => number;
+}
 
 function withRenamed(shape: Shape, value: Value, from: string, to: string): Value {
   if (shape.kind === 'identity') return value === from && shape.type.startsWith('Ref<') ? to : value;
@@ -21,8 +24,8 @@ function shapeFor(shape: Shape, self: string, directory: Directory): Shape {
   }
   switch (shape.kind) {
     case 'identity': {
-      if (!shape.type.startsWith('Ref<')) return shape;
-      const values = [...(directory.get(shape.type) ?? []), ...(shape.none ? [null] : [])];
+      if (!shape.type.startsWith('Ref<')) return { ...shape, standIns: directory.standInsOf(shape.type) };
+      const values = [...(directory.names.get(shape.type) ?? []), ...(shape.none ? [null] : [])];
       return { kind: 'string', check: { kind: 'values', values, disclosed: false } };
     }
     case 'map':

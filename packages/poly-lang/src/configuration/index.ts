@@ -15,9 +15,11 @@ import type {
   Value,
 } from '@poly-lang/core';
 import { unionValue } from '@poly-lang/core';
+import { placer } from '../types/domains.ts';
 import type { Outline } from '../types/machine.ts';
 import { distinct, positionOf, report, type Unit, withinLimits } from '../types/scope.ts';
 import type { TypedMachine } from '../types/tree.ts';
+import { identity, type Member } from '../types/type.ts';
 import { indexesOf, instanceName, type Party, partiesOf } from './instances.ts';
 import { createRewriter, IN_A_PROPERTY, type Rewriter, type View } from './rewrite.ts';
 import { fairGroupsOf, inputsOf, transitOf } from './wiring.ts';
@@ -34,6 +36,8 @@ export interface TypedConfiguration {
   readonly watcher: TypedMachine;
   /** One for each field of the watcher. */
   readonly views: readonly View[];
+  /** How many stand-ins an identity type has among all the instances together. */
+  readonly standInsOf: (type: string) => number;
 }
 
 export interface Configurations {
@@ -98,6 +102,18 @@ function anyValueOf(shape: Shape): Value {
   return shape.kind === 'string' ? '' : shape.kind === 'identity' ? null : 0;
 }
 
+function standInCounter(machines: readonly TypedMachine[]): TypedConfiguration['standInsOf'] {
+  // Only how many identities each place holds is read, which its shape tells as well as its type.
+  const fields = machines.flatMap(({ description }) => description.fields) as Member[];
+  const actions = [...new Set(machines)].flatMap(({ description }) => description.actions);
+  const carried = actions.map(({ params, claims }) => [...params, ...(claims ?? [])]) as Member[][];
+  const places = placer({ machine: '', fields, carried, watched: [] });
+  return (type) => {
+    const [{ shape }] = places([{ name: '', shape: identity(type) }], 'state');
+    return shape.kind === 'identity' ? shape.standIns : 0;
+  };
+}
+
 interface Plan {
   readonly outline: Outline;
   readonly finish: (typed: ReadonlyMap<string, TypedMachine>) => TypedConfiguration;
@@ -160,6 +176,7 @@ function plan(unit: Unit, modulePath: string, decl: ConfigurationDecl): Plan {
       description,
       instances,
       watcher,
+      standInsOf: standInCounter(instances.map(({ machine }) => machine)),
       views: rewriter.views.filter((view) => view !== null),
     };
   }
