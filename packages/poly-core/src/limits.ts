@@ -6,7 +6,7 @@ export const LIMITS = {
   typeNesting: 64,
   /** Scalars and compounds in one value, in the whole state, and in one action's data. */
   valueParts: 20_000,
-  /** Statements and expressions in one machine, with every `for` and quantifier unrolled. */
+  /** Statements and expressions in one machine, with every `for`, quantifier, constant and call written out. */
   unrolledSize: 1_000_000,
   /** Steps offered in one state. */
   offers: 1_000_000,

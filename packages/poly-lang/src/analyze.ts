@@ -1,59 +1,76 @@
-import type { Module, Problem, Source } from '@poly-lang/core';
-import { expandConfigurations } from './configuration/index.ts';
+import type { Module, Problem, Span } from '@poly-lang/core';
+import { type Configurations, outlineConfigurations } from './configuration/index.ts';
+import { atUse, type Linked, merge, type Part } from './link/link.ts';
 import { parse } from './parse/module.ts';
+import { blameSettings, namesSet } from './parse/settings.ts';
+import { inTextOrder, linkModule, type Surroundings } from './read.ts';
 import { declareTypes } from './types/declarations.ts';
 import { findDisclosures } from './types/disclosure.ts';
 import { checkGateDeclarations } from './types/effects.ts';
 import { outline, typeMachine } from './types/machine.ts';
 import { joinPath } from './types/names.ts';
-import { distinct, GiveUp, type Unit } from './types/scope.ts';
-import type { Analysis, TypedMachine } from './types/tree.ts';
+import { distinct, GiveUp } from './types/scope.ts';
+import type { Analysis } from './types/tree.ts';
 
-const inTextOrder = (problems: readonly Problem[]): Problem[] =>
-  problems.toSorted((a, b) => a.span.start - b.span.start);
-
-function typeMachines(unit: Unit, { path, decls }: Module): TypedMachine[] {
-  const machines = distinct(
-    unit,
-    decls.filter((decl) => decl.kind === 'machine'),
-    'the machine',
-    ({ name }) => name,
-  );
-  const outlines = machines.map((decl) => outline(unit, decl));
-  for (const { signature } of outlines) unit.signatures.set(signature.name, signature);
-  return outlines.map((each) => typeMachine(unit, joinPath(path).text, each));
+interface Typing {
+  /** Null when the problems refuse the module. Otherwise they are findings. */
+  readonly typed: ReturnType<Configurations['finish']> | null;
+  readonly problems: readonly Problem[];
 }
 
-export interface Surroundings {
-  /** New values for constants, as a program would write them. Names that the module lacks are passed over. */
-  readonly set?: ReadonlyMap<string, string>;
-  /** The other files among which `use` looks. Called only for a module that has a `use`. */
-  readonly neighbours?: () => readonly Source[];
-}
-
-/** Parses and types one file. */
-export function analyze(text: string, surroundings: Surroundings = {}): Analysis {
-  const parsed = parse(text, surroundings.set);
-  if (!parsed.ok) return parsed;
-  const expansion = expandConfigurations(parsed.module);
-  const problems = [...expansion.problems];
+function typeModule(module: Module): Typing {
+  const problems: Problem[] = [];
   try {
-    const unit = declareTypes(expansion.module.decls, problems);
+    const unit = declareTypes(module.decls, problems);
     checkGateDeclarations(unit);
-    const typed = typeMachines(unit, expansion.module);
-    if (problems.length === 0) {
-      const { machines, configurations } = expansion.finish(typed);
-      const disclosures = machines.flatMap(({ description, handlers }) => findDisclosures(description, handlers));
-      return {
-        ok: true,
-        parsed: parsed.module,
-        machines,
-        configurations,
-        problems: inTextOrder([...unit.findings, ...disclosures]),
-      };
-    }
+    const declared = module.decls.filter((decl) => decl.kind === 'machine');
+    const outlines = distinct(unit, declared, 'the machine', ({ name }) => name).map((decl) => outline(unit, decl));
+    for (const { signature } of outlines) unit.signatures.set(signature.name, signature);
+    const configurations = outlineConfigurations(unit, module);
+    const machines = [...outlines, ...configurations.outlines]
+      .map((each) => typeMachine(unit, joinPath(module.path).text, each))
+      .map((describe) => describe());
+    if (problems.length === 0) return { typed: configurations.finish(machines), problems: unit.findings };
   } catch (error) {
     if (!(error instanceof GiveUp)) throw error;
   }
-  return { ok: false, problems: inTextOrder(problems) };
+  return { typed: null, problems };
+}
+
+/** Types the modules as if their texts stood one after another, so that each error can be traced to its own. */
+function errorsAcross(text: string, linked: Linked, set: Surroundings['set']): Problem[] {
+  const starts = new Map<Part, number>();
+  let end = text.length + 1;
+  for (const part of linked.parts) {
+    starts.set(part, end);
+    end += part.source.text.length + 1;
+  }
+  const shifted = (span: Span, by = 0): Span => ({ start: span.start + by, end: span.end + by });
+  const module = merge(linked, (part, span) => shifted(span, starts.get(part)));
+  const { typed, problems } = typeModule(module);
+  const errors = inTextOrder(typed ? [] : blameSettings(module, problems, set));
+  const ofParts = [...starts].flatMap(([part, start]) => {
+    const first = errors.find(({ span }) => span.start >= start && span.start <= start + part.source.text.length);
+    return first ? [atUse(part, { ...first, span: shifted(first.span, -start) })] : [];
+  });
+  return [...errors.filter(({ span }) => span.start <= text.length), ...ofParts];
+}
+
+/** Parses, links and types one file. */
+export function analyze(text: string, surroundings: Surroundings = {}): Analysis {
+  const parsed = parse(text, surroundings.set);
+  if (!parsed.ok) return { ...parsed, set: namesSet([text], surroundings.set) };
+  const linked = linkModule(parsed.module, surroundings);
+  const set = namesSet([text, ...linked.parts.map(({ source }) => source.text)], surroundings.set);
+  const isLinked = linked.parts.length > 0 && linked.problems.length === 0;
+  const errors = isLinked ? errorsAcross(text, linked, surroundings.set) : linked.problems;
+  if (errors.length > 0) return { ok: false, set, problems: inTextOrder(errors) };
+
+  const module = merge(linked);
+  const { typed, problems } = typeModule(module);
+  if (!typed) return { ok: false, set, problems: inTextOrder(blameSettings(module, problems, surroundings.set)) };
+  // A used module's findings are told when its own file is checked.
+  const findings = problems.filter(({ span }) => !linked.parts.some(({ via }) => via.start === span.start));
+  const disclosures = typed.machines.flatMap(({ description, handlers }) => findDisclosures(description, handlers));
+  return { ok: true, set, parsed: module, ...typed, problems: inTextOrder([...findings, ...disclosures]) };
 }

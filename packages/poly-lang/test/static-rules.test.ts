@@ -176,18 +176,7 @@ describe('what is not built', () => {
     ['lineage', inPolicy('never n "x": allow when lineage has "web"')],
     ['decision("…")', inPolicy('never n "x": allow when decision("d").conf < 0.5')],
     ['channel', machine('', 'channel: bool = true', 'channel c { source: 1 }')],
-    ['const', `${machine('', 'n: 0..N = 0', '')}\nconst N = 8`],
-    ['use', decl('use other.M')],
     ['policy', inPolicy('')],
-    ['const', decl('const N = 8')],
-    ['def', item('def full(): bool = n >= 3')],
-    ['quantity', decl('quantity Cents 0..100')],
-    ['reachable', item('reachable full: n == 3')],
-    ['c ? a : b', handler("n' = b ? 1 : 2")],
-    ['min(a, b)', handler("n' = min(n, 1)")],
-    ['[for … ]', handler("m' = [for i in 0..2: 0]")],
-    ['{ ...r }', handler("box' = { ...box, n: 1 }")],
-    ['after (e)', handler('after (n) s -> Go(0, 0) as t')],
   ])('%s is named, and is no syntax error', (subject, text) => {
     const { ok, problems } = analyze(text);
     expect([ok, ...new Set(problems.map(({ code }) => code))]).toEqual([false, 'PL0901']);

@@ -27,6 +27,8 @@ export interface Codec {
   formsAndIntents(log: StepLog): [IntentForm, Intent][];
 }
 
+const DELAY: Shape = { kind: 'int', bounds: null, check: null };
+
 /** The parameters that an intent's arguments fill. */
 export function paramsOf({ description }: MachineModule, form: IntentForm): readonly Place[] {
   if (form.kind === 'emit') return description.effects[form.effect].params;
@@ -34,17 +36,18 @@ export function paramsOf({ description }: MachineModule, form: IntentForm): read
   return form.kind === 'send' ? form.params : [];
 }
 
-/** Everything that follows a form's position in the log: a target, the arguments and an index. */
+/** Everything that follows a form's position in the log: a target, the arguments, an index and a delay. */
 export function intentLayout(module: MachineModule, form: IntentForm): Place[] {
   const index = 'timer' in form ? form.timer.index : null;
   return [
     { name: 'target', shape: rowOf(form.kind === 'send' ? [{ name: '', shape: IDENTITY }] : []) },
     { name: 'args', shape: rowOf(paramsOf(module, form)) },
     { name: 'index', shape: rowOf(index ? [{ name: '', shape: index }] : []) },
+    { name: 'delay', shape: rowOf(form.kind === 'after' && form.delayMs === null ? [{ name: '', shape: DELAY }] : []) },
   ];
 }
 
-function intentOf(form: IntentForm, [[target], args, index]: readonly (readonly Value[])[]): Intent {
+function intentOf(form: IntentForm, [[target], args, index, [delayMs]]: readonly (readonly Value[])[]): Intent {
   const timer = ({ name }: TimerForm): Timer => ({ name, index });
   switch (form.kind) {
     case 'emit':
@@ -52,7 +55,13 @@ function intentOf(form: IntentForm, [[target], args, index]: readonly (readonly 
     case 'send':
       return { kind: 'send', target, action: form.action, args };
     case 'after':
-      return { kind: 'after', delayMs: form.delayMs, action: form.action, args, timer: timer(form.timer) };
+      return {
+        kind: 'after',
+        delayMs: form.delayMs ?? (delayMs as number),
+        action: form.action,
+        args,
+        timer: timer(form.timer),
+      };
     case 'cancel':
       return { kind: 'cancel', timer: timer(form.timer) };
   }

@@ -111,11 +111,21 @@ export function partOf(operand: Operand, offset: number, shape: Shape): Operand 
   return { ...operand, offset: operand.offset + offset };
 }
 
-/** A copy in the module's scratch array, where it can be indexed and changed. Each place in the text has its own room. */
-export function inScratch(emitter: Emitter, operand: Operand, shape: Shape): Extract<Operand, { array: string }> {
-  const copy = { array: 'scratch', base: null, offset: emitter.scratchLength };
+/** Room in the module's scratch array. Each place in the text has its own. */
+export function scratchFor(emitter: Emitter, shape: Shape): Extract<Operand, { array: string }> {
+  const room = { array: 'scratch', base: null, offset: emitter.scratchLength };
   emitter.scratchLength += widthOf(shape);
-  for (const [at, slot] of slotsOf(operand, shape).entries()) line(emitter, `${slotOf(copy, at)} = ${slot};`);
+  return room;
+}
+
+export function assign(emitter: Emitter, target: Operand, value: Operand, shape: Shape): void {
+  for (const [at, slot] of slotsOf(value, shape).entries()) line(emitter, `${slotOf(target, at)} = ${slot};`);
+}
+
+/** A copy that can be indexed and changed. */
+export function inScratch(emitter: Emitter, operand: Operand, shape: Shape): Extract<Operand, { array: string }> {
+  const copy = scratchFor(emitter, shape);
+  assign(emitter, copy, operand, shape);
   return copy;
 }
 

@@ -1,9 +1,10 @@
 // An expression lowers to pure JavaScript, after any statements that it needs: loops, names and guards.
 import type { Bounds, Shape } from '@poly-lang/core';
-import { canStray, type Local, staticRange, type TypedExpr } from '@poly-lang/lang';
+import { canStray, type Local, staticRange, type TypedBinding, type TypedExpr } from '@poly-lang/lang';
 import {
   allOf,
   anyOf,
+  assign,
   block,
   captured,
   constantSlots,
@@ -18,6 +19,7 @@ import {
   type Operand,
   partOf,
   rejectIf,
+  scratchFor,
   settled,
   slotOf,
   slotsOf,
@@ -63,10 +65,17 @@ export function operand(emitter: Emitter, expr: TypedExpr): Operand {
     case 'withEntry': {
       const copy = inScratch(emitter, operand(emitter, expr.target), expr.type);
       const entry = entryOf(emitter, copy, expr.type, expr.key);
-      const slots = slotsOf(operand(emitter, expr.value), expr.value.type);
-      for (const [at, slot] of slots.entries()) line(emitter, `${slotOf(entry, at)} = ${slot};`);
+      assign(emitter, entry, operand(emitter, expr.value), expr.value.type);
       return copy;
     }
+    case 'let':
+      return operand(emitter, bodyOf(emitter, expr));
+    case 'conditional':
+      return conditional(emitter, expr);
+    case 'comprehension':
+      return comprehension(emitter, expr);
+    case 'extreme':
+      return { slots: [`Math.${expr.operator}(${scalar(emitter, expr.left)}, ${scalar(emitter, expr.right)})`] };
     case 'arithmetic':
       return { slots: [arithmetic(emitter, expr)] };
     default:
@@ -81,6 +90,39 @@ export function operand(emitter: Emitter, expr: TypedExpr): Operand {
 }
 
 export const scalar = (emitter: Emitter, expr: TypedExpr): string => slotOf(operand(emitter, expr), 0);
+
+export function bindLocal(emitter: Emitter, { local, value }: TypedBinding): void {
+  emitter.locals.set(local.id, settled(emitter, operand(emitter, value), value.type));
+}
+
+function bodyOf(emitter: Emitter, { bindings, body }: Of<'let'>): TypedExpr {
+  for (const binding of bindings) bindLocal(emitter, binding);
+  return body;
+}
+
+/** A branch's statements run only if it is taken. */
+function conditional(emitter: Emitter, { condition, consequent, alternate, type }: Of<'conditional'>): Operand {
+  const holds = test(emitter, condition);
+  const branches = [consequent, alternate].map((branch) => captured(emitter, () => operand(emitter, branch)));
+  if (widthOf(type) === 1 && branches.every(([lines]) => lines.length === 0))
+    return { slots: [`(${holds} ? ${branches.map(([, value]) => slotOf(value, 0)).join(' : ')})`] };
+  const result = scratchFor(emitter, type);
+  for (const [at, [lines, value]] of branches.entries()) {
+    block(emitter, at === 0 ? `if (${holds})` : 'else', () => {
+      for (const text of lines) line(emitter, text);
+      assign(emitter, result, value, type);
+    });
+  }
+  return result;
+}
+
+function comprehension(emitter: Emitter, { binder, over, body, type }: Of<'comprehension'>): Operand {
+  const result = scratchFor(emitter, type);
+  loop(emitter, binder, over, number(over.max), (key) =>
+    assign(emitter, { ...result, base: `${key} * ${widthOf(body.type)}` }, operand(emitter, body), body.type),
+  );
+  return result;
+}
 
 /** How far into a map the entry at `key` starts. */
 export function entryOffset(emitter: Emitter, map: Shape, key: TypedExpr): string {
@@ -107,7 +149,7 @@ function fitsInt32({ type }: TypedExpr): boolean {
   return !canStray(type) && min > -(2 ** 31) && max < 2 ** 31;
 }
 
-function guardExact(emitter: Emitter, name: string): void {
+export function guardExact(emitter: Emitter, name: string): void {
   rejectIf(emitter, `Math.abs(${name}) > ${Number.MAX_SAFE_INTEGER}`);
 }
 
@@ -178,6 +220,8 @@ export function test(emitter: Emitter, expr: TypedExpr): string {
   switch (expr.kind) {
     case 'constant':
       return String(expr.value);
+    case 'let':
+      return test(emitter, bodyOf(emitter, expr));
     case 'not':
       return `!${test(emitter, expr.operand)}`;
     case 'order':

@@ -18,11 +18,12 @@ export interface TimerForm {
   readonly index: Shape | null;
 }
 
-/** In the log an intent is its form's position, then the target of a send, its arguments, and a timer's index. */
+/** In the log an intent is its form's position, then the target of a send, its arguments, and a timer's index and computed delay. */
 export type IntentForm =
   | { readonly kind: 'emit'; readonly effect: number }
   | { readonly kind: 'send'; readonly action: string; readonly params: readonly Place[] }
-  | { readonly kind: 'after'; readonly delayMs: number; readonly action: number; readonly timer: TimerForm }
+  /** `delayMs` is null where the step works it out. */
+  | { readonly kind: 'after'; readonly delayMs: number | null; readonly action: number; readonly timer: TimerForm }
   | { readonly kind: 'cancel'; readonly timer: TimerForm };
 
 /** What an accepted step did, in text order. The caller owns it, so a step allocates nothing. */

@@ -26,7 +26,7 @@ import {
   slotOf,
   slotsOf,
 } from './emitter.ts';
-import { entryOffset, loop, operand, scalar, test } from './expressions.ts';
+import { bindLocal, entryOffset, guardExact, loop, operand, scalar, test } from './expressions.ts';
 import { type IntentForm, OUTSIDE_DOMAIN, type TimerForm } from './module.ts';
 import { offsetsOf, payloadOffset } from './slots.ts';
 
@@ -68,7 +68,7 @@ function lowerStatement(emitter: Emitter, forms: Forms, stmt: TypedStmt): Room {
       line(emitter, `return ${intern(emitter.reasons, stmt.reason)};`);
       return NO_ROOM;
     case 'let':
-      emitter.locals.set(stmt.local.id, settled(emitter, operand(emitter, stmt.value), stmt.value.type));
+      bindLocal(emitter, stmt);
       return NO_ROOM;
     case 'write':
       return lowerWrite(emitter, stmt);
@@ -147,7 +147,7 @@ function formAndValues(stmt: TypedIntent): [IntentForm, readonly TypedExpr[]] {
       return [{ kind: 'send', action: stmt.action, params: stmt.params }, [stmt.target, ...stmt.args]];
     case 'after':
       return [
-        { kind: 'after', delayMs: stmt.delayMs, action: stmt.action, timer: timerForm(stmt.timer) },
+        { kind: 'after', delayMs: stmt.times ? null : stmt.delayMs, action: stmt.action, timer: timerForm(stmt.timer) },
         [...stmt.args, ...timerIndex(stmt.timer)],
       ];
     case 'cancel':
@@ -155,9 +155,16 @@ function formAndValues(stmt: TypedIntent): [IntentForm, readonly TypedExpr[]] {
   }
 }
 
+function lowerDelay(emitter: Emitter, times: TypedExpr, unitMs: number): string {
+  const delayMs = named(emitter, `Math.max(0, ${scalar(emitter, times)}) * ${unitMs}`);
+  if (canStray(times.type)) guardExact(emitter, delayMs);
+  return delayMs;
+}
+
 function lowerIntent(emitter: Emitter, { forms, lengths }: Forms, stmt: TypedIntent): Room {
   const [form, values] = formAndValues(stmt);
-  const slots = values.flatMap((value) => slotsOf(operand(emitter, value), value.type));
+  const delay = stmt.kind === 'after' && stmt.times ? [lowerDelay(emitter, stmt.times, stmt.delayMs)] : [];
+  const slots = [...values.flatMap((value) => slotsOf(operand(emitter, value), value.type)), ...delay];
   const position = form.kind === 'emit' ? form.effect : forms.push(form) - 1;
   lengths[position] = 1 + slots.length;
   for (const slot of [position, ...slots]) line(emitter, `log.intents[intents++] = ${slot};`);

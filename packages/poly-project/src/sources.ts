@@ -1,12 +1,13 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { Failure, LIMITS, nearest, type Source } from '@poly-lang/core';
 import { type Decoded, decode } from './decode.ts';
+import { ifReadable, isSkipped, programsNear } from './neighbours.ts';
 
-export type ReadSource = Source & Decoded;
-
-/** A dot-file is an editor's lock or macOS's `._` twin, and a dot-folder a tool's own. */
-const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
+export interface ReadSource extends Source, Decoded {
+  /** Reads the files among which its `use` looks. */
+  readonly neighbours: () => readonly (Source & Decoded)[];
+}
 
 const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied. Make it readable.',
@@ -76,11 +77,31 @@ function identityOf(absolute: string): string {
   return statSync(absolute).isFile() ? realpathSync(absolute) : absolute;
 }
 
+/** Each is named as `file` is, in full or from `cwd`. `known` saves reading one again for the next file. */
+function neighboursOf(file: string, cwd: string, known: Map<string, Decoded>): (Source & Decoded)[] {
+  const seen = new Set<string>();
+  return programsNear(dirname(resolve(cwd, file))).flatMap((path) =>
+    ifReadable(() => {
+      const identity = identityOf(path);
+      if (seen.has(identity)) return [];
+      seen.add(identity);
+      const decoded = known.get(identity) ?? decode(firstBytes(path));
+      known.set(identity, decoded);
+      return [{ file: isAbsolute(file) ? path : relative(cwd, path), ...decoded }];
+    }),
+  );
+}
+
 /** Each named file, and every `.poly` file in and below each named folder, once. */
 export function readSources(paths: readonly string[], cwd: string): ReadSource[] {
   const seen = new Set<string>();
+  const known = new Map<string, Decoded>();
   return paths
     .flatMap((path) => filesAt(path, cwd))
     .filter((file) => seen.size < seen.add(reading(file, cwd, identityOf)).size)
-    .map((file) => ({ file, ...decode(reading(file, cwd, firstBytes)) }));
+    .map((file) => ({
+      file,
+      ...decode(reading(file, cwd, firstBytes)),
+      neighbours: () => neighboursOf(file, cwd, known),
+    }));
 }

@@ -40,7 +40,10 @@ export function probeOffsets({ properties }: MachineDescription): { state: numbe
   for (const [at, property] of properties.entries()) {
     const { kind } = property;
     offsets.state.push(
-      offsets.state[at] + (kind === 'liveness' ? 2 * property.cases : Number(kind === 'invariant' || kind === 'never')),
+      offsets.state[at] +
+        (kind === 'liveness'
+          ? 2 * property.cases
+          : Number(kind === 'invariant' || kind === 'reachable' || kind === 'never')),
     );
     offsets.step.push(offsets.step[at] + Number(kind === 'step' || kind === 'reject' || kind === 'never'));
   }

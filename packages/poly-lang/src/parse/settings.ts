@@ -1,5 +1,5 @@
 // `--set N=9`: each value is read as an expression, and must be of the kind that the program gives the constant.
-import type { Expr, Problem } from '@poly-lang/core';
+import type { Expr, Module, Problem } from '@poly-lang/core';
 import { respan } from '../respan.ts';
 import { type Constant, declared, evaluate } from './constants.ts';
 import { Cursor, Refusal } from './cursor.ts';
@@ -48,7 +48,31 @@ export function readSettings(tokens: readonly Token[], set: ReadonlyMap<string, 
       hint: `write ${wanted ? KINDS[wanted] : 'a value as the program would'}.`,
     };
     if (!value || !fits) throw new Refusal(problem);
-    values.set(name, respan(value, decl.value.span));
+    values.set(
+      name,
+      respan(value, () => decl.value.span),
+    );
   }
   return values;
+}
+
+/** The names of `set` that one of the texts declares as a constant, whether or not it parses. */
+export function namesSet(texts: readonly string[], set: ReadonlyMap<string, string> = new Map()): string[] {
+  const cursors = set.size > 0 ? texts.map((text) => new Cursor(tokenize(text))) : [];
+  return [...set.keys()].filter((name) => cursors.some((cursor) => cursor.declarationOf('const', name) !== undefined));
+}
+
+/** An error in a new value points at the old one, so it says where it came from. */
+export function blameSettings(
+  { decls }: Module,
+  problems: readonly Problem[],
+  set: ReadonlyMap<string, string> = new Map(),
+): Problem[] {
+  return problems.map((problem) => {
+    const constant = decls.find((decl) => decl.kind === 'const' && decl.value.span.start === problem.span.start);
+    const name = (constant?.kind === 'const' && constant.name.text.split('.').pop()) || '';
+    return set.has(name)
+      ? { ...problem, message: `with \`--set ${name}=${set.get(name)}\`, ${problem.message}` }
+      : problem;
+  });
 }

@@ -1,6 +1,9 @@
-// The arguments of actions and effects, and the two built-in tests, `emits` and `rejected`.
+// The arguments of actions, effects and functions, and the two built-in tests, `emits` and `rejected`.
 import { type Argument, type Call, type Entry, type Expr, type Ident, showCount } from '@poly-lang/core';
+import { typeExtreme } from './choices.ts';
+import { constantNamed, functionNamed, namesDefined, typeFunctionCall } from './definitions.ts';
 import { check, skipping } from './expressions.ts';
+import { hasConstantQuantities, reportComparison } from './quantities.ts';
 import { distinct, FAILED, positionOf, report, reportUnknown, type Scope } from './scope.ts';
 import type { EmissionFilter, TypedExpr } from './tree.ts';
 import { BOOL, type Member } from './type.ts';
@@ -15,6 +18,8 @@ export function inParamOrder(scope: Scope, call: Call, params: readonly Member[]
   const positions = named.map(({ key }) =>
     positionOf(unit, key, `parameter of \`${call.callee.text}\` called`, params),
   );
+  if (named.length > 0 && call.args.some(({ name }) => !name))
+    report(unit, 'PL0001', call, 'this call names some of its arguments and not others', 'name them all, or none.');
   if (positions.includes(-1) || (named.length > 0 && named.length < call.args.length)) return null;
   if (call.args.length !== params.length) {
     const message = `\`${call.callee.text}\` takes ${showCount(params.length, 'argument')}, and is given ${call.args.length}`;
@@ -44,7 +49,9 @@ export function typeEmits(scope: Scope, effects: readonly number[], given: reado
     const { name, params } = scope.machine?.effects[effect] ?? { name: '', params: [] };
     const values = entries.map(({ key, value }) => {
       const param = positionOf(scope.unit, key, `parameter of \`${name}\` called`, params);
-      return { param, value: param < 0 ? skipping(scope, value) : check(scope, value, params[param].shape) };
+      if (param < 0) return { param, value: skipping(scope, value) };
+      const typed = check({ ...scope, keepsQuantities: true }, value, params[param].shape);
+      return { param, value: hasConstantQuantities(typed) ? typed : reportComparison(scope.unit, value) };
     });
     return { effect, values };
   });
@@ -96,17 +103,24 @@ const HOMES: ReadonlyMap<string, string> = new Map([
   ['rejected', '`rejected` is for reject properties.'],
   ['count', '`count("kind")` is for path properties; to count values, write `count i in 0..3: P`.'],
   ['before', '`before` is for path properties.'],
+  ...['init', 'sum', 'all', 'any'].map((name) => [name, `\`${name}(e)\` is for configurations.`] as const),
 ]);
 
 export function typeCall(scope: Scope, call: Call): TypedExpr {
   const { callee, args } = call;
+  const def = functionNamed(scope, callee.text);
+  if (def) return typeFunctionCall(scope, def, call);
+  if (callee.text === 'min' || callee.text === 'max') return typeExtreme(scope, callee.text, call);
   if (callee.text === 'emits' && scope.setting === 'step') return emitsCall(scope, call);
   if (callee.text === 'rejected' && scope.setting === 'reject') {
     const reason = args.length === 1 && !args[0].name ? args[0].value : undefined;
     if (reason?.kind === 'string') return { kind: 'rejected', type: BOOL, reason: reason.value };
     return report(scope.unit, 'PL1201', call, '`rejected` takes one reason', 'write `rejected("too-late")`.');
   }
-  const known = scope.setting === 'step' ? ['emits'] : scope.setting === 'reject' ? ['rejected'] : [];
-  const hint = HOMES.get(callee.text) ?? (known.length > 0 ? undefined : 'write the expression out.');
+  const tests = scope.setting === 'step' ? ['emits'] : scope.setting === 'reject' ? ['rejected'] : [];
+  const known = [...namesDefined(scope, 'def'), ...tests, 'min', 'max'];
+  const hint = constantNamed(scope.unit, callee.text)
+    ? `\`${callee.text}\` is a constant: leave out the parentheses.`
+    : HOMES.get(callee.text);
   return reportUnknown(scope.unit, callee, 'function here called', known, hint);
 }

@@ -3,12 +3,14 @@ import { infer, skipping } from './expressions.ts';
 import { needForContext } from './literals.ts';
 import { CONF_RULE, reportMismatch, reportMisuse } from './mismatch.ts';
 import { findConstructor, isAction, joinPath, nameOf } from './names.ts';
+import { comparesQuantities } from './quantities.ts';
 import { charge, FAILED, positionOf, report, type Scope } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
 import { BOOL, isUnknown, measure, sameType } from './type.ts';
 
 /** Types first the side that knows its own type, and the other side by it. */
-function operands(scope: Scope, left: Expr, right: Expr): [TypedExpr, TypedExpr] {
+function operands(outer: Scope, left: Expr, right: Expr): [TypedExpr, TypedExpr] {
+  const scope = { ...outer, keepsQuantities: true };
   if (needForContext(scope, left) > needForContext(scope, right)) {
     const second = infer(scope, right);
     return [infer(scope, left, second.type), second];
@@ -25,7 +27,7 @@ function comparable(scope: Scope, where: Expr, left: TypedExpr, right: TypedExpr
     reportMismatch(scope.unit, where, right.type, left.type);
     return false;
   }
-  if (left.type.kind !== 'conf') return true;
+  if (left.type.kind !== 'conf') return comparesQuantities(scope, where, left, right);
   const [param, constant] = left.kind === 'param' ? [left, right] : [right, left];
   if (param.kind !== 'param' || constant.kind !== 'constant') {
     report(scope.unit, 'PL1205', { span: where.span }, 'this compares one `Conf` with another', CONF_RULE);
@@ -78,7 +80,8 @@ export function typeOrder(scope: Scope, operator: OrderOperator, leftSyntax: Exp
   return comparable(scope, rightSyntax, left, right) ? { kind: 'order', type: BOOL, operator, left, right } : FAILED;
 }
 
-export function typeIn(scope: Scope, expr: Extract<Expr, { kind: 'in' }>): TypedExpr {
+export function typeIn(outer: Scope, expr: Extract<Expr, { kind: 'in' }>): TypedExpr {
+  const scope = { ...outer, keepsQuantities: true };
   if (isAction(scope, expr.target)) return actionAmong(scope, expr.options);
   const target = infer(scope, expr.target);
   const options = expr.options.map((syntax) => {

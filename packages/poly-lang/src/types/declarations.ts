@@ -13,12 +13,17 @@ import {
   type TypeSyntax,
   type Value,
 } from '@poly-lang/core';
+import { declareDefinitions, newDefinitions, tryDefinitions } from './definitions.ts';
 import { constantOf } from './expressions.ts';
 import { misuseCode } from './mismatch.ts';
 import { joinPath, rangeType } from './names.ts';
+import { reportQuantity } from './quantities.ts';
 import {
   distinct,
+  homeOf,
+  nameIn,
   newScope,
+  newTally,
   report,
   reportOverLimit,
   reportUnknown,
@@ -36,6 +41,7 @@ import {
   isUnknown,
   type Member,
   mapOf,
+  quantityOf,
   refTo,
   STRING,
   showType,
@@ -52,14 +58,29 @@ const BUILT_IN: ReadonlyMap<string, Type> = new Map([
   ['Content', identity('Content')],
 ]);
 
-const isTypeDecl = (decl: Decl): decl is TypeDecl => ['union', 'record', 'claims', 'opaque'].includes(decl.kind);
+export const BUILT_IN_TYPES: readonly string[] = [...BUILT_IN.keys()];
+
+const isTypeDecl = (decl: Decl): decl is TypeDecl =>
+  ['union', 'record', 'claims', 'opaque', 'quantity'].includes(decl.kind);
 
 export function declareTypes(decls: readonly Decl[], problems: Problem[]): Unit {
   const typeDecls = new Map<string, TypeDecl>();
   const owners = new Map<string, string[]>();
   const resolved = new Map<string, Type>();
   const resolving = new Set<string>();
-  const unit: Unit = { decls, problems, findings: [], typeDecls, owners, signatures: new Map(), typeNamed };
+  const unit: Unit = {
+    decls,
+    problems,
+    findings: [],
+    typeDecls,
+    owners,
+    definitions: newDefinitions(),
+    trials: newTally(),
+    cuts: new Map(),
+    depth: 0,
+    signatures: new Map(),
+    typeNamed,
+  };
   const scope = newScope(unit, null);
 
   function typeNamed(name: Ident): Type {
@@ -74,7 +95,7 @@ export function declareTypes(decls: readonly Decl[], problems: Problem[]): Unit 
     if (resolving.size > LIMITS.typeNesting)
       reportOverLimit(unit, name, 'the nesting of this type', LIMITS.typeNesting, 'flatten it.');
     resolving.add(name.text);
-    const type = withinLimits(unit, decl.name, declaredType(scope, decl));
+    const type = withinLimits(unit, decl.name, declaredType({ ...scope, home: homeOf(name.text) }, decl));
     resolving.delete(name.text);
     resolved.set(name.text, type);
     return type;
@@ -87,17 +108,23 @@ export function declareTypes(decls: readonly Decl[], problems: Problem[]): Unit 
     }
     typeDecls.set(decl.name.text, decl);
     if (decl.kind !== 'union') continue;
-    for (const name of new Set(decl.constructors.map(({ name }) => name.text))) {
+    for (const name of new Set(decl.constructors.map(({ name }) => nameIn(homeOf(decl.name.text), name.text)))) {
       owners.set(name, [...(owners.get(name) ?? []).slice(0, 4), decl.name.text]);
     }
   }
+  declareDefinitions(unit);
   for (const { name } of typeDecls.values()) typeNamed(name);
+  tryDefinitions(scope);
   return unit;
 }
 
 function declaredType(scope: Scope, decl: TypeDecl): Type {
   const name = decl.name.text;
   if (decl.kind === 'opaque') return identity(name);
+  if (decl.kind === 'quantity') {
+    const range = rangeType(scope.unit, decl.range);
+    return range.kind === 'int' ? { ...range, quantity: name } : range;
+  }
   if (decl.kind !== 'union') return { kind: 'record', name, fields: members(scope, decl.fields, 'field'), check: null };
   const constructors = distinct(scope.unit, decl.constructors, 'the constructor', (each) => each.name).map((each) => ({
     name: each.name.text,
@@ -141,6 +168,7 @@ function resolveType(unit: Unit, syntax: TypeSyntax): Type {
 function keyType(unit: Unit, syntax: TypeSyntax): Type {
   const key = resolveType(unit, syntax);
   if (isUnknown(key) || (key.kind === 'union' && isEnum(key))) return key;
+  if (quantityOf(key)) return reportQuantity(unit, syntax, 'a map cannot be keyed by a quantity').type;
   if (key.kind !== 'int' || !key.bounds) {
     return report(
       unit,
@@ -158,7 +186,7 @@ function keyType(unit: Unit, syntax: TypeSyntax): Type {
 function withCheck(scope: Scope, type: Type, clause: CheckClause): Type {
   if (type.kind === 'map') return { ...type, entry: withCheck(scope, type.entry, clause) };
   if (isUnknown(type)) return type;
-  if (type.kind === 'identity' || type.kind === 'conf') {
+  if (type.kind === 'identity' || type.kind === 'conf' || quantityOf(type)) {
     const message = `\`${showType(type)}\` takes no \`check\` clause`;
     return report(scope.unit, misuseCode(type), clause.domain, message, 'remove it: the check chooses its own values.')
       .type;

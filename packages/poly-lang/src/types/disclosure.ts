@@ -1,6 +1,7 @@
 // PL1301: follows each `disclosed` parameter through lets, binders and fields to the payloads of irreversible effects.
 // Only data flows count: a condition on the parameter does not carry it into a branch.
 import type { MachineDescription, Problem, Shape } from '@poly-lang/core';
+import { CALCULATE_OUTSIDE } from './quantities.ts';
 import type { Local, TypedBlock, TypedExpr, TypedStmt } from './tree.ts';
 
 /** The parameter that a value may hold, or the same for each of its parts. All entries of a map share one key. */
@@ -81,6 +82,14 @@ export function findDisclosures(
         return join(taintOf(expr.target), asEntry(expr.key, expr.value));
       case 'not':
         return taintOf(expr.operand);
+      case 'let':
+        for (const { local, value } of expr.bindings) setLocal(local, taintOf(value));
+        return taintOf(expr.body);
+      case 'conditional':
+        return join(taintOf(expr.consequent), taintOf(expr.alternate));
+      case 'comprehension':
+        return ofParts([[ENTRY, taintOf(expr.body)]]);
+      case 'extreme':
       case 'arithmetic':
       case 'order':
       case 'logic':
@@ -123,8 +132,7 @@ export function findDisclosures(
       const origin = ofAll(stmt.args);
       const { name } = effects[stmt.effect];
       const message = `the disclosed value ${origin} reaches the irreversible effect \`${name}\``;
-      const hint =
-        'at run time it may be one that was never checked. Make the parameter `strict`, and widen its `check` if need be.';
+      const hint = `at run time it may be one that was never checked. Make the parameter \`strict\`, or for real amounts a \`quantity\`. ${CALCULATE_OUTSIDE}`;
       if (origin) found.set(stmt.effect, { code: 'PL1301', span: stmt.span, subject: name, message, hint });
     }
   }

@@ -1,5 +1,5 @@
 // What the check explores: which types have a finite domain, how large it is, and how many stand-ins each needs.
-import type { Place, Shape } from '@poly-lang/core';
+import type { Bounds, Place, Shape } from '@poly-lang/core';
 import { sizeOf } from './intervals.ts';
 import { type Member, membersOf, type Type } from './type.ts';
 
@@ -58,16 +58,19 @@ export interface Holdings {
   /** Each action's parameters and claims together. */
   readonly carried: readonly (readonly Member[])[];
   readonly watched: readonly Type[];
+  /** Left out where only the stand-ins are wanted. */
+  readonly stretches?: (quantity: string, range: Bounds) => number[];
 }
 
 export type Position = 'state' | 'param' | 'claims';
 
-/** Makes the function that turns members into places: the same types, with this machine's stand-ins. */
+/** Makes the function that turns members into places: the same types, with this machine's stand-ins and the stretches. */
 export function placer({
   machine,
   fields,
   carried,
   watched,
+  stretches,
 }: Holdings): (members: readonly Member[], position: Position) => Place[] {
   const counts = new Map<string, number>();
 
@@ -92,6 +95,9 @@ export function placer({
         const none = position === 'state' || (position === 'param' && canBeNone);
         return { ...type, standIns, self: type.type === `Ref<${machine}>`, none };
       }
+      case 'int':
+        if (!type.quantity || !type.bounds || !stretches) return type;
+        return { ...type, check: { kind: 'values', values: stretches(type.quantity, type.bounds), disclosed: true } };
       case 'map':
         return { kind: 'map', size: type.size, keys: type.keys, entry: shapeOf(type.entry, position) };
       case 'record':

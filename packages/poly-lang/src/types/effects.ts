@@ -14,7 +14,17 @@ import { storedType } from './declarations.ts';
 import { constantOf } from './expressions.ts';
 import { reportMismatch } from './mismatch.ts';
 import { nameOf } from './names.ts';
-import { distinct, type EffectSignature, positionOf, report, reportUnknown, type Unit } from './scope.ts';
+import { passes } from './quantities.ts';
+import {
+  distinct,
+  type EffectSignature,
+  homeOf,
+  nameIn,
+  positionOf,
+  report,
+  reportUnknown,
+  type Unit,
+} from './scope.ts';
 import type { MachineScope } from './statements.ts';
 import { CONF, INT, identity, type Member, sameType, showType, type Type } from './type.ts';
 
@@ -280,6 +290,7 @@ function typeCompletion(
   function argument(expr: Expr, expected: Type): CompletionArgument {
     const agree = (found: Type | undefined): void => {
       if (found && !sameType(found, expected)) reportMismatch(unit, expr, found, expected);
+      else if (found) passes(scope, expr, found, expected);
     };
     if (expr.kind === 'member' && expr.target.kind === 'name' && expr.target.name === result?.text) {
       if (decided) agree(decided[positionOf(unit, expr.member, "field of a decision's result called", decided)]?.shape);
@@ -322,7 +333,7 @@ export function checkGateDeclarations(unit: Unit): void {
     unit,
     decls.filter((decl) => decl.kind === 'audience'),
     'the declaration',
-    ({ span }) => ({ text: 'audience', span }),
+    ({ span, classes }) => ({ text: nameIn(homeOf(classes[0].text), 'audience'), span }),
   );
   for (const { classes } of orders) distinct(unit, classes, 'the audience class', (name) => name);
   for (const { scopes } of distinct(

@@ -1,17 +1,30 @@
 // Types flow both ways: `infer` takes the expected type as a hint for literals, and `check` then insists on it.
-import type { Expr, Span, Value } from '@poly-lang/core';
+import type { Expr, Ident, Span, Value } from '@poly-lang/core';
 import { typeCall } from './calls.ts';
+import { checkConditional, typeConditional } from './choices.ts';
 import { typeEquality, typeIn, typeIs, typeOrder } from './comparisons.ts';
+import { constantNamed } from './definitions.ts';
 import { fold } from './fold.ts';
 import { intervalOf, sizeOf } from './intervals.ts';
-import { typeBraces, typeConstruct, typeList, typeNumber } from './literals.ts';
+import { typeBraces, typeComprehension, typeConstruct, typeList, typeNumber, typeUpdate } from './literals.ts';
 import { CONF_RULE, reportMismatch, reportMisuse } from './mismatch.ts';
-import { bareConstructor, isAction, isVariable, nameOf, overType, readField, typeName } from './names.ts';
-import { bind, charge, FAILED, positionOf, report, type Scope } from './scope.ts';
+import {
+  bareConstructor,
+  hasConstructor,
+  isAction,
+  isVariable,
+  nameOf,
+  overType,
+  readField,
+  typeName,
+} from './names.ts';
+import { placed, reportQuantity } from './quantities.ts';
+import { bind, charge, deeper, FAILED, positionOf, report, type Scope } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
 import {
   BOOL,
   canStray,
+  INT,
   integer,
   isUnknown,
   type MapType,
@@ -27,7 +40,10 @@ type Of<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 type Arithmetic = Extract<TypedExpr, { kind: 'arithmetic' }>['operator'];
 
 export function infer(scope: Scope, expr: Expr, expected?: Type): TypedExpr {
-  charge(scope, expr, 1);
+  return deeper(scope, expr, () => typeNode(scope, expr, expected));
+}
+
+function typeNode(scope: Scope, expr: Expr, expected: Type | undefined): TypedExpr {
   switch (expr.kind) {
     case 'int':
     case 'decimal':
@@ -80,6 +96,16 @@ export function infer(scope: Scope, expr: Expr, expected?: Type): TypedExpr {
       return typeBraces(scope, expr, expected);
     case 'list':
       return typeList(scope, expr, expected);
+    case 'conditional':
+      return typeConditional(scope, expr, expected);
+    case 'comprehension':
+      return typeComprehension(scope, expr, expected);
+    case 'update':
+      return typeUpdate(scope, expr, expected);
+    case 'each': {
+      const hint = 'over a map, write a quantifier, as in `forall i in 0..3: m[i]`.';
+      return report(scope.unit, 'PL5403', expr, '`[*]` is for the groups of a configuration', hint);
+    }
   }
 }
 
@@ -98,8 +124,10 @@ export function kept(scope: Scope, expr: Expr, expected?: Type): TypedExpr {
 }
 
 export function check(scope: Scope, expr: Expr, expected: Type): TypedExpr {
+  if (expr.kind === 'conditional') return deeper(scope, expr, () => checkConditional(scope, expr, expected));
   const typed = kept(scope, expr, expected);
-  return sameType(typed.type, expected) ? typed : reportMismatch(scope.unit, expr, typed.type, expected);
+  if (!sameType(typed.type, expected)) return reportMismatch(scope.unit, expr, typed.type, expected);
+  return placed(scope, expr, typed, expected);
 }
 
 export function condition(scope: Scope, expr: Expr): TypedExpr {
@@ -112,14 +140,20 @@ export function condition(scope: Scope, expr: Expr): TypedExpr {
 
 export function integerOperand(scope: Scope, expr: Expr): TypedExpr {
   const typed = infer(scope, expr);
-  return typed.type.kind === 'int' ? typed : reportMisuse(scope.unit, expr, typed.type, 'an integer');
+  if (typed.type.kind !== 'int') return reportMisuse(scope.unit, expr, typed.type, 'an integer');
+  const { quantity } = typed.type;
+  return quantity ? reportQuantity(scope.unit, expr, `expected an integer, found the quantity \`${quantity}\``) : typed;
 }
 
 /** Undefined once it has been reported. */
 export function constantOf(scope: Scope, expr: Expr, expected: Type): Value | undefined {
   const { problems } = scope.unit;
   const problemsBefore = problems.length;
-  const typed = check({ ...scope, setting: 'constant', action: null, bindings: null }, expr, expected);
+  const typed = check(
+    { ...scope, setting: 'constant', action: null, bindings: null, trial: scope.trial && 'constant' },
+    expr,
+    expected,
+  );
   if (problems.length > problemsBefore || isUnknown(expected)) return undefined;
   const value = fold(typed);
   if (value === undefined && problems.length === 0)
@@ -130,7 +164,7 @@ export function constantOf(scope: Scope, expr: Expr, expected: Type): Value | un
 export function checkKey(scope: Scope, expr: Expr, map: MapType): TypedExpr {
   const key = map.keys ? check(scope, expr, map.key) : integerOperand(scope, expr);
   const { min, max } = staticRange(key.type);
-  if (isUnknown(key.type) || (min >= 0 && max < map.size)) return key;
+  if (isUnknown(key.type) || scope.trial === 'function' || (min >= 0 && max < map.size)) return key;
   const message = `this index has the range ${min}..${max}, and the map's keys are ${showType(map.key)}`;
   const hint = 'conditions do not narrow a range. Give the index a narrower type, or bring it inside with `%`.';
   return report(scope.unit, 'PL1201', { span: expr.span }, message, hint);
@@ -142,13 +176,17 @@ export const literal = (value: number): TypedExpr => ({
   value,
 });
 
+function isTypeName(scope: Scope, target: Of<'name'>, member: Ident): boolean {
+  const { unit } = scope;
+  if (!unit.typeDecls.has(target.name) || isVariable(scope, target.name)) return false;
+  return !constantNamed(unit, target.name) || hasConstructor(unit.typeNamed(nameOf(target)), member.text);
+}
+
 function typeMember(scope: Scope, { target, member }: Of<'member'>): TypedExpr {
   if (target.kind === 'name') {
     if (target.name === 'pre' && scope.setting !== 'constant') return readField(scope, member, false);
     if (target.name === 'post' && scope.setting === 'step') return readField(scope, member, true);
-    if (scope.unit.typeDecls.has(target.name) && !isVariable(scope, target.name)) {
-      return bareConstructor(scope, [nameOf(target), member], undefined);
-    }
+    if (isTypeName(scope, target, member)) return bareConstructor(scope, [nameOf(target), member], undefined);
   }
   const record = infer(scope, target);
   const { type } = record;
@@ -211,6 +249,7 @@ function arithmetic(
   right: TypedExpr,
 ): TypedExpr {
   if (isUnknown(left.type) || isUnknown(right.type)) return FAILED;
+  if (scope.trial === 'function') return { kind: 'arithmetic', type: INT, operator, left, right };
   const { min, max } = staticRange(right.type);
   if ((operator === '/' || operator === '%') && min <= 0 && max >= 0) {
     const hint = 'conditions do not narrow a range. Give the divisor a type without 0.';
@@ -257,6 +296,7 @@ function typeQuantified(scope: Scope, expr: Of<'quantified'>): TypedExpr {
   }
   const body = integerOperand(inner, expr.body);
   if (isUnknown(body.type)) return FAILED;
+  if (scope.trial === 'function') return { kind: 'quantified', type: INT, quantifier, binder, over, body };
   const range = intervalOf('*', staticRange(body.type), { min: cases, max: cases });
   if (!range) return reportInexact(scope, expr);
   return { kind: 'quantified', type: integer(range, canStray(body.type)), quantifier, binder, over, body };

@@ -1,10 +1,22 @@
 // Numbers, and the literals of constructors, records and maps. A literal's type is widened to hold what was put in
 // it, so that static ranges stay true of a part that has left its declared range.
 import { type Entry, type Expr, isEnum, type Span, showCount } from '@poly-lang/core';
+import { constantNamed, tryConstant } from './definitions.ts';
 import { check, kept, literal, skipping } from './expressions.ts';
-import { CONF_RULE } from './mismatch.ts';
-import { findConstructor, isVariable } from './names.ts';
-import { distinct, FAILED, report, reportUnknown, type Scope, withinLimits } from './scope.ts';
+import { sizeOf } from './intervals.ts';
+import { CONF_RULE, reportMisuse } from './mismatch.ts';
+import { findConstructor, isVariable, nameOf, overType, ownersOf } from './names.ts';
+import {
+  bind,
+  distinct,
+  FAILED,
+  homeOf,
+  positionOf,
+  report,
+  reportUnknown,
+  type Scope,
+  withinLimits,
+} from './scope.ts';
 import type { TypedExpr } from './tree.ts';
 import {
   CONF,
@@ -15,6 +27,7 @@ import {
   type Member,
   mapOf,
   showType,
+  staticRange,
   staticType,
   type Type,
 } from './type.ts';
@@ -23,12 +36,26 @@ type Of<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 
 /** 0 for an expression with a type of its own, and more the more it depends on the type expected of it. */
 export function needForContext(scope: Scope, expr: Expr): number {
-  const ofConstructor = (name: string): number => (scope.unit.owners.get(name)?.length === 1 ? 1 : 4);
+  const ofConstructor = (name: string): number => (ownersOf(scope, name).length === 1 ? 1 : 4);
   switch (expr.kind) {
-    case 'name':
+    case 'name': {
       if (isVariable(scope, expr.name)) return 0;
+      const constant = constantNamed(scope.unit, expr.name);
+      if (constant) {
+        const tried = tryConstant(scope.unit, constant, nameOf(expr));
+        return !tried || tried.scalar ? 1 : needForContext({ ...scope, machine: null, bindings: null }, constant.value);
+      }
       if (expr.name === 'none') return 4;
       return ['true', 'false', 'self'].includes(expr.name) ? 1 : ofConstructor(expr.name);
+    }
+    case 'conditional':
+      return Math.min(needForContext(scope, expr.consequent), needForContext(scope, expr.alternate));
+    case 'comprehension': {
+      const bindings = { name: expr.binder, value: FAILED, outer: scope.bindings, used: false };
+      return needForContext({ ...scope, bindings }, expr.body) < 4 ? 2 : 4;
+    }
+    case 'update':
+      return needForContext(scope, expr.base);
     case 'construct':
       return expr.path.length > 1 ? 0 : ofConstructor(expr.path[0].text);
     case 'int':
@@ -138,7 +165,8 @@ function typeEntries(
   const needs = entry ? [] : values.map((value) => needForContext(scope, value));
   const surest = needs.reduce((best, need, at) => (need < needs[best] ? at : best), entry ? -1 : 0);
   const first = entry ? FAILED : kept(scope, values[surest]);
-  const parts = values.map((value, at) => (at === surest ? first : check(scope, value, entry ?? first.type)));
+  const others = entry ? scope : { ...scope, keepsQuantities: true };
+  const parts = values.map((value, at) => (at === surest ? first : check(others, value, entry ?? first.type)));
   const widened = parts.reduce((type, part) => hull(type, part.type), entry ?? first.type);
   return { kind: 'compound', type: withinLimits(scope.unit, where, mapOf(key, widened)), tag: null, parts };
 }
@@ -171,6 +199,51 @@ export function typeList(scope: Scope, expr: Of<'list'>, expected: Type | undefi
   return skipAll(scope, items);
 }
 
+export function typeComprehension(scope: Scope, expr: Of<'comprehension'>, expected: Type | undefined): TypedExpr {
+  const { unit } = scope;
+  const key = overType(unit, expr.over);
+  const over = staticRange(key);
+  const { scope: inner, local: binder } = bind({ ...scope, copies: scope.copies * sizeOf(over) }, expr.binder, key);
+  if (over.min !== 0) {
+    const hint = `write \`0..${over.max - over.min}\` and shift the index.`;
+    return skipping(inner, expr.body, report(unit, 'PL1602', expr.over, "a map's keys must start at 0", hint));
+  }
+  if (isUnknown(key) || (expected && isUnknown(expected))) return skipping(inner, expr.body);
+  const entry = expected?.kind === 'map' ? expected.entry : undefined;
+  const body = entry ? check(inner, expr.body, entry) : kept(inner, expr.body);
+  const type = withinLimits(unit, expr, mapOf(key, hull(entry ?? body.type, body.type)));
+  return { kind: 'comprehension', type, binder, over, body };
+}
+
+/** `{ ...r, f: e }` is the literal that takes each other field from `r`, which is evaluated once. */
+export function typeUpdate(scope: Scope, expr: Of<'update'>, expected: Type | undefined): TypedExpr {
+  const { unit } = scope;
+  const base = kept(scope, expr.base, expected);
+  const { type } = base;
+  const declared = type.kind === 'record' && !isUnknown(type) && unit.typeNamed({ text: type.name, span: expr.span });
+  if (type.kind !== 'record' || !declared || declared.kind !== 'record') {
+    reportMisuse(unit, expr.base, type, 'a record');
+    return skipAll(scope, valuesOf(expr.entries));
+  }
+  const { local, binding } = bind(scope, { text: '', span: expr.span }, type);
+  const fields = [...type.fields];
+  const parts = fields.map(
+    ({ shape }, member): TypedExpr => ({ kind: 'member', type: shape, target: binding.value, member }),
+  );
+  for (const { key, value } of distinct(unit, expr.entries, 'the field', (entry) => entry.key)) {
+    const at = positionOf(unit, key, `field of \`${type.name}\` called`, fields);
+    if (at < 0) {
+      skipping(scope, value);
+      continue;
+    }
+    const { name, shape } = declared.fields[at];
+    parts[at] = check(scope, value, shape);
+    fields[at] = { name, shape: hull(staticType(shape), parts[at].type) };
+  }
+  const body: TypedExpr = { kind: 'compound', type: { ...type, fields }, tag: null, parts };
+  return { kind: 'let', type: body.type, bindings: [{ local, value: base }], body };
+}
+
 export function typeBraces(scope: Scope, expr: Of<'braces'>, expected: Type | undefined): TypedExpr {
   const isExpected = expected?.kind === 'record' || expected?.kind === 'map';
   const type = isExpected ? expected : typeWithKeys(scope, expr);
@@ -192,7 +265,8 @@ function typeWithKeys(scope: Scope, expr: Of<'braces'>): Type {
   const keys = new Set(expr.entries.map(({ key }) => key.text));
   const having = (kinds: readonly string[]): Type[] =>
     [...unit.typeDecls.values()].flatMap((decl) => {
-      const members = decl.kind === 'union' ? decl.constructors : decl.kind === 'opaque' ? [] : decl.fields;
+      if (homeOf(decl.name.text) !== scope.home) return [];
+      const members = decl.kind === 'union' ? decl.constructors : 'fields' in decl ? decl.fields : [];
       const matches =
         kinds.includes(decl.kind) && members.length === keys.size && members.every(({ name }) => keys.has(name.text));
       return matches ? [unit.typeNamed(decl.name)] : [];

@@ -16,14 +16,17 @@ import {
   type Value,
 } from '@poly-lang/core';
 import { members } from './declarations.ts';
+import { declareFunctions, tryDefinitions } from './definitions.ts';
 import { confPoints, domainSize, hasFiniteDomain, placer } from './domains.ts';
 import { kindOf, typeEffect } from './effects.ts';
 import { condition, constantOf } from './expressions.ts';
 import { checkPaths } from './paths.ts';
 import { typeProperty } from './properties.ts';
+import { CALCULATE_OUTSIDE, stretchesOf } from './quantities.ts';
 import {
   charge,
   distinct,
+  homeOf,
   newScope,
   positionOf,
   report,
@@ -60,15 +63,14 @@ const itemsOf = <Kind extends Item['kind']>({ items }: MachineDecl, kind: Kind):
   items.filter((item): item is Of<Kind> => item.kind === kind);
 
 const isProperty = (item: Item): item is Property =>
-  !['terminal', 'guard', 'action', 'handler', 'effect'].includes(item.kind);
+  !['terminal', 'guard', 'action', 'handler', 'effect', 'def'].includes(item.kind);
 
 const recordOf = (fields: readonly Member[]): RecordType => ({ kind: 'record', name: '', fields, check: null });
 
 function requireFinite(unit: Unit, declared: readonly Typed[], resolved: readonly Member[]): void {
   for (const { name, shape } of resolved) {
     const where = hasFiniteDomain(shape) ? undefined : declared.find((each) => each.name.text === name)?.name;
-    const hint =
-      'give each `int` and `string` in it a domain, as in `int check 0..3` or `string check { "a", "b" }`, or use a range.';
+    const hint = `give each \`int\` and \`string\` in it a domain, as in \`int check 0..3\` or \`string check { "a", "b" }\`, or use a range, or for real amounts a \`quantity\`. ${CALCULATE_OUTSIDE}`;
     if (where) report(unit, 'PL1101', where, `\`${name}\` has no finite domain`, hint);
   }
 }
@@ -80,6 +82,7 @@ function chargeForTypes(scope: Scope, where: { span: Span }, declared: readonly 
 
 export function outline(unit: Unit, decl: MachineDecl): Outline {
   const scope = newScope(unit, { name: decl.name.text, fields: [], actions: [], effects: [] });
+  declareFunctions(unit, decl);
   const sized = (where: Ident, declared: readonly Typed[], role: 'field' | 'parameter'): readonly Member[] =>
     withinLimits(unit, where, recordOf(members(scope, declared, role))).fields;
   const fields = distinct(unit, decl.fields, 'the field', ({ name }) => name);
@@ -163,9 +166,15 @@ function typeHandler(outer: MachineScope, item: HandlerItem, action: number): Ty
   return { item, claims, body, unrolledSize: tally.unrolledSize - sizeBefore };
 }
 
-export function typeMachine(unit: Unit, modulePath: string, { decl, signature, ...declared }: Outline): TypedMachine {
+/** The result is to be called once every machine has been typed, since each may cut the stretches of a quantity. */
+export function typeMachine(
+  unit: Unit,
+  modulePath: string,
+  { decl, signature, ...declared }: Outline,
+): () => TypedMachine {
   const scope: MachineScope = { ...newScope(unit, signature), machine: signature };
   const { tally } = scope;
+  tryDefinitions(scope);
   const initial = declared.fields.map((field, at) => initialValue(scope, field, signature.fields[at]));
 
   const handlers: (TypedHandler | undefined)[] = signature.actions.map(() => undefined);
@@ -192,59 +201,67 @@ export function typeMachine(unit: Unit, modulePath: string, { decl, signature, .
   }));
   const propertyItems = distinct(unit, decl.items.filter(isProperty), 'the property', ({ name }) => name);
   const properties = propertyItems.map((item) =>
-    metered(item.kind !== 'invariant' && item.kind !== 'liveness', () => typeProperty(scope, item)),
+    metered(!['invariant', 'reachable', 'liveness'].includes(item.kind), () => typeProperty(scope, item)),
   );
 
-  const carried = signature.actions.map(({ params }, at) => [...params, ...(handlers[at]?.claims ?? [])]);
-  const watched = properties.flatMap(({ watches }) => watches ?? []);
-  const places = placer({ machine: signature.name, fields: signature.fields, carried, watched });
-  const actions = signature.actions.map(({ name, params }, action): ActionDescription => {
-    const claims = handlers[action]?.claims;
-    const withPoints = places(params, 'param').map((place, param) => {
-      if (place.shape.kind !== 'conf') return place;
-      const compared = tally.comparisons.filter((each) => each.action === action && each.param === param);
+  return () => {
+    const carried = signature.actions.map(({ params }, at) => [...params, ...(handlers[at]?.claims ?? [])]);
+    const watched = properties.flatMap(({ watches }) => watches ?? []);
+    const places = placer({
+      machine: signature.name,
+      fields: signature.fields,
+      carried,
+      watched,
+      stretches: (quantity, range) => stretchesOf(unit, quantity, range),
+    });
+    const actions = signature.actions.map(({ name, params }, action): ActionDescription => {
+      const claims = handlers[action]?.claims;
+      const withPoints = places(params, 'param').map((place, param) => {
+        if (place.shape.kind !== 'conf') return place;
+        const compared = tally.comparisons.filter((each) => each.action === action && each.param === param);
+        return {
+          ...place,
+          shape: { ...place.shape, points: confPoints(compared.map(({ thousandths }) => thousandths)) },
+        };
+      });
       return {
-        ...place,
-        shape: { ...place.shape, points: confPoints(compared.map(({ thousandths }) => thousandths)) },
+        name,
+        params: withPoints,
+        claims: claims ? places(claims, 'claims') : null,
+        handled: handlers[action] !== undefined,
       };
     });
-    return {
-      name,
-      params: withPoints,
-      claims: claims ? places(claims, 'claims') : null,
-      handled: handlers[action] !== undefined,
+    const description: MachineDescription = {
+      name: homeOf(signature.name) ? signature.name : `${modulePath}.${signature.name}`,
+      service: decl.service,
+      fields: places(signature.fields, 'state'),
+      actions,
+      effects: effects.map((effect, at) => ({ ...effect, params: places(signature.effects[at].params, 'state') })),
+      properties: properties.map((property) => property.description),
     };
-  });
-  const description: MachineDescription = {
-    name: `${modulePath}.${signature.name}`,
-    service: decl.service,
-    fields: places(signature.fields, 'state'),
-    actions,
-    effects: effects.map((effect, at) => ({ ...effect, params: places(signature.effects[at].params, 'state') })),
-    properties: properties.map((property) => property.description),
-  };
-  const costs = actions.map(({ params, claims }, at) => ({
-    where: declared.actions[at],
-    offers: domainSize([...params, ...(claims ?? [])]),
-    parts: measure(recordOf(carried[at])).parts - 1,
-    size: sizePerStep + (handlers[at]?.unrolledSize ?? 0),
-  }));
-  return {
-    name: signature.name,
-    description,
-    spans: {
-      machine: decl.span,
-      actions: declared.actions.map((action, at) => (handlers[at]?.item ?? action).span),
-      effects: declared.effects.map(({ span }) => span),
-      properties: propertyItems.map(({ span }) => span),
-    },
-    initial,
-    terminal,
-    guards,
-    handlers: handlers.map((handler) => handler?.body ?? null),
-    stateProbes: properties.flatMap(({ stateProbes }) => stateProbes ?? []),
-    stepProbes: properties.flatMap(({ stepProbes }) => stepProbes ?? []),
-    workPerState: sizePerState + checkOfferLimits(unit, costs),
+    const costs = actions.map(({ params, claims }, at) => ({
+      where: declared.actions[at],
+      offers: domainSize([...params, ...(claims ?? [])]),
+      parts: measure(recordOf(carried[at])).parts - 1,
+      size: sizePerStep + (handlers[at]?.unrolledSize ?? 0),
+    }));
+    return {
+      name: signature.name,
+      description,
+      spans: {
+        machine: decl.span,
+        actions: declared.actions.map((action, at) => (handlers[at]?.item ?? action).span),
+        effects: declared.effects.map(({ span }) => span),
+        properties: propertyItems.map(({ span }) => span),
+      },
+      initial,
+      terminal,
+      guards,
+      handlers: handlers.map((handler) => handler?.body ?? null),
+      stateProbes: properties.flatMap(({ stateProbes }) => stateProbes ?? []),
+      stepProbes: properties.flatMap(({ stepProbes }) => stepProbes ?? []),
+      workPerState: sizePerState + checkOfferLimits(unit, costs),
+    };
   };
 }
 

@@ -12,7 +12,8 @@ export function misuseCode(type: Type): Code {
 
 export const CONF_RULE = 'a `Conf` can only be compared with a constant from 0 to 1, in thousandths.';
 
-const describe = (type: Type): string => (type.kind === 'int' ? 'an integer' : `\`${showType(type)}\``);
+const describe = (type: Type): string =>
+  type.kind === 'int' && !type.quantity ? 'an integer' : `\`${showType(type)}\``;
 
 /** An operation that this type does not have. `wanted` is what would do, such as "an integer". */
 export function reportMisuse(unit: Unit, where: { span: Span }, found: Type, wanted: string): TypedExpr {

@@ -1,6 +1,7 @@
 // What a name means where it stands.
 import { type Expr, type Ident, isEnum, type Over, type Path, type RangeSyntax, unionValue } from '@poly-lang/core';
-import { FAILED, positionOf, report, reportUnknownOrUnbuilt, type Scope, type Unit } from './scope.ts';
+import { constantNamed, functionNamed, namesDefined, typeConstant } from './definitions.ts';
+import { FAILED, homeOf, nameIn, positionOf, report, reportUnknownOrUnbuilt, type Scope, type Unit } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
 import { BOOL, integer, isUnknown, refTo, showType, staticType, type Type, type UnionType } from './type.ts';
 
@@ -93,6 +94,10 @@ export function hasConstructor(type: Type | undefined, name: string): type is Un
   return type?.kind === 'union' && type.constructors.some((each) => each.name === name);
 }
 
+/** The unions of the scope's own module that have this constructor. */
+export const ownersOf = ({ unit, home }: Scope, name: string): readonly string[] =>
+  unit.owners.get(nameIn(home, name)) ?? [];
+
 export const KEYWORD_CONSTANTS: readonly string[] = ['true', 'false', 'none', 'self'];
 
 function keywordConstant(scope: Scope, name: Ident, expected: Type | undefined): TypedExpr {
@@ -117,6 +122,8 @@ function keywordConstant(scope: Scope, name: Ident, expected: Type | undefined):
 
 export function typeName(scope: Scope, name: Ident, expected: Type | undefined): TypedExpr {
   if (isVariable(scope, name.text)) return readVariable(scope, name);
+  const constant = constantNamed(scope.unit, name.text);
+  if (constant) return typeConstant(scope, constant, name, expected);
   if (!hasConstructor(expected, name.text) && KEYWORD_CONSTANTS.includes(name.text))
     return keywordConstant(scope, name, expected);
   return bareConstructor(scope, [name], expected);
@@ -154,11 +161,12 @@ export function findConstructor(scope: Scope, path: Path, expected: Type | undef
 function ownerOf(scope: Scope, name: Ident, expected: Type | undefined): Type {
   if (hasConstructor(expected, name.text)) return expected;
   const { unit } = scope;
-  const owners = unit.owners.get(name.text) ?? [];
+  const owners = ownersOf(scope, name.text);
   // In `action == Go`, where `action` cannot be read, that is the one mistake.
   if (expected && isUnknown(expected) && scope.machine?.actions.some((action) => action.name === name.text))
     return expected;
-  if (owners.length === 0) return reportUnknownName(scope, name).type;
+  if (owners.length === 0 && expected && isUnknown(expected) && foreignOwner(scope, name.text)) return expected;
+  if (owners.length === 0) return reportUnknownName(scope, name, expected).type;
   if (owners.length === 1 || (expected && !isUnknown(expected)))
     return unit.typeNamed({ text: owners[0], span: name.span });
   if (expected) return expected;
@@ -166,20 +174,33 @@ function ownerOf(scope: Scope, name: Ident, expected: Type | undefined): Type {
   return report(unit, 'PL1005', name, message, `say which, as in \`${owners[0]}.${name.text}\`.`).type;
 }
 
-function reportUnknownName(scope: Scope, name: Ident): TypedExpr {
+function foreignOwner({ unit }: Scope, name: string): string | undefined {
+  return [...unit.owners].find(([key]) => key.endsWith(`.${name}`))?.[1][0];
+}
+
+function reportUnknownName(scope: Scope, name: Ident, expected: Type | undefined): TypedExpr {
+  const constructors = [
+    ...[...scope.unit.owners.keys()].filter((key) => homeOf(key) === scope.home),
+    ...(expected?.kind === 'union' ? expected.constructors.map((each) => each.name) : []),
+  ];
   const known = [...paramsOf(scope), ...fieldsOf(scope)].map((member) => member.name);
   for (let binding = scope.bindings; binding; binding = binding.outer) known.push(binding.name.text);
   return reportUnknownOrUnbuilt(
     scope.unit,
     name,
     'name',
-    [...known, ...scope.unit.owners.keys(), 'true', 'false', 'none'],
+    [...known, ...namesDefined(scope, 'const'), ...constructors, 'true', 'false', 'none'],
     outOfReach(scope, name.text),
   );
 }
 
 /** Why a name that exists elsewhere cannot be read here. */
-function outOfReach({ machine, setting }: Scope, name: string): string | undefined {
+function outOfReach(scope: Scope, name: string): string | undefined {
+  const { machine, setting } = scope;
+  if (functionNamed(scope, name)) return `\`${name}\` is a function: call it, as in \`${name}(…)\`.`;
+  const foreign = foreignOwner(scope, name);
+  if (foreign)
+    return `it is a constructor of \`${foreign}\`, which is in another module: write \`${foreign}.${name}\`.`;
   if (name === 'post') return '`post.f` is for step properties.';
   if (name === 'action') return '`action` is for guards, and for step and reject properties.';
   if (machine?.fields.some((field) => field.name === name))

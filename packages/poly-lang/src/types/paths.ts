@@ -31,10 +31,15 @@ export function checkPaths(scope: MachineScope, handler: Ident, body: TypedBlock
   const spellings = new Map<string, number>();
 
   function symbolOf(expr: TypedExpr, part = -1): number {
+    /** The locals that the expression itself binds, which have other ids wherever else it is written. */
+    const own = new Map<number, number>();
     const spell = (key: string, node: unknown): unknown => {
       if (key === 'type') return undefined;
       const { kind, id = -1 } = (node ?? {}) as { kind?: string; id?: number };
-      return kind === 'local' ? { constant: constants.get(id), symbol: symbols.get(id) ?? `bound ${id}` } : node;
+      if (key === 'binder' || key === 'local') return own.set(id, own.size).size;
+      if (kind !== 'local') return node;
+      if (own.has(id)) return { own: own.get(id) };
+      return { constant: constants.get(id), symbol: symbols.get(id) ?? `bound ${id}` };
     };
     const constant = fold(expr, constants);
     const spelling = `${part} ${constant === undefined ? JSON.stringify(expr, spell) : JSON.stringify(constant)}`;

@@ -1,7 +1,8 @@
 import { type Entry, type Expr, type Ident, misfit, type Pattern } from '@poly-lang/core';
+import { constantNamed } from './definitions.ts';
 import { constantOf } from './expressions.ts';
 import { reportMismatch } from './mismatch.ts';
-import { findConstructor, hasConstructor, joinPath, nameOf } from './names.ts';
+import { findConstructor, hasConstructor, joinPath, nameOf, ownersOf } from './names.ts';
 import { type Binding, bind, distinct, positionOf, report, type Scope } from './scope.ts';
 import type { TypedPattern } from './tree.ts';
 import { isUnknown, sameType, showType, type Type, UNKNOWN } from './type.ts';
@@ -17,9 +18,9 @@ const ANY: TypedPattern = { kind: 'any', binder: null };
 
 /** A name is a constant if there is one of that name, and otherwise a binder. */
 function isConstant(scope: Scope, name: string, type: Type): boolean {
-  if (name === 'true' || name === 'false') return true;
+  if (name === 'true' || name === 'false' || constantNamed(scope.unit, name)) return true;
   if (name === 'none' || name === 'self') return type.kind === 'identity' || hasConstructor(type, name);
-  return name !== '_' && scope.unit.owners.has(name);
+  return hasConstructor(type, name) || ownersOf(scope, name).length > 0;
 }
 
 export function typePattern(outer: Scope, syntax: Pattern, subject: Type): TypedArmHead {
@@ -28,7 +29,6 @@ export function typePattern(outer: Scope, syntax: Pattern, subject: Type): Typed
   let scope = outer;
 
   function binder(name: Ident, type: Type): TypedPattern {
-    if (name.text === '_') return ANY;
     const bound = bind(scope, name, type);
     scope = bound.scope;
     bindings.push(bound.binding);
@@ -36,6 +36,7 @@ export function typePattern(outer: Scope, syntax: Pattern, subject: Type): Typed
   }
 
   function leaf(expr: Expr, type: Type): TypedPattern {
+    if (expr.kind === 'name' && expr.name === '_') return ANY;
     if (expr.kind === 'name' && !isConstant(outer, expr.name, type)) return binder(nameOf(expr), type);
     if (expr.kind === 'name' && hasConstructor(type, expr.name)) {
       const tag = type.constructors.findIndex(({ name }) => name === expr.name);
@@ -57,8 +58,7 @@ export function typePattern(outer: Scope, syntax: Pattern, subject: Type): Typed
 
   function whole({ path, entries }: Pattern): TypedPattern {
     const [{ text: name, span }] = path;
-    const isLeaf = path.length === 1 && entries.length === 0 && (name === '_' || !hasConstructor(subject, name));
-    if (isLeaf) return leaf({ kind: 'name', name, span }, subject);
+    if (path.length === 1 && entries.length === 0) return leaf({ kind: 'name', name, span }, subject);
     const found = findConstructor(outer, path, subject);
     if (found && !sameType(found.type, subject)) reportMismatch(unit, joinPath(path), found.type, subject);
     if (!found || subject.kind !== 'union' || !sameType(found.type, subject) || isUnknown(subject)) {

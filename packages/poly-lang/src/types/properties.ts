@@ -4,10 +4,11 @@ import { condition } from './expressions.ts';
 import { sizeOf } from './intervals.ts';
 import { reportMismatch } from './mismatch.ts';
 import { overType } from './names.ts';
+import { reportQuantity } from './quantities.ts';
 import { bind, positionOf, report } from './scope.ts';
 import type { MachineScope } from './statements.ts';
 import type { ProbeGroup, TypedExpr } from './tree.ts';
-import { BOOL, sameType, staticRange, type Type } from './type.ts';
+import { BOOL, holdsQuantity, sameType, staticRange, type Type } from './type.ts';
 
 export interface TypedProperty {
   readonly description: PropertyDescription;
@@ -30,9 +31,10 @@ export function typeProperty(machineScope: MachineScope, property: Property): Ty
   const name = property.name.text;
   switch (property.kind) {
     case 'invariant':
+    case 'reachable':
       return {
-        description: { name, kind: 'invariant' },
-        stateProbes: probe(condition(scope, property.condition), true),
+        description: { name, kind: property.kind },
+        stateProbes: probe(condition(scope, property.condition), property.kind === 'invariant'),
       };
     case 'stepProperty':
     case 'rejectProperty': {
@@ -63,6 +65,11 @@ function typeLiveness(scope: MachineScope, property: Extract<Property, { kind: '
   const over = type ? staticRange(type) : { min: 0, max: 0 };
   const bound = forall && type && bind({ ...scope, copies: sizeOf(over) }, forall.binder, type);
   const inner = bound?.scope ?? scope;
+  for (const { instance, action } of property.fair.flat()) {
+    const hint = `write just \`${action.text}\`, or move the property into a configuration.`;
+    if (instance)
+      report(scope.unit, 'PL1001', instance.name, `a machine has no instance \`${instance.name.text}\``, hint);
+  }
   const fair = property.fair.map((group) =>
     group.map(({ action, perData }) => ({
       action: positionOf(scope.unit, action, 'action', scope.machine.actions),
@@ -121,5 +128,6 @@ function typePathProperty(scope: MachineScope, property: Extract<Property, { kin
     });
   const odd = watches.find((type) => !sameType(type, watches[0]));
   if (per && odd) reportMismatch(unit, per, odd, watches[0]);
+  if (per && watches.some(holdsQuantity)) reportQuantity(unit, per, 'a property cannot be `per` a quantity');
   return { description: { name: property.name.text, kind: 'path', rules, per: per?.text ?? null }, watches };
 }

@@ -10,10 +10,11 @@ import {
   showNumber,
 } from '@poly-lang/core';
 import { UNBUILT_WORDS, unbuilt } from '../unbuilt.ts';
+import type { Definitions } from './definitions.ts';
 import type { Local, TypedExpr } from './tree.ts';
 import { type Member, measure, type Type, UNKNOWN } from './type.ts';
 
-export type TypeDecl = Extract<Decl, { kind: 'union' | 'record' | 'claims' | 'opaque' }>;
+export type TypeDecl = Extract<Decl, { kind: 'union' | 'record' | 'claims' | 'opaque' | 'quantity' }>;
 
 /** What is known of the module being typed. */
 export interface Unit {
@@ -22,8 +23,15 @@ export interface Unit {
   readonly problems: Problem[];
   readonly findings: Problem[];
   readonly typeDecls: ReadonlyMap<string, TypeDecl>;
-  /** The unions that have a constructor of each name. */
+  /** The unions that have a constructor of each name, which for a used module's is dotted. */
   readonly owners: ReadonlyMap<string, readonly string[]>;
+  readonly definitions: Definitions;
+  /** What trying the constants and functions adds up. */
+  readonly trials: Tally;
+  /** Where the stretches of each quantity start. */
+  readonly cuts: Map<string, Set<number>>;
+  /** Of the expression being typed, counted through constants and calls. */
+  depth: number;
   readonly signatures: Map<string, Signature>;
   /** The declared type of this name, resolved on first use. */
   readonly typeNamed: (name: Ident) => Type;
@@ -73,11 +81,33 @@ export interface Scope {
   readonly bindings: Binding | null;
   /** How many times unrolling copies this place. */
   readonly copies: number;
+  /** The used module whose text this is, or '' for the file's own. */
+  readonly home: string;
+  /** Set while a definition is typed by itself. A function's static ranges are then unknown, as they come from each call. */
+  readonly trial: 'constant' | 'function' | null;
+  /** Set where a quantity may not be passed into a plain integer. */
+  readonly keepsQuantities: boolean;
 }
 
+export const homeOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf('.')));
+
+export const nameIn = (home: string, name: string): string => (home ? `${home}.${name}` : name);
+
+export const newTally = (): Tally => ({ locals: 0, unrolledSize: 0, matchCases: 0, comparisons: [] });
+
 export function newScope(unit: Unit, machine: Signature | null): Scope {
-  const tally = { locals: 0, unrolledSize: 0, matchCases: 0, comparisons: [] };
-  return { unit, machine, tally, setting: 'constant', action: null, bindings: null, copies: 1 };
+  return {
+    unit,
+    machine,
+    tally: newTally(),
+    setting: 'constant',
+    action: null,
+    bindings: null,
+    copies: 1,
+    home: homeOf(machine?.name ?? ''),
+    trial: null,
+    keepsQuantities: false,
+  };
 }
 
 /** Ends the typing of a module, when going on would take long or tell nothing more. */
@@ -181,8 +211,22 @@ export function bind<Outer extends Scope>(
 export function charge(scope: Scope, where: { span: Span }, size: number): void {
   scope.tally.unrolledSize += scope.copies * size;
   if (scope.tally.unrolledSize <= LIMITS.unrolledSize) return;
-  const what = 'the size of this machine, with every `for` and quantifier unrolled,';
-  reportOverLimit(scope.unit, where, what, LIMITS.unrolledSize, 'loop over smaller ranges.');
+  const whose = scope.trial ? 'the constants and functions' : 'this machine';
+  const what = `the size of ${whose}, with every \`for\`, quantifier, constant and call written out,`;
+  reportOverLimit(scope.unit, where, what, LIMITS.unrolledSize, 'loop over smaller ranges, and nest fewer calls.');
+}
+
+/** The parser bounds the depth of one expression, but not of what its constants and calls stand for. */
+export function deeper(scope: Scope, where: { span: Span }, type: () => TypedExpr): TypedExpr {
+  const { unit } = scope;
+  charge(scope, where, 1);
+  if (++unit.depth > LIMITS.nesting) {
+    const what = 'the nesting of this expression, with its constants and calls written out,';
+    reportOverLimit(unit, { span: where.span }, what, LIMITS.nesting, 'shorten the chain of definitions.');
+  }
+  const typed = type();
+  unit.depth--;
+  return typed;
 }
 
 export function withinLimits<Sized extends Type>(unit: Unit, where: { span: Span }, type: Sized): Sized {

@@ -5,9 +5,10 @@ import { check, checkKey, condition, infer, integerOperand, kept, skipping } fro
 import { sizeOf } from './intervals.ts';
 import { reportMismatch, reportMisuse } from './mismatch.ts';
 import { typePattern } from './patterns.ts';
+import { placed, reportQuantity } from './quantities.ts';
 import { bind, charge, distinct, FAILED, positionOf, report, type Scope, type Signature } from './scope.ts';
-import type { TypedBlock, TypedIntent, TypedStmt, TypedTimer } from './tree.ts';
-import { integer, isUnknown, measure, sameType, staticRange, UNKNOWN } from './type.ts';
+import type { TypedBlock, TypedExpr, TypedIntent, TypedStmt, TypedTimer } from './tree.ts';
+import { holdsQuantity, integer, isUnknown, measure, sameType, staticRange, UNKNOWN } from './type.ts';
 
 type Of<Kind extends Stmt['kind']> = Extract<Stmt, { kind: Kind }>;
 
@@ -107,10 +108,12 @@ function typeWrite(scope: MachineScope, stmt: Of<'write' | 'writeEntry'>): Typed
     return { ...write, key: skipping(scope, stmt.key), value: skipping(scope, stmt.value) };
   }
   if (!sameType(target.type, type)) reportMismatch(unit, base, target.type, type);
-  const [key, value] = [checkKey(scope, stmt.key, target.type), check(scope, stmt.value, target.type.entry)];
+  const entry = type.kind === 'map' && sameType(target.type, type) ? type.entry : target.type.entry;
+  const [key, value] = [checkKey(scope, stmt.key, target.type), check(scope, stmt.value, entry)];
   if (target.kind === 'field' && target.field === field) return { ...write, key, value };
   charge(scope, stmt, measure(type).parts);
-  return { ...write, value: { kind: 'withEntry', type: target.type, target, key, value } };
+  const copied = sameType(target.type, type) ? placed(scope, base, target, type) : target;
+  return { ...write, value: { kind: 'withEntry', type: copied.type, target: copied, key, value } };
 }
 
 function typeMatch(scope: MachineScope, stmt: Of<'match'>): TypedStmt {
@@ -137,7 +140,17 @@ function typeMatch(scope: MachineScope, stmt: Of<'match'>): TypedStmt {
 }
 
 function typeTimer(scope: Scope, { name, index }: TimerKey): TypedTimer {
-  return { name: name.text, index: index && kept(scope, index) };
+  const typed = index && kept(scope, index);
+  if (index && typed && holdsQuantity(typed.type)) reportQuantity(scope.unit, index, 'a quantity cannot index a timer');
+  return { name: name.text, index: typed };
+}
+
+function typeDelay(scope: Scope, expr: Expr, unitMs: number): TypedExpr {
+  const times = infer(scope, expr);
+  if (times.type.kind !== 'int') return reportMisuse(scope.unit, expr, times.type, 'an integer');
+  if (staticRange(times.type).max * unitMs <= Number.MAX_SAFE_INTEGER) return times;
+  const message = 'this delay can be over 2^53 − 1 milliseconds';
+  return report(scope.unit, 'PL1201', { span: expr.span }, message, 'give it a narrower type, or cap it with `min`.');
 }
 
 function typeIntent(scope: MachineScope, stmt: Of<'emit' | 'decide' | 'send' | 'after' | 'cancel'>): TypedIntent {
@@ -146,9 +159,10 @@ function typeIntent(scope: MachineScope, stmt: Of<'emit' | 'decide' | 'send' | '
   if (stmt.kind === 'cancel') return { kind: 'cancel', timer: typeTimer(scope, stmt.key), span };
   const { call } = stmt;
   if (stmt.kind === 'after') {
+    const times = stmt.times && typeDelay(scope, stmt.times, stmt.delayMs);
     const action = positionOf(unit, call.callee, 'action', machine.actions);
     const args = typeArguments(scope, call, machine.actions[action]?.params);
-    return { kind: 'after', delayMs: stmt.delayMs, action, args, timer: typeTimer(scope, stmt.key), span };
+    return { kind: 'after', delayMs: stmt.delayMs, times, action, args, timer: typeTimer(scope, stmt.key), span };
   }
   if (stmt.kind === 'send') {
     const target = infer(scope, stmt.target);

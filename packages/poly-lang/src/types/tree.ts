@@ -20,13 +20,17 @@ export interface Local {
   readonly type: Type;
 }
 
+export interface TypedBinding {
+  readonly local: Local;
+  readonly value: TypedExpr;
+}
+
 export interface EmissionFilter {
   readonly effect: number;
   readonly values: readonly { readonly param: number; readonly value: TypedExpr }[];
 }
 
 export type TypedExpr = { readonly type: Type } & Readonly<
-  /** A scalar, or a constructor without payload. */
   | { kind: 'constant'; value: Value }
   /** A record, a map, or with a `tag` a constructor's payload. */
   | { kind: 'compound'; tag: number | null; parts: readonly TypedExpr[] }
@@ -34,6 +38,11 @@ export type TypedExpr = { readonly type: Type } & Readonly<
   | { kind: 'param'; action: number; param: number }
   | { kind: 'claims'; action: number }
   | { kind: 'local'; id: number }
+  /** A call with its function's body in place, or a record update. */
+  | { kind: 'let'; bindings: readonly TypedBinding[]; body: TypedExpr }
+  | { kind: 'conditional'; condition: TypedExpr; consequent: TypedExpr; alternate: TypedExpr }
+  | { kind: 'extreme'; operator: 'min' | 'max'; left: TypedExpr; right: TypedExpr }
+  | { kind: 'comprehension'; binder: Local; over: Bounds; body: TypedExpr }
   | { kind: 'member'; target: TypedExpr; member: number }
   | { kind: 'entry'; target: TypedExpr; key: TypedExpr }
   | { kind: 'withEntry'; target: TypedExpr; key: TypedExpr; value: TypedExpr }
@@ -71,7 +80,15 @@ export interface TypedArm {
 export type TypedIntent = { readonly span: Span } & Readonly<
   | { kind: 'emit'; effect: number; args: readonly TypedExpr[] }
   | { kind: 'send'; target: TypedExpr; action: string; params: readonly Member[]; args: readonly TypedExpr[] }
-  | { kind: 'after'; delayMs: number; action: number; args: readonly TypedExpr[]; timer: TypedTimer }
+  /** With `times`, the delay is that many of `delayMs`. */
+  | {
+      kind: 'after';
+      delayMs: number;
+      times: TypedExpr | null;
+      action: number;
+      args: readonly TypedExpr[];
+      timer: TypedTimer;
+    }
   | { kind: 'cancel'; timer: TypedTimer }
 >;
 
@@ -121,7 +138,10 @@ export interface TypedMachine {
   readonly workPerState: number;
 }
 
-export type Analysis =
+export type Analysis = {
+  /** The names of `Surroundings.set` that are constants of the module, or of one that it uses. */
+  readonly set: readonly string[];
+} & (
   | {
       readonly ok: true;
       readonly parsed: Module;
@@ -131,4 +151,5 @@ export type Analysis =
       /** Findings that need no search. */
       readonly problems: readonly Problem[];
     }
-  | { readonly ok: false; readonly problems: readonly Problem[] };
+  | { readonly ok: false; readonly problems: readonly Problem[] }
+);

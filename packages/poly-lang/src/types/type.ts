@@ -61,6 +61,10 @@ export function mapOf(key: Type, entry: Type): MapType {
   return { kind: 'map', key, size: keys?.length ?? staticRange(key).max + 1, keys, entry };
 }
 
+export const quantityOf = (type: Type): string | undefined => (type.kind === 'int' ? type.quantity : undefined);
+
+export const holdsQuantity = (type: Type): boolean => measure(type).holdsQuantity;
+
 export function canStray(type: Type): boolean {
   return type.kind === 'int' && type.bounds === null;
 }
@@ -122,10 +126,11 @@ export function hull(a: Type, b: Type): Type {
   if (a === b || isUnknown(a) || isUnknown(b)) return a;
   if (a.kind === 'int' && b.kind === 'int') {
     const [left, right] = [staticRange(a), staticRange(b)];
-    return integer(
+    const both = integer(
       { min: Math.min(left.min, right.min), max: Math.max(left.max, right.max) },
       canStray(a) || canStray(b),
     );
+    return a.quantity ? { ...both, quantity: a.quantity } : both;
   }
   if (a.kind === 'map' && b.kind === 'map') return { ...a, entry: hull(a.entry, b.entry) };
   if (a.kind === 'record' && b.kind === 'record') return { ...a, fields: hullOfMembers(a.fields, b.fields) };
@@ -154,6 +159,7 @@ export interface Measure {
   /** In the type written out in full: a map's entry counts once, and every constructor and listed value counts. */
   readonly terms: number;
   readonly depth: number;
+  readonly holdsQuantity: boolean;
 }
 
 const measures = new WeakMap<Type, Measure>();
@@ -169,6 +175,7 @@ export function measure(type: Type): Measure {
     terms: inner.reduce((sum, { terms }) => sum + terms, 1 + listed + named),
     parts: 1 + (type.kind === 'map' ? type.size : 1) * inner.reduce((sum, { parts }) => sum + parts, 0),
     depth: 1 + inner.reduce((deepest, { depth }) => Math.max(deepest, depth), 0),
+    holdsQuantity: quantityOf(type) !== undefined || inner.some((part) => part.holdsQuantity),
   };
   measures.set(type, result);
   return result;
@@ -177,7 +184,7 @@ export function measure(type: Type): Measure {
 export function showType(type: Type): string {
   switch (type.kind) {
     case 'int':
-      return type.bounds ? `${type.bounds.min}..${type.bounds.max}` : 'int';
+      return type.quantity ?? (type.bounds ? `${type.bounds.min}..${type.bounds.max}` : 'int');
     case 'conf':
       return 'Conf';
     case 'identity':
