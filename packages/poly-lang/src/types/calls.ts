@@ -119,7 +119,7 @@ export function typeCall(scope: Scope, call: Call): TypedExpr {
   }
   const tests = scope.setting === 'step' ? ['emits'] : scope.setting === 'reject' ? ['rejected'] : [];
   const known = [...namesDefined(scope, 'def'), ...tests, 'min', 'max'];
-  const hint = constantNamed(scope.unit, callee.text)
+  const hint = constantNamed(scope, callee.text)
     ? `\`${callee.text}\` is a constant: leave out the parentheses.`
     : HOMES.get(callee.text);
   return reportUnknown(scope.unit, callee, 'function here called', known, hint);

@@ -67,13 +67,18 @@ export function tryDefinitions(scope: Scope): void {
   }
 }
 
-export function constantNamed({ definitions }: Unit, name: string): Constant | undefined {
-  const found = definitions.ofModule.get(name);
+/** A used module does not see the names of the file that uses it. */
+function definitionNamed({ unit, home }: Scope, name: string): Constant | Def | undefined {
+  return homeOf(name) === home ? unit.definitions.ofModule.get(name) : undefined;
+}
+
+export function constantNamed(scope: Scope, name: string): Constant | undefined {
+  const found = definitionNamed(scope, name);
   return found?.kind === 'const' ? found : undefined;
 }
 
 export function functionNamed(scope: Scope, name: string): Def | undefined {
-  const found = ownFunctions(scope)?.get(name) ?? scope.unit.definitions.ofModule.get(name);
+  const found = ownFunctions(scope)?.get(name) ?? definitionNamed(scope, name);
   return found?.kind === 'def' ? found : undefined;
 }
 

@@ -179,7 +179,7 @@ export const literal = (value: number): TypedExpr => ({
 function isTypeName(scope: Scope, target: Of<'name'>, member: Ident): boolean {
   const { unit } = scope;
   if (!unit.typeDecls.has(target.name) || isVariable(scope, target.name)) return false;
-  return !constantNamed(unit, target.name) || hasConstructor(unit.typeNamed(nameOf(target)), member.text);
+  return !constantNamed(scope, target.name) || hasConstructor(unit.typeNamed(nameOf(target)), member.text);
 }
 
 function typeMember(scope: Scope, { target, member }: Of<'member'>): TypedExpr {

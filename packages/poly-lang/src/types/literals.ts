@@ -20,6 +20,7 @@ import {
 import type { TypedExpr } from './tree.ts';
 import {
   CONF,
+  covering,
   hull,
   integer,
   isUnknown,
@@ -40,7 +41,7 @@ export function needForContext(scope: Scope, expr: Expr): number {
   switch (expr.kind) {
     case 'name': {
       if (isVariable(scope, expr.name)) return 0;
-      const constant = constantNamed(scope.unit, expr.name);
+      const constant = constantNamed(scope, expr.name);
       if (constant) {
         const tried = tryConstant(scope.unit, constant, nameOf(expr));
         return !tried || tried.scalar ? 1 : needForContext({ ...scope, machine: null, bindings: null }, constant.value);
@@ -136,7 +137,7 @@ function typeMembers(
   return parts
     ? {
         parts,
-        fields: declared.map(({ name, shape }, at) => ({ name, shape: hull(staticType(shape), parts[at].type) })),
+        fields: declared.map(({ name, shape }, at) => ({ name, shape: covering(staticType(shape), parts[at].type) })),
       }
     : null;
 }
@@ -167,7 +168,8 @@ function typeEntries(
   const first = entry ? FAILED : kept(scope, values[surest]);
   const others = entry ? scope : { ...scope, keepsQuantities: true };
   const parts = values.map((value, at) => (at === surest ? first : check(others, value, entry ?? first.type)));
-  const widened = parts.reduce((type, part) => hull(type, part.type), entry ?? first.type);
+  const put = parts.map(({ type }) => type).reduce(hull);
+  const widened = covering(entry ?? put, put);
   return { kind: 'compound', type: withinLimits(scope.unit, where, mapOf(key, widened)), tag: null, parts };
 }
 
@@ -211,7 +213,7 @@ export function typeComprehension(scope: Scope, expr: Of<'comprehension'>, expec
   if (isUnknown(key) || (expected && isUnknown(expected))) return skipping(inner, expr.body);
   const entry = expected?.kind === 'map' ? expected.entry : undefined;
   const body = entry ? check(inner, expr.body, entry) : kept(inner, expr.body);
-  const type = withinLimits(unit, expr, mapOf(key, hull(entry ?? body.type, body.type)));
+  const type = withinLimits(unit, expr, mapOf(key, covering(entry ?? body.type, body.type)));
   return { kind: 'comprehension', type, binder, over, body };
 }
 
@@ -238,7 +240,7 @@ export function typeUpdate(scope: Scope, expr: Of<'update'>, expected: Type | un
     }
     const { name, shape } = declared.fields[at];
     parts[at] = check(scope, value, shape);
-    fields[at] = { name, shape: hull(staticType(shape), parts[at].type) };
+    fields[at] = { name, shape: covering(staticType(shape), parts[at].type) };
   }
   const body: TypedExpr = { kind: 'compound', type: { ...type, fields }, tag: null, parts };
   return { kind: 'let', type: body.type, bindings: [{ local, value: base }], body };

@@ -122,7 +122,7 @@ function keywordConstant(scope: Scope, name: Ident, expected: Type | undefined):
 
 export function typeName(scope: Scope, name: Ident, expected: Type | undefined): TypedExpr {
   if (isVariable(scope, name.text)) return readVariable(scope, name);
-  const constant = constantNamed(scope.unit, name.text);
+  const constant = constantNamed(scope, name.text);
   if (constant) return typeConstant(scope, constant, name, expected);
   if (!hasConstructor(expected, name.text) && KEYWORD_CONSTANTS.includes(name.text))
     return keywordConstant(scope, name, expected);

@@ -18,7 +18,7 @@ const ANY: TypedPattern = { kind: 'any', binder: null };
 
 /** A name is a constant if there is one of that name, and otherwise a binder. */
 function isConstant(scope: Scope, name: string, type: Type): boolean {
-  if (name === 'true' || name === 'false' || constantNamed(scope.unit, name)) return true;
+  if (name === 'true' || name === 'false' || constantNamed(scope, name)) return true;
   if (name === 'none' || name === 'self') return type.kind === 'identity' || hasConstructor(type, name);
   return hasConstructor(type, name) || ownersOf(scope, name).length > 0;
 }

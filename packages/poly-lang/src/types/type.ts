@@ -118,29 +118,37 @@ export function sameType(a: Type, b: Type): boolean {
   return a.kind === b.kind && (a.kind === 'int' || showType(a) === showType(b));
 }
 
-const hullOfMembers = (a: readonly Member[], b: readonly Member[]): Member[] =>
-  a.map(({ name, shape }, at) => ({ name, shape: hull(shape, b[at].shape) }));
-
-/** The least type that holds the values of two of the same type. */
-export function hull(a: Type, b: Type): Type {
+/** Two of the same type as one, whose integers are what `both` makes of theirs. */
+function merged(a: Type, b: Type, both: (a: IntType, b: IntType) => IntType): Type {
+  const ofMembers = (left: readonly Member[], right: readonly Member[]): Member[] =>
+    left.map(({ name, shape }, at) => ({ name, shape: merged(shape, right[at].shape, both) }));
   if (a === b || isUnknown(a) || isUnknown(b)) return a;
-  if (a.kind === 'int' && b.kind === 'int') {
-    const [left, right] = [staticRange(a), staticRange(b)];
-    const both = integer(
-      { min: Math.min(left.min, right.min), max: Math.max(left.max, right.max) },
-      canStray(a) || canStray(b),
-    );
-    return a.quantity ? { ...both, quantity: a.quantity } : both;
-  }
-  if (a.kind === 'map' && b.kind === 'map') return { ...a, entry: hull(a.entry, b.entry) };
-  if (a.kind === 'record' && b.kind === 'record') return { ...a, fields: hullOfMembers(a.fields, b.fields) };
+  if (a.kind === 'int' && b.kind === 'int') return both(a, b);
+  if (a.kind === 'map' && b.kind === 'map') return { ...a, entry: merged(a.entry, b.entry, both) };
+  if (a.kind === 'record' && b.kind === 'record') return { ...a, fields: ofMembers(a.fields, b.fields) };
   if (a.kind !== 'union' || b.kind !== 'union' || a.constructors === b.constructors) return a;
   const constructors = a.constructors.map(({ name, fields }, at) => ({
     name,
-    fields: hullOfMembers(fields, b.constructors[at].fields),
+    fields: ofMembers(fields, b.constructors[at].fields),
   }));
   return { ...a, constructors };
 }
+
+function hullOfIntegers(a: IntType, b: IntType): IntType {
+  const [left, right] = [staticRange(a), staticRange(b)];
+  const both = integer(
+    { min: Math.min(left.min, right.min), max: Math.max(left.max, right.max) },
+    canStray(a) || canStray(b),
+  );
+  return a.quantity ? { ...both, quantity: a.quantity } : both;
+}
+
+/** The least type that holds the values of two of the same type. */
+export const hull = (a: Type, b: Type): Type => merged(a, b, hullOfIntegers);
+
+/** Of a literal's part: its declared range and what was put there. An `int` with no `check` declares no range. */
+export const covering = (declared: Type, put: Type): Type =>
+  merged(declared, put, (a, b) => (a.bounds || a.check ? hullOfIntegers(a, b) : b));
 
 export function membersOf(type: Type): readonly Type[] {
   if (type.kind === 'map') return [type.entry];
