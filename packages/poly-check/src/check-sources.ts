@@ -11,7 +11,7 @@ import {
   UsageError,
   verdictOf,
 } from '@poly-lang/core';
-import { analyze, parse, type Surroundings } from '@poly-lang/lang';
+import { analyze, readModule, type Surroundings } from '@poly-lang/lang';
 import { checkMachine } from './check-machine.ts';
 import type { Environment } from './environment.ts';
 
@@ -27,28 +27,30 @@ const NOTHING_TO_CHECK: Problem = {
   hint: 'add a `machine`, or name the file that has one.',
 };
 
-/** The settings that apply. One that no program has is a mistake, and is told before any search. */
-function settingsOf(inputs: readonly Input[]): Pick<CheckResult, 'set'> {
-  const given = new Map(inputs.flatMap(({ set = [] }) => [...set]));
-  if (given.size === 0) return {};
-  const modules = inputs.map((input) => (input.problem ? undefined : parse(input.text)));
-  const names = modules
-    .flatMap((parsed) => (parsed?.ok ? parsed.module.decls : []))
-    .flatMap((decl) => (decl.kind === 'const' ? [decl.name.text] : []));
-  const unknown = [...given.keys()].find((name) => !names.includes(name));
+/** A setting that no program has is a mistake. Throws `UsageError`. */
+export function refuseUnknownSettings(inputs: readonly Input[]): void {
+  const given = new Set(inputs.flatMap(({ set }) => [...(set?.keys() ?? [])]));
+  if (given.size === 0) return;
+  const modules = inputs.map((input) => (input.problem ? undefined : readModule(input.text, input)));
+  const decls = modules.flatMap((read) => (read?.ok ? read.module.decls : []));
+  // A used module's constant is set by its own name, without the module's.
+  const names = new Set(decls.flatMap((decl) => (decl.kind === 'const' ? decl.name.text.split('.').slice(-1) : [])));
+  const unknown = [...given].find((name) => !names.has(name));
   // A file that cannot be read may be the one that has it.
-  if (unknown === undefined || modules.some((parsed) => !parsed?.ok)) return { set: Object.fromEntries(given) };
-  const advice =
-    didYouMean(unknown, names) ??
-    (names.length > 0
-      ? `use one of: ${[...new Set(names)].join(', ')}.`
-      : `declare it, as in \`const ${unknown} = 1\`.`);
-  throw new UsageError(`There is no constant \`${unknown}\` to set; ${advice}`);
+  if (unknown === undefined || modules.some((read) => !read?.ok)) return;
+  const otherwise =
+    names.size > 0 ? `use one of: ${[...names].join(', ')}.` : `declare it, as in \`const ${unknown} = 1\`.`;
+  throw new UsageError(`There is no constant \`${unknown}\` to set; ${didYouMean(unknown, names) ?? otherwise}`);
+}
+
+export async function checkSources(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {
+  refuseUnknownSettings(inputs);
+  return checkInputs(inputs, environment);
 }
 
 /** Each source is a program by itself, and there is at least one. */
-export async function checkSources(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {
-  const settings = settingsOf(inputs);
+export async function checkInputs(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {
+  const set = Object.fromEntries(inputs.flatMap((input) => [...(input.set ?? [])]));
   const diagnostics: Diagnostic[][] = [];
   const checked: Checked[] = [];
   const assumptions: Assumption[][] = [];
@@ -92,6 +94,6 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
     diagnostics: all,
     checked,
     assumptions: assumptions.flat(),
-    ...settings,
+    ...(Object.keys(set).length > 0 && { set }),
   };
 }

@@ -7,7 +7,6 @@ import type {
   Expr,
   Item,
   Module,
-  Problem,
   Property,
   Shape,
   Span,
@@ -201,12 +200,4 @@ export function outlineConfigurations(unit: Unit, { path, decls }: Module): Conf
       return { machines: typed.filter(isOwn), configurations: plans.map(({ finish }) => finish(byName)) };
     },
   };
-}
-
-export function expandConfigurations(module: Module): {
-  module: Module;
-  problems: readonly Problem[];
-  finish: Configurations['finish'];
-} {
-  return { module, problems: [], finish: (machines) => ({ machines, configurations: [] }) };
 }
