@@ -2,9 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { MINE_COMMANDS } from '../../packages/poly-api/src/commands/mine-table.ts';
 import { folderWith, PLAIN_ENV, poly } from '../cli.ts';
 import { rulesOf } from './in-process.ts';
-import { jsonLines, mined, SEEDS, STYLES, times, walks } from './logs.ts';
+import { eventsOf, jsonLines, mined, SEEDS, STYLES, times, walks } from './logs.ts';
 
 const ORDERS = [...times(70, ['Order', 'Approve', 'Pay']), ...times(30, ['Order', 'Decline']), ['Order', 'Pay']];
 const REFUND = resolve('seeds/refund/refund.poly');
@@ -185,4 +186,20 @@ describe('--against', () => {
     });
     expect(mined([], '--against', REFUND)).toMatchObject({ status: 2, verdict: 'UNDERPOWERED' });
   });
+});
+
+it("the manual's commands work, and it names every option and key", () => {
+  const page = read('docs/mine.md');
+  const rows = eventsOf(ORDERS.slice(0, 100)).map((event) => `${Object.values(event).join()}\n`);
+  const cwd = folderWith({ 'events.csv': `case,time,activity\n${rows.join('')}` });
+  const commands = [...page.matchAll(/^npx --no poly (.*)$/gm)].map(
+    ([, words]) => poly(words.split(' '), { cwd }).status,
+  );
+  expect(commands).toEqual([0, 0, 0]);
+  const { status, cwd: _, ...json } = mined(ORDERS);
+  const names = [
+    ...MINE_COMMANDS[0].options.map(({ name }) => `--${name}`),
+    ...[json, json.machine, json.rules[0]].flatMap(Object.keys),
+  ];
+  expect(names.filter((name) => !page.includes(`\`${name}`))).toEqual([]);
 });

@@ -195,6 +195,9 @@ it('says what it passed over or assumed', async () => {
   expect(casesOf(log)).toEqual(CASES);
   expect(log.skipped).toEqual([{ line: 8, reason: 'this row has 2 cells, and the header has 5' }]);
   expect(log.notes).toEqual(['line 1: passed over as a title; the header is on line 2']);
+  expect((await read('id,ref,activity,time\n1,x,A,1\n2,x,B,2\n')).notes).toEqual([
+    expect.stringMatching(/`id` is not the case.*--case/),
+  ]);
   const doubtful = 'case;activity;time;n\n1;A;1;1,234\n';
   expect(await read(doubtful)).toMatchObject({
     numbers: [],

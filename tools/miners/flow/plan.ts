@@ -8,6 +8,8 @@ import { type Flag, type Guard, guardsOf, type Product, productOf, statesWith, w
 const WORK_MAX = 60_000_000;
 const STATES_MAX = 50_000;
 const PROPERTIES_MAX = 1000;
+/** In all the properties together, which must fit in one file. */
+const PHASES_LISTED_MAX = 4000;
 const PARAMETERS_MAX = 3;
 const PROVISIONAL_PEOPLE_MAX = 3;
 const UNANSWERED_SHARE_MAX = 0.04;
@@ -117,6 +119,12 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
     [draft, product] = [next, found];
     return form;
   };
+  let phasesListed = 0;
+  const affordable = (form: Form | null): Form | null => {
+    if (form?.as !== 'phases') return form;
+    phasesListed += form.sets.reduce((sum, { length }) => sum + Math.min(length, 2 * (phases.length - length)), 0);
+    return phasesListed <= PHASES_LISTED_MAX ? form : null;
+  };
   /** By the activity that is owed. Its rules share a flag, and so a form. */
   const debts = new Map<number, Form>();
   const answered = (a: number, b: number): Form => {
@@ -155,7 +163,7 @@ export function planOf(phases: Automaton, rules: readonly Rule[], log: CompactLo
         return adopt({ ...draft, bounded: [...draft.bounded, rule.a] }, { as: 'bounds' });
       }
       default:
-        return byPhases(rule, phases) ?? adopt(withGuards(draft, guardsOf(rule)), { as: 'guards' });
+        return affordable(byPhases(rule, phases)) ?? adopt(withGuards(draft, guardsOf(rule)), { as: 'guards' });
     }
   };
 

@@ -3,8 +3,10 @@ import { type Column, type CompactLog, caseCount, type Rule, type RuleRequest } 
 import { evidenceOf, isTooCommonForSlips } from './evidence.ts';
 
 const THINNING_MIN = 5;
-const LOG_LIKELIHOOD_MIN = 12;
+const USUAL_THINNING_MAX = 5;
+const LOG_LIKELIHOOD_MIN = 10;
 const OUTLIERS_SHARE_MAX = 0.1;
+const GAP = { compared: 20, timesUsual: 20, outliersMin: 8 } as const;
 const WINDOW = { min: 20, max: 400 } as const;
 
 /** Distinct values from one end inwards, each as its distance from that end and the count of values before it. */
@@ -55,9 +57,27 @@ function thinning({ values, before }: Tail, cut: number, [outer, inner]: Window)
   return fit(few, wide) + fit(many, narrow) - fit(few + many, wide + narrow);
 }
 
+/** A long tail thins all the way along, so a cut must stand out against the thinning just inside it. */
+function isSudden({ values, before }: Tail, cut: number, [outer, inner]: Window): boolean {
+  let deeper = inner;
+  while (deeper < values.length - 1 && before[deeper] - before[inner] < 3 * (before[inner] - before[cut])) deeper++;
+  const spacing = (from: number, to: number): number =>
+    Math.abs(values[from] - values[to]) / (before[to] - before[from]);
+  const usual = deeper > inner ? spacing(cut, inner) / spacing(inner, deeper) : 1;
+  return spacing(outer, cut) / spacing(cut, inner) >= THINNING_MIN * Math.min(usual, USUAL_THINNING_MAX) ** 2;
+}
+
+/** Exceptions that are all alike are not thin, but a wide gap parts them from the rest. */
+function isPastGap({ values, before }: Tail, from: number, cut: number): boolean {
+  const usual = Math.abs(values[cut] - values[cut + GAP.compared]) / GAP.compared;
+  return (
+    before[cut] - before[from] >= GAP.outliersMin && Math.abs(values[cut - 1] - values[cut]) >= GAP.timesUsual * usual
+  );
+}
+
 function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
   const outliersMax = OUTLIERS_SHARE_MAX * sorted.length;
-  const tail = tailOf(sorted, fromTop, outliersMax + WINDOW.max);
+  const tail = tailOf(sorted, fromTop, outliersMax + 4 * WINDOW.max);
   const mayCut = (cut: number): boolean =>
     tail.before[cut] <= outliersMax &&
     !isTooCommonForSlips(tail.before[cut] * Math.min(1, cases / sorted.length), cases);
@@ -65,16 +85,20 @@ function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
     let [best, bestScore] = [after, LOG_LIKELIHOOD_MIN];
     for (let cut = after + 1; mayCut(cut) && cut < windowOf(cut)[1]; cut++) {
       const score = thinning(tail, cut, windowOf(cut));
-      if (score > bestScore) [best, bestScore] = [cut, score];
+      if (score > bestScore && isSudden(tail, cut, windowOf(cut))) [best, bestScore] = [cut, score];
     }
     return best;
   };
   for (let from = 0; ; ) {
     const rough = bestCut(from, (cut) => windowAround(tail, from, cut));
-    if (rough === from) return tail.values[from];
+    if (rough === from) {
+      for (let cut = from + 1; mayCut(cut); cut++) if (isPastGap(tail, from, cut)) from = cut;
+      return tail.values[from];
+    }
     // A deeper cut has a larger window, which flatters it. Within one window the comparison is fair.
     const window = windowAround(tail, from, rough);
-    from = bestCut(window[0], () => window);
+    const exact = bestCut(window[0], () => window);
+    from = exact > window[0] ? exact : rough;
   }
 }
 

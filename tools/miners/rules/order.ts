@@ -1,11 +1,10 @@
 // The five kinds of rule about order, from one count of each pair of activities.
-import { Outline, type Rule, type RuleRequest, type Statement } from '@poly-lang/mine/shared';
+import { lowerBound, Outline, type Rule, type RuleRequest, type Statement } from '@poly-lang/mine/shared';
 import { totalWeight, type Variant } from '../variants.ts';
 import { evidenceOf, isBelowChance } from './evidence.ts';
 
-/** A rule that forbids something must hold in most of the cases that could break it, and those must be this many. */
-const OCCASIONS_MIN = 10;
-const OCCASIONS_BROKEN_MAX = 0.25;
+/** A rule that forbids something must surely hold in this share of the cases that had the occasion to break it. */
+const OCCASIONS_KEPT_MIN = 0.75;
 
 /** Each counts cases, at `a * size + b`. */
 interface Pairs {
@@ -35,7 +34,7 @@ function countPairs(variants: readonly Variant[], size: number): Pairs {
 }
 
 const isTested = (occasions: number, broken: number): boolean =>
-  occasions >= OCCASIONS_MIN && broken <= OCCASIONS_BROKEN_MAX * occasions;
+  lowerBound(occasions - broken, occasions) >= OCCASIONS_KEPT_MIN;
 
 export function orderRules(variants: readonly Variant[], size: number, request: RuleRequest): Rule[] {
   const { both, startsEarlier, endsEarlier, after } = countPairs(variants, size);

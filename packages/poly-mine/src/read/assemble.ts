@@ -2,6 +2,7 @@
 import { type Column, NOBODY } from '../shared/index.ts';
 import type { Collector } from './collector.ts';
 import { isSequence } from './columns.ts';
+import { excerpt } from './faults.ts';
 import { numbersIn, peopleIn } from './fields.ts';
 import type { ColumnNames, Log } from './log.ts';
 import { inOrder, ranked } from './order.ts';
@@ -45,6 +46,12 @@ export function assemble(collector: Collector, columns: Omit<ColumnNames, 'perso
   const sequence = counter && !options.fileOrder ? spread(counter[1], scratch) : null;
   const activityCount = activities.length;
   const { starts, rows } = inOrder({ cases, steps, times, lines, sequence, activityCount }, caseIds.length, notes);
+
+  if (rows.length > 1 && rows.length === caseIds.length)
+    notes.add(
+      null,
+      `every case has one event. If ${excerpt(columns.case ?? '')} is not the case, name it with \`--case NAME\``,
+    );
 
   const who = peopleIn(fields, rows.length, options);
   const people = new Int32Array(who ? rows.length : 0).fill(NOBODY);
