@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import ssri from 'ssri';
 import { isFields } from '../files/json.ts';
 import { scanTree } from '../files/tree.ts';
-import { type PackagePin, VERSION } from './names.ts';
+import { type PackageId, type PackagePin, VERSION } from './names.ts';
 
 /** Where the content with this integrity would lie, strongest hash first. */
 export function contentFiles(cache: string, integrity: string): string[] {
@@ -50,16 +50,21 @@ function parseLine(line: string): unknown {
   }
 }
 
-/** The version that the address of a registry's tarball gives for `name`. */
-function versionInAddress(key: string, name: string): string | undefined {
+/** The package that the address of a registry's tarball names. */
+export function packageInAddress(key: string): PackageId | undefined {
   const address = key
     .replace(/[?#].*/, '')
     .replace(/%2f/gi, '/')
     .replace(/%40/g, '@');
   const usual = /\/((?:@[^/]+\/)?([^/]+))\/-\/(?:@[^/]+\/)?\2-([^/]+)\.tgz$/.exec(address);
-  if (usual) return usual[1] === name ? usual[3] : undefined;
+  if (usual) return { name: usual[1], version: usual[3] };
   const github = /\/download\/(@[^/]+\/[^/]+)\/([^/]+)\/[0-9a-f]+$/.exec(address);
-  return github?.[1] === name ? github[2] : undefined;
+  return github ? { name: github[1], version: github[2] } : undefined;
+}
+
+function versionInAddress(key: string, name: string): string | undefined {
+  const named = packageInAddress(key);
+  return named?.name === name ? named.version : undefined;
 }
 
 /** The version in the name that `npm pack` gives a file, for what `npm cache add FILE` put there. */

@@ -8,7 +8,7 @@ const NEVER_PACKED =
 
 export const isDroppedByPack = (path: string): boolean => NEVER_PACKED.test(path);
 
-const asNpmignore = (path: string): string => path.replace(/(^|\/)\.gitignore$/, '$1.npmignore');
+export const asNpmignore = (path: string): string => path.replace(/(^|\/)\.gitignore$/, '$1.npmignore');
 
 /** The pins as they hold of `tree`, a release that may have been through `npm pack` and `npm install`. */
 export function afterPackAndInstall<Pin extends FilePin | LinkPin>(pins: readonly Pin[], tree: Tree): Pin[] {
@@ -21,7 +21,7 @@ export function afterPackAndInstall<Pin extends FilePin | LinkPin>(pins: readonl
   });
 }
 
-function withUnixShebang(bytes: Buffer): Buffer {
+export function withUnixShebang(bytes: Buffer): Buffer {
   const end = bytes.indexOf('\n');
   if (bytes.toString('latin1', 0, 2) !== '#!' || end < 0 || bytes[end - 1] !== 0x0d) return bytes;
   return Buffer.concat([bytes.subarray(0, end - 1), bytes.subarray(end)]);

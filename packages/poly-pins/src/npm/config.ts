@@ -1,50 +1,68 @@
-// Finds npm's cache as npm does, since asking npm would start a process.
+// Finds npm's settings as npm does, since asking npm would start a process.
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { decodeText } from '../files/json.ts';
 
-function fromEnvironment(key: string): string | undefined {
-  const settings = Object.entries(process.env);
-  return settings.findLast(([name, value]) => value && name.toLowerCase() === `npm_config_${key}`)?.[1];
+export interface NpmSettings {
+  readonly cache: string;
+  /** Addresses by scope, where the empty scope stands for all other packages. */
+  readonly registries: ReadonlyMap<string, string>;
 }
 
-function fromFile(file: string, key: string): string | undefined {
-  let text: string;
+type Settings = readonly (readonly [key: string, value: string])[];
+
+function fromEnvironment(): Settings {
+  return Object.entries(process.env).flatMap(([name, value]) =>
+    value && /^npm_config_/i.test(name) ? [[name.slice('npm_config_'.length).toLowerCase(), value] as const] : [],
+  );
+}
+
+function textOf(file: string): string {
   try {
-    text = decodeText(readFileSync(file));
+    return decodeText(readFileSync(file));
   } catch {
     // npm also goes on without a file that it cannot read.
-    return undefined;
+    return '';
   }
-  let value: string | undefined;
+}
+
+function fromText(text: string): Settings {
+  const settings: [string, string][] = [];
   for (const line of text.split(/[\r\n]+/).map((each) => each.trim())) {
     if (line.startsWith('[')) break;
-    const [, name, written] = /^([\w-]+)\s*=\s*(.*)$/.exec(line) ?? [];
-    if (name === key) value = /^(["'])(.*)\1$/.exec(written)?.[2] ?? written.replace(/\s*[;#].*/, '');
+    const [, name, written] = /^([\w-]+|@[^:\s]+:registry)\s*=\s*(.*)$/.exec(line) ?? [];
+    if (name) settings.push([name, /^(["'])(.*)\1$/.exec(written)?.[2] ?? written.replace(/\s*[;#].*/, '')]);
   }
-  return value || undefined;
+  return settings;
 }
 
-function expand(path: string, root: string): string {
-  const filled = path.replace(
-    /\$\{(\w+)(\?)?\}/g,
-    (whole, name, optional) => process.env[name] ?? (optional ? '' : whole),
-  );
-  return /^~[/\\]/.test(filled) ? join(homedir(), filled.slice(2)) : resolve(root, filled);
-}
+const withVariables = (value: string): string =>
+  value.replace(/\$\{(\w+)(\?)?\}/g, (whole, name, optional) => process.env[name] ?? (optional ? '' : whole));
 
-export function npmCacheFolder(root: string): string {
-  const files = [join(root, '.npmrc')];
-  const setting = (key: string): string | undefined => {
-    const value = fromEnvironment(key) ?? files.map((file) => fromFile(file, key)).find(Boolean);
-    return value && expand(value, root);
+/** `npmrc` is the text of the project's own file. */
+export function npmSettings(root: string, npmrc: string): NpmSettings {
+  const settings = new Map<string, string>();
+  const addBelow = (layer: Settings): void => {
+    for (const [key, value] of new Map(layer)) if (value && !settings.has(key)) settings.set(key, withVariables(value));
+  };
+  const pathIn = (key: string): string | undefined => {
+    const path = settings.get(key);
+    return path && (/^~[/\\]/.test(path) ? join(homedir(), path.slice(2)) : resolve(root, path));
   };
   const onWindows = process.platform === 'win32';
   const nodePrefix = onWindows ? dirname(process.execPath) : dirname(dirname(process.execPath));
-  files.push(setting('userconfig') ?? join(homedir(), '.npmrc'));
-  files.push(setting('globalconfig') ?? join(setting('prefix') ?? process.env.PREFIX ?? nodePrefix, 'etc', 'npmrc'));
-  return (
-    setting('cache') ?? (onWindows ? join(process.env.LOCALAPPDATA ?? homedir(), 'npm-cache') : join(homedir(), '.npm'))
+  addBelow(fromEnvironment());
+  addBelow(fromText(npmrc));
+  addBelow(fromText(textOf(pathIn('userconfig') ?? join(homedir(), '.npmrc'))));
+  const prefix = pathIn('prefix') ?? process.env.PREFIX ?? nodePrefix;
+  addBelow(fromText(textOf(pathIn('globalconfig') ?? join(prefix, 'etc', 'npmrc'))));
+
+  const usualCache = onWindows ? join(process.env.LOCALAPPDATA ?? homedir(), 'npm-cache') : join(homedir(), '.npm');
+  const registries = [...settings].flatMap(([key, address]) =>
+    /^(@.+:)?registry$/.test(key) ? [[key.replace(/:?registry$/, ''), address] as const] : [],
   );
+  return { cache: pathIn('cache') ?? usualCache, registries: new Map(registries) };
 }
+
+export const npmCacheFolder = (root: string): string => npmSettings(root, textOf(join(root, '.npmrc'))).cache;

@@ -21,7 +21,7 @@ export interface Manifest extends PackageId {
   readonly fitsThisMachine: boolean;
 }
 
-function licenseOf(declared: unknown): string | null {
+export function licenseOf(declared: unknown): string | null {
   if (typeof declared === 'string') return declared.trim() || null;
   if (isFields(declared)) return typeof declared.type === 'string' ? licenseOf(declared.type) : null;
   if (!Array.isArray(declared)) return null;
@@ -71,18 +71,27 @@ export function plainVersion(written: string): string {
     .replace(/^(\d+\.\d+\.\d+)(?=[A-Za-z])/, '$1-');
 }
 
+/** npm builds a package that has a binding.gyp, script or not. */
+export function installScriptsOf(fields: Fields, hasBindingGyp: boolean): string[] {
+  const scripts = fieldsOrNone(fields.scripts);
+  const declared = ['preinstall', 'install', 'postinstall'].flatMap((name) =>
+    typeof scripts[name] === 'string' && scripts[name] !== '' ? [`${name}: ${scripts[name]}`] : [],
+  );
+  return hasBindingGyp && !scripts.preinstall && !scripts.install
+    ? ['install: node-gyp rebuild', ...declared]
+    : declared;
+}
+
 export function manifestOf(files: readonly PackedFile[]): Manifest {
   const fields = manifestFields(files);
-  const scripts = fieldsOrNone(fields.scripts);
+  const hasBindingGyp = files.some(({ path }) => path === 'binding.gyp');
   const version = typeof fields.version === 'string' ? plainVersion(fields.version) : undefined;
   return {
     name: textAt(fields.name, 'the name in its package.json', PACKAGE_NAME, "a package's name"),
     version: textAt(version, 'the version in its package.json', VERSION, 'like 1.2.3'),
     license: licenseOf(fields.license ?? fields.licenses),
     dependencies: dependenciesOf(fields),
-    hasInstallScript:
-      ['preinstall', 'install', 'postinstall'].some((name) => scripts[name]) ||
-      files.some(({ path }) => path === 'binding.gyp'),
+    hasInstallScript: installScriptsOf(fields, hasBindingGyp).length > 0,
     fitsThisMachine: admits(fields.os, process.platform) && admits(fields.cpu, process.arch),
   };
 }

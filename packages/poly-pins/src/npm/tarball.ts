@@ -7,7 +7,7 @@ import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
 import { reasonOf } from '../wording.ts';
 
 export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
-const ENTRIES_MAX = 100_000;
+export const ENTRIES_MAX = 100_000;
 const CHUNK_BYTES_MIN = 16 * 1024;
 const CHUNK_BYTES_MAX = 64 * 1024 * 1024;
 /** Below this, handing the work to another thread takes longer than doing it. */
@@ -21,8 +21,16 @@ export interface PackedFile {
   readonly executable: boolean;
 }
 
+export interface PackedLink {
+  readonly path: string;
+  /** Of a hard link, a path from the package's own folder. */
+  readonly target: string;
+  readonly hard: boolean;
+}
+
 interface TarEntry {
   readonly path: string;
+  readonly linkpath: string;
   readonly type: string;
   readonly executable: boolean;
   readonly pieces: Buffer[];
@@ -52,10 +60,11 @@ async function entriesOf(tarball: Buffer): Promise<TarEntry[]> {
   if (isGzip(archive)) throw new Failure('it is compressed twice');
 
   const entries: TarEntry[] = [];
-  const take = (entry: { path: string; type: string; mode?: number }): Buffer[] => {
+  const take = (entry: { path: string; type: string; mode?: number; linkpath?: string }): Buffer[] => {
     if (entries.length === ENTRIES_MAX) throw new Failure(`it has more than the limit of ${ENTRIES_MAX} entries`);
     const pieces: Buffer[] = [];
-    entries.push({ path: entry.path, type: entry.type, executable: ((entry.mode ?? 0) & 0o111) !== 0, pieces });
+    const { path, type, linkpath = '', mode = 0 } = entry;
+    entries.push({ path, type, linkpath, executable: (mode & 0o111) !== 0, pieces });
     return pieces;
   };
   const parser = new Parser({
@@ -73,20 +82,48 @@ async function entriesOf(tarball: Buffer): Promise<TarEntry[]> {
   return entries;
 }
 
-/** The files by their paths without the top folder, whatever its name. As with npm, a file beside that is left out. */
-function filesOf(entries: readonly TarEntry[]): PackedFile[] {
+/** Gives paths without the top folder, whatever its name. As with npm, a file beside that is left out. */
+function innerPaths(entries: readonly TarEntry[]): (path: string) => string {
   const topIsDot = entries.some(({ path }) => path === './package.json');
-  return entries.flatMap(({ path, type, executable, pieces }) => {
+  return (path) => {
     const names = path.split('/').filter((name) => name !== '' && name !== '.');
-    const inner = names.slice(topIsDot && path.startsWith('./') ? 0 : 1).join('/');
+    return names.slice(topIsDot && path.startsWith('./') ? 0 : 1).join('/');
+  };
+}
+
+function filesOf(entries: readonly TarEntry[]): PackedFile[] {
+  const innerPath = innerPaths(entries);
+  return entries.flatMap(({ path, type, executable, pieces }) => {
+    const inner = innerPath(path);
     if (!FILE_TYPES.has(type) || inner === '') return [];
     return [{ path: inner, bytes: pieces.length === 1 ? pieces[0] : Buffer.concat(pieces), executable }];
   });
 }
 
-/** The files that npm would take, in the tarball's order, with nothing refused: for comparing, never for writing. */
-export async function unpackLeniently(tarball: Buffer): Promise<PackedFile[]> {
-  return filesOf((await entriesOf(tarball)).filter(({ path }) => !escapeIn(path)));
+function linksOf(entries: readonly TarEntry[]): PackedLink[] {
+  const innerPath = innerPaths(entries);
+  return entries
+    .filter(({ type }) => type === 'SymbolicLink' || type === 'Link')
+    .map(({ path, type, linkpath }) => {
+      const hard = type === 'Link';
+      return { path: innerPath(path), target: hard ? innerPath(linkpath) : linkpath, hard };
+    });
+}
+
+export interface Packed {
+  readonly files: readonly PackedFile[];
+  /** npm and pnpm drop these, and Yarn keeps them. */
+  readonly links: readonly PackedLink[];
+}
+
+/** What a package manager would take, in the tarball's order, with nothing refused: for comparing, never for writing. */
+export async function unpackWithLinks(tarball: Buffer): Promise<Packed> {
+  const entries = (await entriesOf(tarball)).filter(({ path }) => !escapeIn(path));
+  return { files: filesOf(entries), links: linksOf(entries) };
+}
+
+export async function unpackLeniently(tarball: Buffer): Promise<readonly PackedFile[]> {
+  return (await unpackWithLinks(tarball)).files;
 }
 
 /** Throws a `Failure`, whose message completes "it is refused:", unless the files are safe to write on any system. */

@@ -1,0 +1,180 @@
+// Finds the archive of a pinned package. A file's name and a cache's index only say where to look: the hash decides.
+import { basename, join, relative, sep } from 'node:path';
+import { UsageError } from '@poly-lang/core';
+import { namesIn, targetOf } from '@poly-lang/pins/files';
+import { contentFiles, packageInAddress, readCacheIndex, readIfTarballSized, splitSpec } from '@poly-lang/pins/npm';
+import type { Lockfile } from '../inventory.ts';
+import { groupBy } from '../locks/graph.ts';
+import { type Hash, hexOf, integrityOf, matches } from '../locks/hashes.ts';
+import { labelOf, type Pinned } from '../locks/model.ts';
+import { addressOf, hostOf } from '../locks/source.ts';
+import { isRegistryFor } from '../pins/entries.ts';
+import type { Disk } from '../project/disk.ts';
+
+export interface Archive {
+  readonly file: string;
+  readonly bytes: Buffer;
+  /** As in "npm's cache". */
+  readonly where: string;
+}
+
+export interface Lookup {
+  /** It has the pinned hash or, where there is none, the package's name and version. */
+  readonly archive?: Archive;
+  /** One that claims to be the package's and has another hash. */
+  readonly rival?: Archive;
+}
+
+export interface Store {
+  readonly find: (lockfile: Lockfile, pinned: Pinned) => Lookup;
+  readonly read: (file: string) => Buffer | undefined;
+}
+
+interface Candidate {
+  readonly file: string;
+  readonly where: string;
+  /** Whether other bytes there are worth a finding. */
+  readonly claims: boolean;
+}
+
+const GIVEN = 'the folder of --tarballs';
+const CACHED_ADDRESS = 'make-fetch-happen:request-cache:';
+
+function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
+  const made = new Map<Key, Value>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as Value;
+  };
+}
+
+/** Yarn Berry names a zip by the first digits of this. */
+function locatorHash(locator: string): string {
+  const { name, version: reference } = splitSpec(locator);
+  return hexOf('sha512', hexOf('sha512', name.replace(/^@|\//g, '')) + reference).slice(0, 10);
+}
+
+export const isZipOf = (file: string, { locator = '' }: Pinned): boolean =>
+  basename(file).includes(`-${locatorHash(locator)}-`);
+
+export function openStore(disk: Disk, given: string | undefined): Store {
+  if (given !== undefined && !targetOf(given)?.isDirectory()) {
+    throw new UsageError(`There is no folder ${given}. \`--tarballs\` needs a folder of tarballs.`);
+  }
+  /** A cache may lie in the project, where no link is followed out. */
+  const permitted = (file: string): string | undefined => {
+    if (!file.startsWith(disk.root + sep) || (given !== undefined && file.startsWith(given + sep))) return file;
+    const place = disk.locate(relative(disk.root, file).split(sep).join('/'));
+    return place.kind === 'file' || place.kind === 'folder' ? disk.absolute(place.path) : undefined;
+  };
+  const read: Store['read'] = (file) => {
+    const real = permitted(file);
+    return real === undefined ? undefined : readIfTarballSized(real);
+  };
+  const namesAt = remembered((folder: string) => (permitted(folder) ? new Set(namesIn(folder)) : new Set<string>()));
+  const givenByHash = remembered((algorithm: Hash['algorithm']) => {
+    const files = [...(given ? namesAt(given) : [])].filter((name) => /\.(tgz|gz|tar|zip)$/i.test(name));
+    return groupBy(
+      files.map((name) => join(given ?? '', name)),
+      (file) => hexOf(algorithm, read(file) ?? ''),
+    );
+  });
+  const zipsIn = remembered((folder: string) =>
+    groupBy(namesAt(folder), (name) => /-([0-9a-f]{10})-\w+\.zip$/.exec(name)?.[1]),
+  );
+  const classicIn = remembered((folder: string) =>
+    groupBy(namesAt(folder), (name) => name.replace(/(-[0-9a-f]{40})?(-integrity)?$/, '')),
+  );
+  const cachedIn = remembered((cache: string) => {
+    const index = permitted(join(cache, '_cacache', 'index-v5')) ? [...readCacheIndex(cache)] : [];
+    const fetched = index.flatMap(([key, integrity]) =>
+      key.startsWith(CACHED_ADDRESS) ? [{ url: key.slice(CACHED_ADDRESS.length), integrity }] : [],
+    );
+    return groupBy(fetched, ({ url }) => {
+      const named = packageInAddress(url);
+      return named ? labelOf(named) : url;
+    });
+  });
+
+  function* zipPlaces({ lock, settings }: Lockfile, { locator = '', hashes }: Pinned): Generator<Candidate> {
+    const endings = [lock.cacheKey, hashes[0]?.hex.slice(0, 10)].map((ending) => `-${ending}.zip`);
+    for (const folder of [...(given ? [given] : []), ...settings.berryCaches]) {
+      for (const name of zipsIn(folder).get(locatorHash(locator)) ?? []) {
+        const claims = endings.some((ending) => name.endsWith(ending));
+        if (claims || hashes.length > 0)
+          yield { file: join(folder, name), where: folder === given ? GIVEN : "Yarn's cache", claims };
+      }
+    }
+  }
+
+  function* classicPlaces(
+    { settings }: Lockfile,
+    { name, key, version, source, hashes }: Pinned,
+  ): Generator<Candidate> {
+    const sha1 = hashes.find(({ algorithm }) => algorithm === 'sha1')?.hex;
+    for (const cache of settings.classicCaches.map((folder) => join(folder, 'v6'))) {
+      for (const imported of new Set([name, splitSpec(key).name])) {
+        for (const entry of classicIn(cache).get(`npm-${imported.replace('/', '-')}-${version}`) ?? []) {
+          const file = join(cache, entry, 'node_modules', imported, '.yarn-tarball.tgz');
+          const claims = sha1 !== undefined && entry.includes(sha1);
+          if (source.kind === 'registry' || hashes.length > 0) yield { file, where: "Yarn's cache", claims };
+        }
+      }
+    }
+    for (const mirror of settings.classicMirrors) {
+      const file = join(mirror, `${name.replace('/', '-')}-${version}.tgz`);
+      yield { file, where: "Yarn's offline mirror", claims: source.kind === 'registry' };
+    }
+  }
+
+  function* tarballPlaces(lockfile: Lockfile, pinned: Pinned): Generator<Candidate> {
+    const { name, version, source, hashes } = pinned;
+    const { npmCache } = lockfile.settings;
+    const packedName = `${name.replace('@', '').replace('/', '-')}-${version}.tgz`;
+    if (given && source.kind === 'registry' && namesAt(given).has(packedName)) {
+      yield { file: join(given, packedName), where: GIVEN, claims: true };
+    }
+    if (source.kind === 'tarball' && disk.locate(source.path).kind === 'file') {
+      yield { file: join(disk.root, source.path), where: 'the project', claims: true };
+    }
+    if (lockfile.lock.manager === 'yarn-classic') yield* classicPlaces(lockfile, pinned);
+    const pinnedFiles = hashes.length > 0 ? contentFiles(npmCache, hashes.map(integrityOf).join(' ')) : [];
+    for (const file of pinnedFiles) yield { file, where: "npm's cache", claims: true };
+    yield* givenPlaces(pinned);
+    // npm files a tarball under one hash, which need not be the lockfile's.
+    const address = addressOf(source);
+    const named = source.kind === 'registry' ? labelOf(pinned) : (address ?? '');
+    for (const { url, integrity } of cachedIn(npmCache).get(named) ?? []) {
+      const host = hostOf(url) ?? '';
+      const claims =
+        source.kind !== 'git' && (address ? hostOf(address) === host : isRegistryFor(name, host, lockfile.settings));
+      if (claims || hashes.length > 0)
+        for (const file of contentFiles(npmCache, integrity)) yield { file, where: "npm's cache", claims };
+    }
+  }
+
+  function* givenPlaces({ hashes }: Pinned): Generator<Candidate> {
+    for (const { algorithm, hex } of hashes) {
+      for (const file of givenByHash(algorithm).get(hex) ?? []) yield { file, where: GIVEN, claims: false };
+    }
+  }
+
+  function* placesOf(lockfile: Lockfile, pinned: Pinned): Generator<Candidate> {
+    if (lockfile.lock.manager !== 'yarn-berry') return yield* tarballPlaces(lockfile, pinned);
+    yield* zipPlaces(lockfile, pinned);
+    yield* givenPlaces(pinned);
+  }
+
+  const find: Store['find'] = (lockfile, pinned) => {
+    let rival: Archive | undefined;
+    for (const { file, where, claims } of placesOf(lockfile, pinned)) {
+      const bytes = read(file);
+      if (!bytes) continue;
+      if (pinned.hashes.length === 0 || matches(bytes, pinned.hashes))
+        return { archive: { file, bytes, where }, rival };
+      if (claims) rival ??= { file, bytes, where };
+    }
+    return { rival };
+  };
+  return { find, read };
+}

@@ -1,0 +1,157 @@
+// Reviews a change to a lockfile.
+import { resolve } from 'node:path';
+import { Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
+import { byText } from '@poly-lang/pins/files';
+import { groupBy } from '../locks/graph.ts';
+import { integrityOf } from '../locks/hashes.ts';
+import { labelOf } from '../locks/model.ts';
+import { redacted } from '../redact.ts';
+import { type Item, readSide } from './side.ts';
+
+/** The keys are public, and reports follow their order. */
+export const CHANGES = {
+  'new-hash': { verdict: 'FINDINGS', title: 'The same version has a new hash' },
+  'lost-hash': { verdict: 'FINDINGS', title: 'The same version has lost its hash, or has a weaker one' },
+  'new-host': { verdict: 'FINDINGS', title: 'A new host' },
+  'new-install-script': { verdict: 'FINDINGS', title: 'A new install script' },
+  'script-unknown': {
+    verdict: 'INCONCLUSIVE',
+    title: 'Neither the lockfile nor an archive at hand says whether these have an install script',
+  },
+  patched: { verdict: 'CLEAN', title: 'The patch has changed' },
+  added: { verdict: 'CLEAN', title: 'Added' },
+  removed: { verdict: 'CLEAN', title: 'Removed' },
+  moved: { verdict: 'CLEAN', title: 'Moved to another version' },
+} as const satisfies Record<string, { readonly verdict: Verdict; readonly title: string }>;
+
+export interface Change {
+  readonly kind: keyof typeof CHANGES;
+  readonly package: string;
+  readonly version: string;
+  /** A version, a hash or a host, as the kind says. */
+  readonly before?: string;
+  readonly after?: string;
+  readonly neededBy: readonly string[];
+}
+
+export interface DiffReport {
+  readonly format: 1;
+  readonly verdict: Verdict;
+  readonly changes: readonly Change[];
+  /** The lockfiles that cannot be used. */
+  readonly problems: readonly { readonly path: string; readonly message: string }[];
+  /** What `npm cache add` takes, to settle the `script-unknown` changes. */
+  readonly missing: readonly string[];
+}
+
+export interface DiffOptions {
+  readonly cwd?: string;
+  readonly tarballs?: string;
+}
+
+const inVersionOrder = new Intl.Collator('en', { numeric: true }).compare;
+
+const changeOf = (kind: Change['kind'], item: Item, before?: string, after?: string): Change => ({
+  kind,
+  package: item.name,
+  version: item.version,
+  before,
+  after,
+  neededBy: item.neededBy(),
+});
+
+function* hashChanges(olds: readonly Item[], item: Item): Generator<Change> {
+  if (!olds.some(({ patch }) => patch === item.patch)) yield changeOf('patched', item, olds[0].patch, item.patch);
+  const known = olds.filter(({ hashedAs }) => hashedAs === item.hashedAs).flatMap(({ hashes }) => hashes);
+  const [[strongest], [now]] = [known.toSorted((a, b) => b.hex.length - a.hex.length), item.hashes];
+  if (!strongest) return;
+  const fresh = item.hashes.find(
+    ({ algorithm, hex }) =>
+      known.some((each) => each.algorithm === algorithm) && !known.some((each) => each.hex === hex),
+  );
+  const isAsBefore = olds.some(({ hashes }) => hashes[0]?.hex === now?.hex);
+  if (fresh)
+    yield changeOf(
+      'new-hash',
+      item,
+      integrityOf(known.find(({ algorithm }) => algorithm === fresh.algorithm) ?? strongest),
+      integrityOf(fresh),
+    );
+  else if (!isAsBefore && (now?.hex.length ?? 0) < strongest.hex.length)
+    yield changeOf('lost-hash', item, integrityOf(strongest), now && integrityOf(now));
+}
+
+/** Pairs each new version with an old one of its major version, or else with the newest old one that is left. */
+function* versionChanges(gone: Item[], come: readonly Item[]): Generator<Change> {
+  const majorOf = ({ version }: Item): string => version.split('.')[0];
+  const take = (at: number): Item | undefined => (at < 0 ? undefined : gone.splice(at, 1)[0]);
+  const pairs = come.map((item) => ({ item, old: take(gone.findIndex((old) => majorOf(old) === majorOf(item))) }));
+  for (const { item, old = take(gone.length - 1) } of pairs.reverse()) {
+    yield old ? changeOf('moved', item, old.version, item.version) : changeOf('added', item);
+  }
+  for (const old of gone) yield changeOf('removed', old);
+}
+
+async function changesOf(before: readonly Item[], after: readonly Item[]): Promise<Change[]> {
+  const changes: Change[] = [];
+  const [oldByName, newByName] = [groupBy(before, ({ name }) => name), groupBy(after, ({ name }) => name)];
+  const oldHosts = new Set(before.map(({ host }) => host));
+  for (const name of new Set([...oldByName.keys(), ...newByName.keys()])) {
+    const [olds, news] = [oldByName.get(name) ?? [], newByName.get(name) ?? []];
+    const only = (these: Item[], those: Item[]): Item[] =>
+      [...groupBy(these, ({ version }) => version)]
+        .flatMap(([version, [item]]) => (those.some((each) => each.version === version) ? [] : [item]))
+        .sort((a, b) => inVersionOrder(a.version, b.version));
+    changes.push(...versionChanges(only(olds, news), only(news, olds)));
+    for (const item of news) {
+      const same = olds.filter(({ version }) => version === item.version);
+      const ofHashes = same.length > 0 ? [...hashChanges(same, item)] : [];
+      changes.push(...ofHashes);
+      const hasLeftItsHost = olds.length > 0 && !olds.some(({ host }) => host === item.host);
+      if (item.host !== undefined && (!oldHosts.has(item.host) || hasLeftItsHost))
+        changes.push(changeOf('new-host', item, olds[0]?.host, item.host));
+      const isSameArchive = same.length > 0 && ofHashes.length === 0;
+      if (isSameArchive && !(item.claimsScript && same.every(({ claimsScript }) => claimsScript === false))) continue;
+      const has = isSameArchive || (await item.hasInstallScript());
+      if (has === undefined) changes.push(changeOf('script-unknown', item));
+      const had =
+        has && !isSameArchive && (await Promise.all(olds.map((old) => old.hasInstallScript()))).includes(true);
+      if (has && !had) changes.push(changeOf('new-install-script', item));
+    }
+  }
+  const kinds = Object.keys(CHANGES);
+  const keyed = new Map(
+    changes.map((each) => [[kinds.indexOf(each.kind), each.package, each.version, each.after].join('\0'), each]),
+  );
+  return [...keyed].sort(([a], [b]) => byText(a, b)).map(([, change]) => change);
+}
+
+export async function diff(
+  oldPath: string,
+  newPath: string,
+  { cwd = process.cwd(), tarballs }: DiffOptions = {},
+): Promise<DiffReport> {
+  const problems: DiffReport['problems'][number][] = [];
+  const read = (path: string): Promise<Item[]> =>
+    readSide(resolve(cwd, path), cwd, tarballs).catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      problems.push({ path, message: `cannot be used: ${error.message}` });
+      return [];
+    });
+  const [before, after] = [await read(oldPath), await read(newPath)];
+  if (problems.length > 0) return redacted({ format: 1, verdict: 'REFUSED', changes: [], problems, missing: [] });
+  const changes = await changesOf(before, after);
+  const unknown = new Set(
+    changes.flatMap(({ kind, package: name, version }) =>
+      kind === 'script-unknown' ? [labelOf({ name, version })] : [],
+    ),
+  );
+  const missing = new Set(after.filter((item) => item.isFetchable && unknown.has(labelOf(item))).map(labelOf));
+  return redacted({
+    format: 1,
+    verdict: foldVerdicts(changes.map(({ kind }) => CHANGES[kind].verdict)),
+    changes,
+    problems,
+    missing: [...missing],
+  });
+}

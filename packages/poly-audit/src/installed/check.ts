@@ -1,0 +1,245 @@
+// Checks what is installed from one lockfile.
+import { scriptedPatches } from '../archives/patches.ts';
+import type { Lookup, Store } from '../archives/store.ts';
+import type { Finding, Tally } from '../finding.ts';
+import type { Lockfile } from '../inventory.ts';
+import { groupBy } from '../locks/graph.ts';
+import { nameOfBytes } from '../locks/hashes.ts';
+import { labelOf, type Pinned } from '../locks/model.ts';
+import type { Disk } from '../project/disk.ts';
+import { orNothing, textIn } from '../project/documents.ts';
+import { globMatcher } from '../project/glob.ts';
+import { andAbove, below } from '../project/paths.ts';
+import { checkCommands } from './commands.ts';
+import type { Habits } from './compare.ts';
+import { reportGaps } from './gaps.ts';
+import { checkLinks } from './links.ts';
+import { type Bench, checkPackage, isUnhashed, labelIn, type Outcome } from './package.ts';
+import { place } from './placement.ts';
+import { type Plugged, pnpTableOf, readPlugged } from './pnp.ts';
+import { leftTraces, storesOf } from './records.ts';
+import { strayFiles, unlistedPackage } from './strays.ts';
+import { GENERATED, survey } from './survey.ts';
+import { entriesBelow, hashOfTree } from './tree.ts';
+
+export interface Run {
+  readonly disk: Disk;
+  readonly store: Store;
+  readonly tally: Tally;
+  readonly onProgress: (line: string) => void;
+}
+
+interface Job {
+  readonly pinned: Pinned;
+  readonly folders: readonly string[];
+  readonly lookUp: () => Lookup;
+}
+
+/** Other threads unpack the next archives while this one compares. Past this many bytes of them, it waits. */
+const PACKED_BYTES_AHEAD_MAX = 8 * 1024 * 1024;
+
+function habitsOf(disk: Disk, lockfile: Lockfile): Habits {
+  const { manager } = lockfile.lock;
+  const cleaned =
+    manager === 'yarn-classic' ? orNothing(() => textIn(disk, below(lockfile.folder, '.yarnclean'))) : undefined;
+  const patterns = (cleaned ?? '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => /^[^#!]/.test(line));
+  const dropped = patterns.map((pattern) => globMatcher(`**/${pattern.toLowerCase()}/**`));
+  return {
+    manager,
+    rewritesManifests: manager === 'npm' && !leftTraces(disk, lockfile),
+    drops: (path) => dropped.some((matches) => matches(path.toLowerCase())),
+  };
+}
+
+const archiveKey = (pinned: Pinned): string =>
+  JSON.stringify([labelOf(pinned), pinned.hashes[0]?.hex ?? pinned.source, pinned.patch?.hash]);
+
+async function runJobs(bench: Bench, jobs: readonly Job[], onProgress: Run['onProgress']): Promise<Outcome[]> {
+  const running = new Set<Promise<void>>();
+  const outcomes: Outcome[][] = [];
+  let bytesAhead = 0;
+  let shownAt = 0;
+  for (const [at, { pinned, folders, lookUp }] of jobs.entries()) {
+    if (performance.now() - shownAt > 100) {
+      shownAt = performance.now();
+      onProgress(`${bench.lockfile.path}: ${at} of ${jobs.length} packages, now ${pinned.name}`);
+    }
+    const lookup = lookUp();
+    // Even a small archive counts for something, so that few are open at once.
+    const bytes = Math.max(lookup.archive?.bytes.length ?? 0, PACKED_BYTES_AHEAD_MAX / 8);
+    while (running.size > 0 && bytesAhead + bytes > PACKED_BYTES_AHEAD_MAX) await Promise.race(running);
+    bytesAhead += bytes;
+    const job: Promise<void> = checkPackage(bench, pinned, folders, lookup).then((done) => {
+      outcomes[at] = done;
+      bytesAhead -= bytes;
+      running.delete(job);
+    });
+    running.add(job);
+  }
+  await Promise.all(running);
+  return outcomes.flat();
+}
+
+function unhashed({ about }: Lockfile, pinned: Pinned, path: string, hash: string): Finding {
+  const why =
+    pinned.source.kind === 'git'
+      ? 'it comes from a repository'
+      : pinned.conditional
+        ? "Yarn writes none for a platform's package"
+        : 'its entry has none';
+  return { code: 'package-unhashed', path, ...about(pinned), hash, message: `has no hash to be held to: ${why}` };
+}
+
+/** For a lockfile from which nothing is installed: its archives, where they are at hand. */
+export async function checkArchives({ disk, store, tally, onProgress }: Run, lockfile: Lockfile): Promise<void> {
+  const hashed = lockfile.lock.packages.filter(({ hashes }) => hashes.length > 0);
+  const jobs = [...groupBy(hashed, archiveKey).values()].map(([pinned]) => ({
+    pinned,
+    folders: [],
+    lookUp: () => store.find(lockfile, pinned),
+  }));
+  const bench = {
+    disk,
+    lockfile,
+    tally,
+    found: survey(disk, [], [], tally),
+    habits: habitsOf(disk, lockfile),
+    patchesOf: () => [],
+  };
+  await runJobs(bench, jobs, onProgress);
+}
+
+function zipJobs(lockfile: Lockfile, table: string, { zips }: Plugged, tally: Tally): Job[] {
+  return [...zips].map(([pinned, read]) => {
+    const lookUp = (): Lookup => {
+      const { archive, rival } = read();
+      if (archive && pinned.hashes.length === 0)
+        tally.findings.push(unhashed(lockfile, pinned, table, nameOfBytes(archive.bytes)));
+      else if (archive) tally.packagesCompared++;
+      else if (!rival)
+        tally.findings.push({
+          code: 'package-missing',
+          path: table,
+          ...lockfile.about(pinned),
+          message: "has no zip in Yarn's cache",
+        });
+      return { archive, rival };
+    };
+    return { pinned, folders: [], lookUp };
+  });
+}
+
+/** `owners` are the folders whose node_modules belong to this lockfile. */
+export async function checkInstall(
+  { disk, store, tally, onProgress }: Run,
+  lockfile: Lockfile,
+  owners: readonly string[],
+): Promise<void> {
+  const firstFinding = tally.findings.length;
+  const table = pnpTableOf(disk, lockfile);
+  const plugged = table === undefined ? undefined : readPlugged(disk, lockfile, table, store, tally);
+  const stores = storesOf(disk, lockfile);
+  const found = survey(disk, [...owners, ...(plugged?.placed.keys() ?? [])], stores, tally);
+  const placement = plugged
+    ? { placed: plugged.placed, gaps: [], met: new Set<never>(), knownAs: () => [] }
+    : place(disk, lockfile, found);
+
+  // Yarn Berry puts a stub where another platform's package would be.
+  const isStub = (folder: string): boolean =>
+    lockfile.lock.manager === 'yarn-berry' &&
+    JSON.stringify(Object.keys(found.manifestAt(folder)).sort()) === '["mocked","name"]' &&
+    entriesBelow(disk, folder).size === 1;
+  const stubs = new Set([...found.folders, ...placement.placed.keys()].filter(isStub));
+  for (const path of stubs) tally.unverified.push({ path: `${path}/package.json`, reason: GENERATED });
+  const placed = new Map([...placement.placed].filter(([folder]) => !stubs.has(folder)));
+  const jobs = [...groupBy(placed, ([, pinned]) => archiveKey(pinned)).values()].map((group): Job => {
+    const [[, pinned]] = group;
+    return { pinned, folders: group.map(([folder]) => folder), lookUp: () => store.find(lockfile, pinned) };
+  });
+  const bench: Bench = {
+    disk,
+    lockfile,
+    found,
+    tally,
+    habits: habitsOf(disk, lockfile),
+    patchesOf: scriptedPatches(disk, lockfile),
+  };
+  const outcomes = await runJobs(
+    bench,
+    [...jobs, ...(plugged && table ? zipJobs(lockfile, table, plugged, tally) : [])],
+    onProgress,
+  );
+
+  // Yarn classic may or may not put the lockfile's package in the place of a bundled one.
+  const settled = new Map<string, Outcome>();
+  for (const [folder, each] of groupBy(outcomes, (outcome) => outcome.folder)) {
+    const [bundled, own] = [each.find(({ host }) => host !== undefined), each.find(({ host }) => host === undefined)];
+    const pinned = placed.get(folder);
+    const isOwn =
+      pinned &&
+      labelIn(found.manifestAt(folder)) === labelOf(pinned) &&
+      own?.comparison &&
+      bundled?.findings.length !== 0;
+    settled.set(folder, (isOwn ? own : (bundled ?? own)) ?? each[0]);
+  }
+  const uncomparedAbove = (folder: string): string | undefined => {
+    const host = andAbove(folder)
+      .slice(1)
+      .find((above) => settled.has(above));
+    return host !== undefined && !settled.get(host)?.comparison ? host : undefined;
+  };
+  const unsettled = [...found.folders].filter((folder) => !settled.has(folder) && !stubs.has(folder));
+  const maybeBundled = groupBy(unsettled, uncomparedAbove);
+  for (const [folder, { findings, comparison, host }] of settled) {
+    const pinned = host === undefined ? placed.get(folder) : undefined;
+    for (const finding of findings) tally.findings.push(finding);
+    tally.unverified.push(...(comparison?.unverified ?? []));
+    if (pinned && isUnhashed(pinned) && !(comparison && (pinned.source.kind === 'copy' || pinned.hashes.length > 0))) {
+      tally.findings.push(
+        unhashed(lockfile, pinned, folder, hashOfTree(disk, [folder, ...(maybeBundled.get(folder) ?? [])])),
+      );
+    } else if (comparison) {
+      tally.packagesCompared++;
+      tally.filesCompared += comparison.files;
+    }
+  }
+  for (const folder of maybeBundled.get(undefined) ?? []) tally.findings.push(...unlistedPackage(disk, found, folder));
+  const packed = new Map([...settled.values()].flatMap(({ loose }) => [...(loose ?? [])]));
+  for (const [path, isLink] of found.commands) {
+    if (!isLink && packed.has(path) && strayFiles(disk, path, packed).length === 0) found.commands.delete(path);
+  }
+  for (const stray of found.strays) for (const finding of strayFiles(disk, stray, packed)) tally.findings.push(finding);
+  reportGaps(
+    disk,
+    lockfile,
+    placement,
+    (folder) => settled.get(folder)?.host !== undefined || stubs.has(folder),
+    tally,
+  );
+  checkLinks(disk, lockfile, found, placement, stores, tally);
+
+  const wholes = tally.findings
+    .slice(firstFinding)
+    .filter(({ code }) => /^package-(missing|replaced|unlisted)$|^file-link$|^not-compared$/.test(code));
+  const reported = new Set(
+    wholes.flatMap(({ path }) =>
+      found.folders.has(path) || disk.locate(path).kind === 'absent'
+        ? [path, disk.locate(path).path]
+        : found.links.has(path)
+          ? [disk.locate(path).path]
+          : [],
+    ),
+  );
+  const linked = lockfile.lock.packages.flatMap(({ source }) => (source.kind === 'link' ? [source.path] : []));
+  checkCommands(
+    disk,
+    lockfile,
+    found,
+    new Set([...found.folders, ...lockfile.lock.projects.keys(), ...linked]),
+    (path) => reported.has(path),
+    tally,
+  );
+}

@@ -1,0 +1,38 @@
+import { type Edge, type Lock, labelOf, type Pinned } from './model.ts';
+
+/** Each package that the projects need through these edges, with the dependent through which it is nearest. */
+export function reach(lock: Lock, follows: (edge: Edge) => boolean = () => true): Map<Pinned, Pinned | undefined> {
+  const parents = new Map<Pinned, Pinned | undefined>(
+    [...lock.projects.values()].map((project) => [project, undefined]),
+  );
+  for (const from of parents.keys()) {
+    for (const edge of from.edges) if (edge.to && !parents.has(edge.to) && follows(edge)) parents.set(edge.to, from);
+  }
+  return parents;
+}
+
+const CHAIN_LENGTH_MAX = 64;
+
+/** Gives the shortest chain of dependents, from a project to the one that asks for the package. */
+export function chainsIn(lock: Lock): (pinned: Pinned) => string[] {
+  let parents: Map<Pinned, Pinned | undefined> | undefined;
+  return (pinned) => {
+    parents ??= reach(lock);
+    const chain: string[] = [];
+    for (let at = parents.get(pinned); at && chain.length < CHAIN_LENGTH_MAX; at = parents.get(at)) {
+      chain.unshift(at.source.kind === 'link' ? at.name : labelOf(at));
+    }
+    return chain;
+  };
+}
+
+export const everyPinned = (lock: Lock): Pinned[] => [...lock.projects.values(), ...lock.packages];
+
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

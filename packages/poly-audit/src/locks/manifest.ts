@@ -1,0 +1,45 @@
+// What a package.json, or a lockfile's copy of one, asks for.
+import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
+import { splitSpec } from '@poly-lang/pins/npm';
+import { textEntries, textOrNone } from '../project/documents.ts';
+import { type Edge, linkedFolder, type Pinned } from './model.ts';
+
+export type Ask = Edge & { readonly spec: string };
+
+/** A later list overrules an earlier one. */
+const LISTS = [
+  ['peerDependencies', 'peer'],
+  ['devDependencies', 'dev'],
+  ['dependencies', 'prod'],
+  ['optionalDependencies', 'optional'],
+] as const;
+
+/** A name is there once for each list that has it. */
+export const everyAskOf = (fields: Fields): Ask[] =>
+  LISTS.flatMap(([list, kind]) => textEntries(fields[list]).map(([name, spec]) => ({ name, spec, kind })));
+
+export const asksOf = (fields: Fields): Ask[] => [
+  ...new Map(everyAskOf(fields).map((ask) => [ask.name, ask])).values(),
+];
+
+export const projectAt = (folder: string, key: string, fields: Fields = {}): Pinned =>
+  linkedFolder(key, textOrNone(fields.name) ?? (key || '.'), textOrNone(fields.version) ?? '', folder);
+
+/** The package that a selector such as `a/b`, `a@1>@scope/b@2` or `b@^1` ends in. */
+export function selectedName(selector: string): string {
+  const last = selector.split(/(?<=[^ |@])>(?=[@a-z])/i).at(-1) ?? '';
+  return splitSpec(/(?:^|\/)(@[^/]+\/[^/]+)$/.exec(last)?.[1] ?? last.slice(last.lastIndexOf('/') + 1)).name;
+}
+
+/** The names in npm's `overrides`, at any depth, and in Yarn's `resolutions`. */
+export function overriddenIn(manifest: Fields = {}): Set<string> {
+  const names = new Set<string>();
+  const pending = [manifest.overrides, manifest.resolutions];
+  for (const level of pending) {
+    for (const [selector, value] of Object.entries(fieldsOrNone(level))) {
+      names.add(selectedName(selector));
+      pending.push(value);
+    }
+  }
+  return names;
+}

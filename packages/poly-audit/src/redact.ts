@@ -1,0 +1,12 @@
+/** Takes from every address in `text` the two places where a credential is put: before the host, and the query. */
+export function redact(text: string): string {
+  if (!text.includes('//') && !text.includes('@')) return text;
+  return text
+    .replace(/\/\/(?:[^\s/]*@|[^\s/:@]*:(?!\d+\/)[^\s@]*@)/g, '//')
+    .replace(/(\/\/[^\s?]*)\?[^\s#]*/g, '$1')
+    .replace(/(?<![^\s`])[^\s/:@`]+:[^\s/@]+@(?=[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}[/:])/g, '');
+}
+
+/** The same data, with every string in it redacted. */
+export const redacted = <T>(data: T): T =>
+  JSON.parse(JSON.stringify(data, (_, value) => (typeof value === 'string' ? redact(value) : value)));

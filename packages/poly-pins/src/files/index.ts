@@ -1,0 +1,16 @@
+export { namesIn, sha256Of, sha256OfFile, targetOf } from './disk.ts';
+export {
+  decodeText,
+  type Fields,
+  fieldsAt,
+  fieldsOrNone,
+  formatOne,
+  formatRecord,
+  isFields,
+  listAt,
+  parseJson,
+  type Reading,
+  readJson,
+  textAt,
+} from './json.ts';
+export { byText, escapeIn } from './paths.ts';
