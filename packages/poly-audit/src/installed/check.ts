@@ -83,6 +83,18 @@ async function runJobs(bench: Bench, jobs: readonly Job[], onProgress: Run['onPr
   return outcomes.flat();
 }
 
+/** Yarn may put the lockfile's package where a bundled one goes, or one over the other. Each file must be of either. */
+function settle(outcomes: readonly Outcome[], looksLikeOwn: boolean): Outcome {
+  const bundled = outcomes.find(({ host }) => host !== undefined);
+  const own = outcomes.find(({ host }) => host === undefined);
+  if (!bundled || !own?.comparison || bundled.findings.length === 0) return bundled ?? outcomes[0];
+  const [chosen, other] = looksLikeOwn ? [own, bundled] : [bundled, own];
+  const faulty = new Set(other.comparison?.differences.map(({ path }) => path));
+  const stands = ({ code, path, hash }: Finding): boolean =>
+    hash === 'absent' || code.startsWith('package-') || faulty.has(path);
+  return { ...chosen, findings: chosen.findings.filter(stands) };
+}
+
 function unhashed({ about }: Lockfile, pinned: Pinned, path: string, hash: string): Finding {
   const why =
     pinned.source.kind === 'git'
@@ -173,18 +185,12 @@ export async function checkInstall(
     onProgress,
   );
 
-  // Yarn classic may or may not put the lockfile's package in the place of a bundled one.
-  const settled = new Map<string, Outcome>();
-  for (const [folder, each] of groupBy(outcomes, (outcome) => outcome.folder)) {
-    const [bundled, own] = [each.find(({ host }) => host !== undefined), each.find(({ host }) => host === undefined)];
-    const pinned = placed.get(folder);
-    const isOwn =
-      pinned &&
-      labelIn(found.manifestAt(folder)) === labelOf(pinned) &&
-      own?.comparison &&
-      bundled?.findings.length !== 0;
-    settled.set(folder, (isOwn ? own : (bundled ?? own)) ?? each[0]);
-  }
+  const settled = new Map(
+    [...groupBy(outcomes, ({ folder }) => folder)].map(([folder, each]) => {
+      const pinned = placed.get(folder);
+      return [folder, settle(each, !!pinned && labelIn(found.manifestAt(folder)) === labelOf(pinned))];
+    }),
+  );
   const uncomparedAbove = (folder: string): string | undefined => {
     const host = andAbove(folder)
       .slice(1)

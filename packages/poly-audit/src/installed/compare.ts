@@ -10,7 +10,7 @@ import { attempt, jsonFields, jsonIn, orNothing, plainText } from '../project/do
 import { andAbove, below, isWithin, nameOf, parentOf, resolveIn } from '../project/paths.ts';
 import { binsOf } from './commands.ts';
 import { isRewriteOf } from './rewritten.ts';
-import { GENERATED } from './survey.ts';
+import { GENERATED, PNPM_MARKER } from './survey.ts';
 import { compareFile, entriesBelow, hashOfEntry } from './tree.ts';
 
 export interface Difference {
@@ -73,6 +73,9 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
       ? expected.get(below(parentOf(path), '.gitignore'))
       : undefined;
 
+  const isMarker = (path: string): boolean =>
+    habits.manager === 'pnpm' ? PNPM_MARKER.test(path) : path === '.ready' && folder.includes('/unplugged/');
+
   function judgeFile(path: string, file: PackedFile): Omit<Difference, 'path'> | undefined {
     const place = below(folder, path);
     const reading = attempt(() => compareFile(disk.absolute(place), file.bytes));
@@ -108,8 +111,7 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
     else if (kind === 'link') fault = judgeLink(path);
     else if (file)
       fault = kind === 'file' ? judgeFile(path, file) : { code: 'file-changed', message: 'is not a regular file' };
-    else if (path === '.ready' && folder.includes('/unplugged/') && kind === 'file')
-      unverified.push({ path: below(folder, path), reason: GENERATED });
+    else if (kind === 'file' && isMarker(path)) unverified.push({ path: below(folder, path), reason: GENERATED });
     else fault = { code: 'file-added', message: 'is not in the archive' };
     const place = path === '' ? folder : below(folder, path);
     if (fault) differences.push({ ...fault, path: place, hash: hashOfEntry(disk, place, kind) });

@@ -115,7 +115,9 @@ function compareWith(bench: Bench, pinned: Pinned, folder: string, versions: rea
     };
     if (host !== undefined && !found.folders.has(place)) {
       const isBundled = found.manifestAt(folder).bundleDependencies ?? found.manifestAt(folder).bundledDependencies;
-      const isGone = isBundled && !found.links.has(place) && manifest.name !== undefined;
+      // Yarn Berry installs the lockfile's packages in place of the bundled ones.
+      const isGone =
+        isBundled && habits.manager !== 'yarn-berry' && !found.links.has(place) && manifest.name !== undefined;
       return isGone
         ? [
             {

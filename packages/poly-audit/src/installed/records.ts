@@ -41,7 +41,8 @@ export function claimsOf(disk: Disk, { folder, lock }: Lockfile): (edge: Edge) =
       const listed = new Set(
         Object.keys(fieldsOrNone(yamlOrNone(disk, inModules('.pnpm/lock.yaml')).packages)).map(plain),
       );
-      for (const key of textsIn(skipped)) listed.delete(plain(key));
+      for (const key of textsIn(skipped))
+        listed.delete(plain(key).replace(/^((?:@[^/]+\/)?[^/@]+)\/(\d[^_]*).*/, '$1@$2'));
       const isIncluded = (kind: Edge['kind']): boolean =>
         fieldsOrNone(included)[kind === 'prod' ? 'dependencies' : `${kind}Dependencies`] !== 'false';
       return ({ to, kind }) => !!to && isIncluded(kind) && (listed.has(plain(to.key)) || listed.has(labelOf(to)));

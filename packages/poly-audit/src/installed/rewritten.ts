@@ -9,9 +9,12 @@ import { binsOf } from './commands.ts';
 const TIDIED =
   /^(_.*|author|bugs|bundled?Dependencies|contributors|deprecated|description|(dev|optional)?[dD]ependencies|gitHead|gypfile|homepage|keywords|maintainers|man|readme|readmeFilename|repository)$/;
 
+/** The scripts that it writes out for a package with such a file. */
+const IMPLIED = new Set(['install: node-gyp rebuild', 'start: node server.js']);
+
 function essentials(manifest: Fields, filesIn: (folder: string) => readonly string[]): Fields {
   const scripts = textEntries(manifest.scripts)
-    .filter(([name, command]) => name !== 'install' || command !== 'node-gyp rebuild')
+    .filter(([name, command]) => !IMPLIED.has(`${name}: ${command}`))
     .map(([name, command]) => [name, command.replace(/^(\.[/\\])?node_modules[/\\]\.bin[/\\]/, '')]);
   return {
     ...Object.fromEntries(Object.entries(manifest).filter(([key]) => !TIDIED.test(key))),

@@ -25,6 +25,7 @@ export const GENERATED = 'the package manager generates it';
 
 const MANAGERS_OWN =
   /^\.(package-lock\.json|modules\.yaml|pnpm-workspace-state(-v\d+)?\.json|pnpm-config|yarn-integrity|yarn-state\.yml|package-map\.json)$/;
+export const PNPM_MARKER = /^\.pnpm-(shared-files|needs-build)$/;
 const TOOLS_SCRATCH = /^\.(cache|tmp|vite|vite-temp|vitest|astro|vue-global-types|DS_Store)$/;
 
 /** The name by which Node finds the package in a folder. */
@@ -97,6 +98,8 @@ export function survey(disk: Disk, owners: Iterable<string>, stores: readonly st
         for (const [inner, each] of entriesOf(path)) {
           if (nameOf(inner) === 'node_modules' && each.isDirectory()) takeModules(inner, 'stored');
           else if (nameOf(inner) === 'package') takePackage(inner, each, true);
+          else if (each.isFile() && PNPM_MARKER.test(each.name))
+            tally.unverified.push({ path: inner, reason: GENERATED });
           else found.strays.push(inner);
         }
       }

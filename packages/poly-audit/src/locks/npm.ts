@@ -2,7 +2,7 @@
 import { Failure } from '@poly-lang/core';
 import { type Fields, fieldsAt, fieldsOrNone, isFields } from '@poly-lang/pins/files';
 import { isInstalledPath, licenseOf, lookupPaths, splitSpec } from '@poly-lang/pins/npm';
-import { textOrNone } from '../project/documents.ts';
+import { textOrNone, textsIn } from '../project/documents.ts';
 import { below, nameOf, resolveIn } from '../project/paths.ts';
 import { hashesIn } from './hashes.ts';
 import { asksOf, overriddenIn, projectAt } from './manifest.ts';
@@ -97,7 +97,13 @@ export function readNpmLock(fields: Fields, context: LockContext): Lock {
       if (ask.kind === 'dev' && !listed.has(from)) continue;
       const found = lookupPaths(path, ask.name).find((each) => byPath.has(each));
       const isOptional = version === 1 && ask.kind === 'prod' && found !== undefined && entries.get(found)?.optional;
-      from.edges.push({ ...ask, kind: isOptional ? 'optional' : ask.kind, to: found ? byPath.get(found) : undefined });
+      const loose = textsIn(entry.bundleDependencies).includes(ask.name) && isInstalledPath(path);
+      from.edges.push({
+        ...ask,
+        loose,
+        kind: isOptional ? 'optional' : ask.kind,
+        to: found ? byPath.get(found) : undefined,
+      });
     }
   }
   const places = [...byPath].filter(([path]) => isInstalledPath(path));
