@@ -5,6 +5,7 @@ import { byText } from '@poly-lang/pins/files';
 import { groupBy } from '../locks/graph.ts';
 import { integrityOf } from '../locks/hashes.ts';
 import { labelOf } from '../locks/model.ts';
+import { isDefaultRegistry } from '../project/settings.ts';
 import { redacted } from '../redact.ts';
 import { type Item, readSide } from './side.ts';
 
@@ -92,6 +93,18 @@ function* versionChanges(gone: Item[], come: readonly Item[]): Generator<Change>
   for (const old of gone) yield changeOf('removed', old);
 }
 
+/** New to the lockfile, or to the package. An entry with no address may well have come from the public registry. */
+function isNewHost(
+  host: string | undefined,
+  olds: readonly Item[],
+  oldHosts: ReadonlySet<string | undefined>,
+): boolean {
+  if (host === undefined) return false;
+  const isPublic = (each: string | undefined): boolean => each === undefined || isDefaultRegistry(each);
+  if (olds.length === 0) return !oldHosts.has(host) && !isPublic(host);
+  return !olds.some((old) => old.host === host || (isPublic(host) && isPublic(old.host)));
+}
+
 async function changesOf(before: readonly Item[], after: readonly Item[]): Promise<Change[]> {
   const changes: Change[] = [];
   const [oldByName, newByName] = [groupBy(before, ({ name }) => name), groupBy(after, ({ name }) => name)];
@@ -107,9 +120,7 @@ async function changesOf(before: readonly Item[], after: readonly Item[]): Promi
       const same = olds.filter(({ version }) => version === item.version);
       const ofHashes = same.length > 0 ? [...hashChanges(same, item)] : [];
       changes.push(...ofHashes);
-      const hasLeftItsHost = olds.length > 0 && !olds.some(({ host }) => host === item.host);
-      if (item.host !== undefined && (!oldHosts.has(item.host) || hasLeftItsHost))
-        changes.push(changeOf('new-host', item, olds[0]?.host, item.host));
+      if (isNewHost(item.host, olds, oldHosts)) changes.push(changeOf('new-host', item, olds[0]?.host, item.host));
       const isSameArchive = same.length > 0 && ofHashes.length === 0;
       if (isSameArchive && !(item.claimsScript && same.every(({ claimsScript }) => claimsScript === false))) continue;
       const has = isSameArchive || (await item.hasInstallScript());

@@ -13,7 +13,7 @@ import { addressOf, hostOf } from '../locks/source.ts';
 import { LOCKFILE_NAMES } from '../project/discover.ts';
 import { openDisk, orFailure, TEXT_BYTES_MAX } from '../project/disk.ts';
 import { plainText } from '../project/documents.ts';
-import { isDefaultRegistry } from '../project/settings.ts';
+
 import { readFlakeLock } from '../references/flake.ts';
 
 export interface Item {
@@ -24,7 +24,7 @@ export interface Item {
   /** Hashes are comparable only where they are of the same kind of archive. */
   readonly hashedAs: string;
   readonly patch?: string;
-  /** Undefined for the registry that is set up, and for what is on disk. */
+  /** Undefined where the lockfile gives no address. */
   readonly host?: string;
   /** Whether `npm cache add` can fetch its archive by name and version. */
   readonly isFetchable: boolean;
@@ -89,7 +89,7 @@ export async function readSide(path: string, cwd: string, tarballs: string | und
         hashes,
         hashedAs: lock.manager === 'yarn-berry' ? `zip ${lock.cacheKey} ${patch?.hash}` : 'tarball',
         patch: patch?.hash,
-        host: host !== undefined && isDefaultRegistry(host) ? undefined : host,
+        host,
         isFetchable:
           lock.manager !== 'yarn-berry' &&
           source.kind === 'registry' &&

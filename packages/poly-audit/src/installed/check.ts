@@ -5,6 +5,7 @@ import type { Finding, Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { groupBy } from '../locks/graph.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
+import { bundlesOf } from '../locks/manifest.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textIn } from '../project/documents.ts';
@@ -88,7 +89,8 @@ function settle(outcomes: readonly Outcome[], looksLikeOwn: boolean): Outcome {
   const bundled = outcomes.find(({ host }) => host !== undefined);
   const own = outcomes.find(({ host }) => host === undefined);
   if (!bundled || !own?.comparison || bundled.findings.length === 0) return bundled ?? outcomes[0];
-  const [chosen, other] = looksLikeOwn ? [own, bundled] : [bundled, own];
+  const hasOtherManifest = bundled.comparison?.differences.some(({ path }) => path === `${own.folder}/package.json`);
+  const [chosen, other] = looksLikeOwn && hasOtherManifest !== false ? [own, bundled] : [bundled, own];
   const faulty = new Set(other.comparison?.differences.map(({ path }) => path));
   const stands = ({ code, path, hash }: Finding): boolean =>
     hash === 'absent' || code.startsWith('package-') || faulty.has(path);
@@ -197,6 +199,11 @@ export async function checkInstall(
       .find((above) => settled.has(above));
     return host !== undefined && !settled.get(host)?.comparison ? host : undefined;
   };
+  // With no archive of its host, what may be a bundled package cannot be told from the lockfile's of that name.
+  for (const folder of lockfile.lock.places ? [] : [...settled.keys()]) {
+    const host = uncomparedAbove(folder);
+    if (host !== undefined && bundlesOf(found.manifestAt(host))) settled.delete(folder);
+  }
   const unsettled = [...found.folders].filter((folder) => !settled.has(folder) && !stubs.has(folder));
   const maybeBundled = groupBy(unsettled, uncomparedAbove);
   for (const [folder, { findings, comparison, host }] of settled) {

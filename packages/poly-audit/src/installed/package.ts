@@ -18,6 +18,7 @@ import { unzip } from '../archives/zip.ts';
 import type { Finding, Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
+import { bundlesOf } from '../locks/manifest.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import { checkAgainstArchive } from '../pins/edges.ts';
 import type { Disk } from '../project/disk.ts';
@@ -114,7 +115,7 @@ function compareWith(bench: Bench, pinned: Pinned, folder: string, versions: rea
       return host === undefined ? own : { ...id, neededBy: [...(own.neededBy ?? []), labelOf(pinned)] };
     };
     if (host !== undefined && !found.folders.has(place)) {
-      const isBundled = found.manifestAt(folder).bundleDependencies ?? found.manifestAt(folder).bundledDependencies;
+      const isBundled = bundlesOf(found.manifestAt(folder));
       // Yarn Berry installs the lockfile's packages in place of the bundled ones.
       const isGone =
         isBundled && habits.manager !== 'yarn-berry' && !found.links.has(place) && manifest.name !== undefined;

@@ -23,7 +23,7 @@ export function strayFiles(disk: Disk, stray: string, packed: ReadonlyMap<string
     place.path !== stray || place.kind === 'loop' ? 'link' : place.kind === 'file' ? 'file' : 'special';
   const entries: [string, Kind][] =
     kind !== 'link' && place.kind === 'folder'
-      ? [...entriesBelow(disk, stray)].map(([path, each]) => [below(stray, path), each])
+      ? [...entriesBelow(disk, stray, false)].map(([path, each]) => [below(stray, path), each])
       : [[stray, kind]];
   return entries
     .filter(

@@ -12,8 +12,8 @@ const CHUNK_BYTES = 1024 * 1024;
 const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 let chunk: Buffer | undefined;
 
-/** All but the folders below a real folder, by their paths from it. Its own node_modules is surveyed apart. */
-export function entriesBelow(disk: Disk, folder: string): Map<string, Kind> {
+/** All but the folders below a real folder, by their paths from it. A package's node_modules is surveyed apart. */
+export function entriesBelow(disk: Disk, folder: string, isPackage = true): Map<string, Kind> {
   const entries = new Map<string, Kind>();
   const pending = [''];
   for (const inner of pending) {
@@ -23,7 +23,7 @@ export function entriesBelow(disk: Disk, folder: string): Map<string, Kind> {
       const path = below(inner, entry.name);
       if (!entry.isDirectory())
         entries.set(path, entry.isFile() ? 'file' : entry.isSymbolicLink() ? 'link' : 'special');
-      else if (path !== 'node_modules') pending.push(path);
+      else if (!isPackage || path !== 'node_modules') pending.push(path);
     }
   }
   return entries;

@@ -15,7 +15,7 @@ export function hashesIn(integrity: unknown): Hash[] {
   if (typeof integrity !== 'string') return [];
   const hashes = integrity.split(/\s+/).flatMap((word): Hash[] => {
     const [, name, base64] = /^(sha512|sha384|sha256|sha1|md5)-([\w+/=-]+)(?:\?.*)?$/.exec(word) ?? [];
-    if (!name) return [];
+    if (!name || base64.length % 4 !== 0) return [];
     const algorithm = name as Hash['algorithm'];
     const hex = Buffer.from(base64, 'base64').toString('hex');
     return hex.length === ALGORITHMS[algorithm] * 2 ? [{ algorithm, hex }] : [];

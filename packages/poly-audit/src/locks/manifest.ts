@@ -22,6 +22,9 @@ export const asksOf = (fields: Fields): Ask[] => [
   ...new Map(everyAskOf(fields).map((ask) => [ask.name, ask])).values(),
 ];
 
+/** A list of names, or true for all. */
+export const bundlesOf = (fields: Fields): unknown => fields.bundleDependencies ?? fields.bundledDependencies;
+
 export const projectAt = (folder: string, key: string, fields: Fields = {}): Pinned =>
   linkedFolder(key, textOrNone(fields.name) ?? (key || '.'), textOrNone(fields.version) ?? '', folder);
 

@@ -99,6 +99,9 @@ function readDocument(document: Fields, { folder, manifests }: LockContext): Pic
   for (const [key, pinned] of byKey) {
     const snapshot = snapshots[key];
     if (!isFields(snapshot)) throw cutShort(`the snapshot of ${pinned.key} is empty`);
+    if ([snapshot.dev, snapshot.optional].some((flag) => flag !== undefined && flag !== 'true' && flag !== 'false')) {
+      throw cutShort(`the entry of ${pinned.key} is incomplete`);
+    }
     const peers = fieldsOrNone(entryOf(key).peerDependencies);
     for (const [list, kind] of Object.entries(LISTS)) {
       if (list in snapshot && !isFields(snapshot[list])) throw cutShort(`${pinned.key} has an empty list`);

@@ -36,6 +36,9 @@ function pinnedOf(patterns: readonly string[], entry: Fields, folder: string): P
   const asked = sourceOf(spec, folder);
   const { version, resolved, integrity } = entry;
   if (typeof version !== 'string') throw new Failure(`it is cut short or was edited: ${imported} has no version`);
+  if (typeof integrity === 'string' && /^sha\d+-/.test(integrity) && hashesIn(integrity).length === 0) {
+    throw new Failure(`it is cut short or was edited: the hash of ${imported} is incomplete`);
+  }
   const found = typeof resolved === 'string' ? sourceOf(resolved, folder) : asked;
   const source: Source = found?.kind === 'url' && !asked ? { kind: 'registry', url: found.url } : registryOr(found);
   const sha1 = source.kind === 'git' ? undefined : /#([0-9a-f]{40})$/.exec(textOrNone(resolved) ?? '')?.[1];

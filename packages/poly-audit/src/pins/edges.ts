@@ -4,7 +4,7 @@ import { type PackageId, satisfies, wantedBy } from '@poly-lang/pins/npm';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { everyPinned, groupBy } from '../locks/graph.ts';
-import { asksOf } from '../locks/manifest.ts';
+import { asksOf, bundlesOf } from '../locks/manifest.ts';
 import { type Edge, labelOf, type Pinned } from '../locks/model.ts';
 import { addressOf, hostOf, isCommit, sourceOf } from '../locks/source.ts';
 import { textsIn } from '../project/documents.ts';
@@ -119,7 +119,7 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
 /** Holds an entry's dependencies to its archive's package.json, which the hash covers and the lockfile only copies. */
 export function checkAgainstArchive({ lock, atEntry }: Lockfile, pinned: Pinned, manifest: Fields): Finding[] {
   if (lock.copied?.hasHooks || pinned.patch) return [];
-  const bundles = manifest.bundleDependencies ?? manifest.bundledDependencies;
+  const bundles = bundlesOf(manifest);
   const edges = new Map(pinned.edges.map((edge) => [edge.name, edge]));
   return asksOf(manifest).flatMap((ask): Finding[] => {
     const { name, kind } = ask;
