@@ -1,12 +1,12 @@
 // Compares one folder with the files that it should hold. Only what its package manager itself does is allowed.
-import type { Fields } from '@poly-lang/pins/files';
+import { type Fields, fieldsOrNone, parseJson } from '@poly-lang/pins/files';
 import { asNpmignore, type Packed, type PackedFile, withUnixShebang } from '@poly-lang/pins/npm';
 import type { Code } from '../codes.ts';
 import type { Unverified } from '../finding.ts';
 import { groupBy } from '../locks/graph.ts';
 import type { Manager } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
-import { attempt, jsonFields, jsonIn, orNothing, plainText } from '../project/documents.ts';
+import { attempt, jsonIn, orNothing } from '../project/documents.ts';
 import { andAbove, below, isWithin, nameOf, parentOf, resolveIn } from '../project/paths.ts';
 import { binsOf } from './commands.ts';
 import { isRewriteOf } from './rewritten.ts';
@@ -34,9 +34,14 @@ export interface Habits {
   readonly drops: (path: string) => boolean;
 }
 
+const parsedManifests = new WeakMap<PackedFile, Fields>();
+
 export function manifestIn({ files }: Packed): Fields {
   const file = files.findLast(({ path }) => path === 'package.json');
-  return (file && orNothing(() => jsonFields(plainText(file.bytes)))) ?? {};
+  if (!file) return {};
+  const manifest = parsedManifests.get(file) ?? fieldsOrNone(orNothing(() => parseJson(file.bytes)));
+  parsedManifests.set(file, manifest);
+  return manifest;
 }
 
 /** An archive's own files under the empty string, and those of each package that it bundles under that one's folder. */

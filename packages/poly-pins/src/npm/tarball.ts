@@ -5,13 +5,14 @@ import { Failure } from '@poly-lang/core';
 import { Parser } from 'tar/parse';
 import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
 import { reasonOf } from '../wording.ts';
+import { plainEntries, type TarEntry } from './plain-tar.ts';
 
 export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
 export const ENTRIES_MAX = 100_000;
 const CHUNK_BYTES_MIN = 16 * 1024;
 const CHUNK_BYTES_MAX = 64 * 1024 * 1024;
 /** Below this, handing the work to another thread takes longer than doing it. */
-const THREAD_BYTES_MIN = 256 * 1024;
+const THREAD_BYTES_MIN = 32 * 1024;
 const FILE_TYPES: ReadonlySet<string> = new Set(['File', 'OldFile', 'ContiguousFile']);
 
 export interface PackedFile {
@@ -26,14 +27,6 @@ export interface PackedLink {
   /** Of a hard link, a path from the package's own folder. */
   readonly target: string;
   readonly hard: boolean;
-}
-
-interface TarEntry {
-  readonly path: string;
-  readonly linkpath: string;
-  readonly type: string;
-  readonly executable: boolean;
-  readonly pieces: Buffer[];
 }
 
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
@@ -58,7 +51,10 @@ async function entriesOf(tarball: Buffer): Promise<TarEntry[]> {
   if (archive.length > UNPACKED_BYTES_MAX) throw tooLarge();
   // The parser would unpack the inner layer itself, with no limit.
   if (isGzip(archive)) throw new Failure('it is compressed twice');
+  return plainEntries(archive, ENTRIES_MAX) ?? parsedEntries(archive);
+}
 
+function parsedEntries(archive: Buffer): TarEntry[] {
   const entries: TarEntry[] = [];
   const take = (entry: { path: string; type: string; mode?: number; linkpath?: string }): Buffer[] => {
     if (entries.length === ENTRIES_MAX) throw new Failure(`it has more than the limit of ${ENTRIES_MAX} entries`);
