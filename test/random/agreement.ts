@@ -1,48 +1,26 @@
 // What it means for the result of a check to agree with the naive checker.
 import { expect } from 'vitest';
 import { checkNaively } from './naive/check.ts';
-import { keyOf } from './naive/domains.ts';
 import { isMissedBy } from './naive/liveness.ts';
 import { allows } from './naive/solicited.ts';
 import { endsInFailure, shortestFailure } from './naive/watches.ts';
+import { replay } from './replay.ts';
 
 /** These come from the text alone, and no search has a say in them. */
 const STATIC_FINDINGS = ['PL1301', 'PL6301'];
 /** These are about an effect's clauses, and need no witness. */
 const UNWITNESSED = ['PL4004', 'PL4005'];
-const INCONCLUSIVE = ['PL3901', 'PL3902'];
+const INCONCLUSIVE = ['PL3901', 'PL3902', 'PL3904', 'PL5301'];
 
 const titleOf = ({ code, subject }) => `${code} ${subject}`;
-
-/** The edges of a witness, each of which must be a step that poly-ref takes just as it is shown. */
-function replay({ reference, description, nodes }, witness) {
-  expect(keyOf(witness.initial)).toBe(keyOf(reference.stateToJson(reference.initial)));
-  let node = nodes[0];
-  return witness.steps.map((step) => {
-    expect(node, 'only the last step may be refused, or leave a domain').not.toBeNull();
-    const offer = reference.offerFromJson(step.action, step.data, step.claims);
-    const edge = node.edges.find((each) => keyOf(each.offer) === keyOf(offer));
-    expect(edge, `${step.text.offer} is inside the domains`).toBeDefined();
-    const shown = step.intents.map(({ intent, effect, key, data = {} }) => [intent, effect ?? key, data]);
-    const data = edge.data();
-    const real = edge.intents.map(({ kind, effect, timer }, at) => [
-      kind,
-      description.effects[effect]?.name ?? timer?.name,
-      data[at],
-    ]);
-    expect(keyOf([step.stepKind, step.rejectReason, step.state, shown])).toBe(
-      keyOf([edge.outcome, edge.reason, reference.stateToJson(edge.post), real]),
-    );
-    node = edge.to;
-    return edge;
-  });
-}
 
 function expectSafetyWitness({ graph, soliciting }, rule, witness) {
   const [edges, title] = [replay(graph, witness), titleOf(rule)];
   expect(edges.length, `${title}: steps in the shortest witness`).toBe(rule.steps);
   const offends = rule.watches.some((each) => endsInFailure(graph, each, edges));
   expect(offends, `${title}: the witness shows it`).toBe(true);
+  // In a configuration, the list of inputs says what may come unasked.
+  if (!soliciting) return;
   if (witness.steps.some(({ unsolicited }) => unsolicited)) {
     const rival = rule.watches.some((each) => shortestFailure(graph, each, soliciting, rule.steps) === rule.steps);
     expect(rival, `${title}: a solicited witness is as short as this unsolicited one`).toBe(false);
@@ -57,27 +35,25 @@ function expectLivenessWitness({ graph }, rule, witness) {
   expect(offends, `${titleOf(rule)}: the witness is a fair loop that misses the goal`).toBe(true);
 }
 
-function expectSameMachine(naive, checked, diagnostics) {
+function expectSame(naive, checked, diagnostics) {
   const { graph, rules } = naive;
   expect(checked).toMatchObject({
     name: graph.description.name,
     complete: true,
     states: graph.nodes.length,
     transitions: graph.edges.filter(({ isAccepted }) => isAccepted).length,
-    validated: graph.edges.length,
+    ...(graph.system ? { kind: 'configuration' } : { kind: 'machine', validated: graph.edges.length }),
   });
   const broken = rules.filter(({ status }) => status === 'broken');
   const vacuous = rules.filter(({ status }) => status === 'vacuous').map((rule) => ({ ...rule, code: 'PL3902' }));
   expect(diagnostics.map(titleOf).sort()).toEqual([...broken, ...vacuous].map(titleOf).sort());
-  // Nothing is known to hold while the target of some step is left unexplored.
-  const unbroken = graph.edges.some(({ strays }) => strays) ? 'unknown' : 'holds';
-  expect(checked.properties).toEqual(
-    rules
-      .filter(({ isProperty }) => isProperty)
-      .map(({ subject, status }) => ({ name: subject, status: status === 'holds' ? unbroken : status })),
+  expect(checked.properties.map(({ name, status }) => ({ name, status }))).toEqual(
+    rules.filter(({ isProperty }) => isProperty).map(({ subject, status }) => ({ name: subject, status })),
   );
-  for (const rule of broken) {
-    const { witness } = diagnostics.find((each) => titleOf(each) === titleOf(rule));
+  for (const rule of rules.filter(({ isFound }) => isFound)) {
+    const { witness } = rule.isWanted
+      ? checked.properties.find(({ name }) => name === rule.subject)
+      : diagnostics.find((each) => titleOf(each) === titleOf(rule));
     if (!witness && UNWITNESSED.includes(rule.code)) continue;
     (rule.promises ? expectLivenessWitness : expectSafetyWitness)(naive, rule, witness);
   }
@@ -87,14 +63,14 @@ function expectSameMachine(naive, checked, diagnostics) {
 export function expectAgreement(source, result, maxStates) {
   const codes = result.diagnostics.map(({ code }) => code);
   expect(result.verdict, result.diagnostics.map(({ message }) => message).join('\n')).not.toBe('REFUSED');
-  const machines = checkNaively(source, maxStates);
-  expect(codes.includes('PL3903'), 'the limit on states was hit').toBe(machines.includes(null));
-  if (machines.includes(null)) return false;
-  expect(result.checked).toHaveLength(machines.length);
+  const naives = checkNaively(source, maxStates);
+  expect(codes.includes('PL3903'), 'the limit on states was hit').toBe(naives.includes(null));
+  if (naives.includes(null)) return false;
+  expect(result.checked).toHaveLength(naives.length);
   const searched = result.diagnostics.filter(({ code }) => !STATIC_FINDINGS.includes(code));
-  for (const [at, naive] of machines.entries()) {
+  for (const [at, naive] of naives.entries()) {
     const checked = result.checked[at];
-    expectSameMachine(
+    expectSame(
       naive,
       checked,
       searched.filter(({ machine }) => machine === checked.name),

@@ -7,4 +7,5 @@ function programsIn(folder) {
 }
 
 export const ACCEPTED_PROGRAMS = [...programsIn('machines'), ...programsIn('text')];
+export const CONFIGURATION_PROGRAMS = programsIn('configurations');
 export const REFUSED_PROGRAMS = programsIn('refused');

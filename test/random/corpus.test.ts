@@ -2,6 +2,7 @@
 import { parse } from '@poly-lang/lang';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { systems } from './generator/configurations.ts';
 import { programs } from './generator/programs.ts';
 import { nodesOf } from './references.ts';
 import { SEED } from './settings.ts';
@@ -9,7 +10,7 @@ import { SEED } from './settings.ts';
 const NODE_KINDS = `int decimal string name member index call unary binary in is quantified construct braces list
   require reject let write writeEntry if match for emit decide send after cancel terminal guard handler effect invariant
   stepProperty rejectProperty pathProperty never liveness retry header nature oncePer completion opaque claims record
-  union map`.split(/\s+/);
+  union map const def quantity conditional comprehension update reachable configuration each`.split(/\s+/);
 const OPERATORS = '! + - * / % < <= > >= == != && || implies forall exists count sum'.split(' ');
 
 const SPELLINGS = {
@@ -60,9 +61,31 @@ const SPELLINGS = {
   'liveness for all': /^ *liveness \S+ forall /m,
   '`eventually`': /: eventually /,
   '`leads to`': / leads to /,
+  'a constant in a type': /\.\.K\d+ - 1/,
+  'a constant record or map': /^const \S+ = [{[]/m,
+  'a constant limit': /count\("[^"]+"\) <=? K\d/,
+  'a function that reads a field': /^ +def .*\bpre\./m,
+  'a function that calls another': /^def .* = .*\bfn\d+\(/m,
+  'arguments by name': /(?<!def )\bfn\d+\(\w+: /,
+  '`min` or `max`': /' = .*\b(min|max)\(/,
+  'a computed delay': /after \(.*\) (ms|s|m|h|d) ->/,
+  'a quantity in a record or constructor': /^type .*: Cents/m,
+  'a group': /^ *group\d\[\d\]: /m,
+  'a group of a constant size': /^ *group\d\[K\d+\]: /m,
+  'an instance wired to one of a group': /^ *one\d: \w+ \{.*: group\d\[/m,
+  'an instance wired to itself': /^ *(one|group)\d\S*: \w+ \{.*: self/m,
+  'an input for each instance': /inputs \{.*\[\*\]/,
+  'a test of an instance': /\((one\d|group\d\[\d\]) is /,
+  '`init`': /init\((one|group)\d/,
+  ...Object.fromEntries(
+    ['count', 'sum', 'all', 'any'].map((name) => [`\`${name}\` of a group`, new RegExp(`${name}\\(group`)]),
+  ),
+  'a binder over a group': /\((forall|exists|count|sum) k in group/,
+  'liveness for each of a group': /liveness \S+ forall j in group/,
+  'fairness for each instance': /fair \{.*\[\*\]/,
 };
 
-const corpus = fc.sample(programs, { seed: SEED, numRuns: 300 });
+const corpus = [programs, systems].flatMap((each) => fc.sample(each, { seed: SEED, numRuns: 300 }));
 
 test('the corpus has every kind of node and every operator', () => {
   const nodes = corpus.flatMap((source) => nodesOf(parse(source).module));

@@ -2,18 +2,21 @@ import { checkSource } from '@poly-lang/api';
 import { analyze, parse } from '@poly-lang/lang';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ACCEPTED_PROGRAMS, REFUSED_PROGRAMS } from './conformance-programs.ts';
+import { ACCEPTED_PROGRAMS, CONFIGURATION_PROGRAMS, REFUSED_PROGRAMS } from './conformance-programs.ts';
 import { thrown } from './dice.ts';
+import { systems } from './generator/configurations.ts';
 import { programs, smallerPrograms } from './generator/programs.ts';
 import { mangled } from './mangling.ts';
 import { TIMEOUT_MS, trials } from './settings.ts';
 
 const conformance = () => [...ACCEPTED_PROGRAMS, ...ACCEPTED_PROGRAMS, ...REFUSED_PROGRAMS].map(({ source }) => source);
 const generated = () => fc.sample(programs, trials(100));
+const wired = () => [...CONFIGURATION_PROGRAMS.map(({ source }) => source), ...fc.sample(systems, trials(40))];
 
 test.each([
   ['conformance', conformance, 1000],
   ['generated', generated, 1000],
+  ['configuration', wired, 600],
 ])('mangled %s programs get a verdict, and never PL2501', { timeout: TIMEOUT_MS }, async (_, corpus, cases) => {
   const [sources, parameters] = [corpus(), trials(cases)];
   const texts = thrown((dice) => mangled(dice, dice.pick(sources), dice.pick(sources)), smallerPrograms);

@@ -3,15 +3,26 @@
 import { KEYWORDS } from './generator/names.ts';
 
 const TOKEN =
-  /"(?:[^"\\\n]|\\.)*"|[\p{ID_Start}_$][\p{ID_Continue}$]*|\d+(?:\.\d+|[a-z]+)?|\.\.|[=!<>]=|[-=]>|<-|&&|\|\||\s+|./gsu;
+  /"(?:[^"\\\n]|\\.)*"|[\p{ID_Start}_$][\p{ID_Continue}$]*|\d+(?:\.\d+|[a-z]+)?|\.\.\.?|[=!<>]=|[-=]>|<-|&&|\|\||\s+|./gsu;
 
 const NAMES = [
   ...KEYWORDS,
-  ...'true false none self pre post action _ int bool Conf Content emits rejected'.split(' '),
+  ...'true false none self pre post action _ int bool Conf Content emits rejected clamp Cents'.split(' '),
 ];
 const SPECIAL_NAMES = ['true', 'false', 'none', 'self', 'pre', 'post', 'action', '_'];
 const NUMBERS = ['0', '1', '2', '3', '-1', '64', '0.5', '9007199254740991', '9007199254740992'];
-const OPERATORS = ['+ - * / %', '< <= > >= == !=', '&& || implies', 'forall exists', 'count sum', 'strict disclosed'];
+const OPERATORS = [
+  '+ - * / %',
+  '< <= > >= == !=',
+  '&& || implies',
+  'forall exists',
+  'count sum',
+  'strict disclosed',
+  'min max',
+  'all any init',
+  'invariant reachable',
+  'ms s m h d',
+];
 const BYTES = [0, 9, 10, 13, 27, 34, 39, 42, 47, 92, 123, 125, 0x80, 0xc3, 0xef, 0xff];
 
 const tokensOf = (text) => text.replace(/^\s*\/\/.*\n/gm, '').match(TOKEN) ?? [' '];

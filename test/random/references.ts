@@ -1,5 +1,5 @@
 import { parse } from '@poly-lang/lang';
-import { prepareReference } from '@poly-lang/ref';
+import { prepareConfiguration, prepareReference } from '@poly-lang/ref';
 
 /** Every node of a parsed tree. */
 export function nodesOf(tree) {
@@ -13,4 +13,12 @@ export function referencesOf(source, surroundings = { self: 'self' }) {
   return module.decls
     .filter(({ kind }) => kind === 'machine')
     .map((decl) => ({ decl, reference: prepareReference(module, decl.name.text, surroundings) }));
+}
+
+/** The same for each configuration. */
+export function configurationsOf(source) {
+  const { module } = parse(source);
+  return module.decls
+    .filter(({ kind }) => kind === 'configuration')
+    .map(({ name }) => prepareConfiguration(module, name.text));
 }

@@ -12,7 +12,7 @@ import { TIMEOUT_MS, trials } from './settings.ts';
 const STATES_MAX = 600;
 const STEPS_MAX = 10_000;
 
-const CODES = `PL1301 PL3001 PL3002 PL3003 PL3102 PL3201 PL3301 PL3901 PL3902 PL4001 PL4002 PL4003 PL4004 PL4005
+const CODES = `PL1301 PL3001 PL3002 PL3003 PL3004 PL3102 PL3201 PL3301 PL3901 PL3902 PL4001 PL4002 PL4003 PL4004 PL4005
   PL5409 PL6301`.split(/\s+/);
 
 /** What the corpus must show, lest the two checkers agree only because there is nothing to find. */
@@ -21,6 +21,8 @@ const SIGHTS = {
   'a clean verdict': ({ verdict }) => verdict === 'CLEAN',
   'over 50 states': ({ checked }) => checked[0].states > 50,
   'a witness of over 4 steps': anyWitness(({ steps, loop }) => loop === undefined && steps.length > 4),
+  'a state reached in several steps': ({ checked }) =>
+    checked[0].properties.some(({ witness }) => witness?.steps.length > 1),
   'a pause': anyWitness(({ steps, loop }) => loop === steps.length),
   'a loop of several steps': anyWitness(({ steps, loop }) => loop < steps.length - 1),
   'an unsolicited step': anyWitness(({ steps }) => steps.some(({ unsolicited }) => unsolicited)),

@@ -1,9 +1,23 @@
 // Random expressions of a wanted type. Each is `{ text, type }`, where the type's static ranges hold the real ones,
 // so that no divisor can be zero, no index outside its map and no result inexact.
 import { times } from '../dice.ts';
+import { called } from './functions.ts';
 import { REASONS } from './names.ts';
 import { binderName, roots, seesAction, speller, withVariables } from './scope.ts';
-import { assignable, BOOL, CONF, constant, hull, isEnum, keyNames, OWN_REF, range } from './types.ts';
+import {
+  assignable,
+  BOOL,
+  bare,
+  CONF,
+  constant,
+  declaredConstant,
+  holds,
+  hull,
+  isEnum,
+  keyNames,
+  OWN_REF,
+  range,
+} from './types.ts';
 
 const ORDERS = ['<', '<=', '>', '>=', '==', '!='];
 
@@ -24,7 +38,7 @@ function places(scope, depth) {
   return roots(scope).flatMap(within);
 }
 
-const placesOf = (scope, type, depth) => places(scope, depth).filter((place) => assignable(place.type, type));
+export const placesOf = (scope, type, depth) => places(scope, depth).filter((place) => assignable(place.type, type));
 const reading = ({ type, read }) => ({ text: read(), type });
 
 /** Null when the result could be inexact. */
@@ -60,6 +74,23 @@ function quantified(scope, quantifier, body) {
   const [name, type] = [binderName(scope), over(scope)];
   const inner = body(withVariables(scope, [{ name, type }]));
   return { text: `(${quantifier} ${name} in ${type.text}: ${inner.text})`, cases: type.size, body: inner.type };
+}
+
+function conditional(scope, depth, branch) {
+  const [test, a, b] = [condition(scope, depth - 1), branch(), branch()];
+  return { text: `(${test} ? ${a.text} : ${b.text})`, type: hull(a.type, b.type) };
+}
+
+function extreme(name, a, b) {
+  const [min, max] = ['min', 'max'].map((end) => Math[name](a.type[end], b.type[end]));
+  return ranged(`${name}(${a.text}, ${b.text})`, min, max);
+}
+
+/** A constant that is worked out. Its range is that one value, whatever interval arithmetic makes of its text. */
+function namedInteger({ dice, world }) {
+  const n = dice.pick([1, 2, 3, -2]);
+  const text = dice.pick([() => n, () => `${n * 8} % 7`, () => `${declaredConstant(world, 2 * n)} / 2`])();
+  return ranged(declaredConstant(world, text), n, n);
 }
 
 export function integer(scope, depth) {
@@ -99,7 +130,15 @@ export function integer(scope, depth) {
     const { text, cases, body } = quantified(scope, 'sum', (inner) => wrapped(deeper(inner), -9, 9));
     return ranged(text, cases * body.min, cases * body.max);
   };
+  const clamped = () => {
+    const [n, low, high] = [deeper(), number(dice.between(-1, 1)), number(dice.between(1, 3))];
+    return { ...extreme('max', low, extreme('min', n, high)), text: `clamp(${n.text}, ${low.text}, ${high.text})` };
+  };
   return dice.weighted(
+    [1, () => namedInteger(scope)],
+    [depth > 0 && 1, () => conditional(scope, depth, deeper)],
+    [depth > 0 && 1, () => dice.pick([clamped, () => extreme(dice.pick(['min', 'max']), deeper(), deeper())])()],
+    [depth > 0 && 1, () => called(scope, depth, deeper)],
     [readable.length > 0 && depth >= 0 && 8, () => reading(dice.pick(readable))],
     [2, () => number(dice.pick([0, 1, 1, 1, 2, 2, 3, -1, -2, 10, 2 ** 31]))],
     [depth > 0 && 7, binary],
@@ -169,18 +208,49 @@ function compound(scope, type, part, isExpected) {
   return { text, type: { ...type, entry: hull(type.entry, hullOf(parts)) } };
 }
 
+function comprehension(scope, type, entry) {
+  const name = binderName(scope);
+  const each = entry(withVariables(scope, [{ name, type: type.key }]));
+  return {
+    text: `[for ${name} in ${type.key.text}: ${each.text}]`,
+    type: { ...type, entry: hull(type.entry, each.type) },
+  };
+}
+
+function updated(scope, base, type, depth) {
+  const replaced = scope.dice.some(type.fields, 1, 2).map((field) => [field, value(scope, field.type, depth - 1)]);
+  const fields = type.fields.map((field) => {
+    const part = replaced.find(([each]) => each === field)?.[1] ?? field;
+    return { ...field, type: hull(field.type, part.type) };
+  });
+  const entries = replaced.map(([{ name }, { text }]) => `${name}: ${text}`);
+  return { text: `{ ...${base.text}, ${entries.join(', ')} }`, type: hull({ ...type, fields }, base.type) };
+}
+
 /** For a place that expects `type`. */
 export function value(scope, type, depth) {
   const { dice } = scope;
-  const fixed = () => ({ text: constant(dice, type)(speller(scope, true)), type });
+  const fixed = () => {
+    const written = constant(dice, type);
+    const isNamed = dice.chance(12) && !written(bare).includes('self');
+    return { text: isNamed ? declaredConstant(scope.world, written(bare)) : written(speller(scope, true)), type };
+  };
   if (type.kind === 'conf' || depth < 0) return fixed();
   const isCareless = dice.chance(scope.machine.carelessness);
   const readable = placesOf(scope, type, depth).filter((place) => isCareless || staysInside(place.type, type));
   const canBuild = !type.listed || isCareless;
   const isCompound = ['record', 'union', 'map'].includes(type.kind);
   const chosen = () => lookup(scope, dice.shuffled([reading(dice.pick(readable)), fixed()]), depth);
+  const entry = (inner) => value(inner, type.entry, Math.max(0, depth - 1));
   return dice.weighted(
     [2, fixed],
+    [depth > 0 && 1, () => conditional(scope, depth, () => value(scope, type, depth - 1))],
+    [depth > 0 && 1, () => called(scope, depth, (inner) => value(inner, type, depth - 1))],
+    [canBuild && type.kind === 'map' && 2, () => comprehension(scope, type, entry)],
+    [
+      canBuild && type.kind === 'record' && readable.length > 0 && 3,
+      () => updated(scope, reading(dice.pick(readable)), type, depth),
+    ],
     [readable.length > 0 && 4, () => reading(dice.pick(readable))],
     [readable.length > 0 && depth > 0 && 2, chosen],
     [canBuild && type.kind === 'int' && 8, () => integerFor(scope, type, depth)],
@@ -228,6 +298,7 @@ function standsAlone(scope, type) {
     scope.world.declared.every((other) => other.text === named.text || `${keysOf(other)}` !== `${keysOf(named)}`);
   if (type.kind === 'map') return (type.key.kind === 'int' || isUnique(type.key)) && standsAlone(scope, type.entry);
   if (type.kind === 'record') return isUnique(type);
+  if (type.kind === 'quantity') return false;
   return type.kind !== 'identity' || type.text === OWN_REF.text;
 }
 
@@ -251,6 +322,7 @@ function selfTyped(scope, type, depth) {
   };
   return dice.weighted(
     [readable.length > 0 && 6, () => reading(dice.pick(readable))],
+    [depth > 0 && 1, () => conditional(scope, depth, () => selfTyped(scope, type, depth - 1))],
     [standsAlone(scope, type) && 1, literal],
     [standsAlone(scope, type) && depth > 0 && 1, entry],
   );
@@ -267,6 +339,7 @@ function testOf(scope, place, depth) {
   const { type } = place;
   const subject = place.read();
   const other = () => {
+    if (holds(type, 'quantity')) return value(scope, type, -1).text;
     const { text } = value(scope, type, depth - dice.between(0, 1));
     return text === subject ? value(scope, type, -1).text : text;
   };
@@ -274,7 +347,7 @@ function testOf(scope, place, depth) {
   const tags = () => dice.some(type.constructors, 1, 2).map(({ name }) => speller(scope, true)(type, name));
   const test = dice.weighted(
     [type.kind === 'bool' && 12, () => dice.pick([subject, `!${subject}`])],
-    [(type.kind === 'int' || type.kind === CONF.kind) && 8, () => compared(ORDERS, other())],
+    [['int', 'quantity', CONF.kind].includes(type.kind) && 8, () => compared(ORDERS, other())],
     [type.kind === 'union' && (isEnum(type) ? 2 : 6), () => `${subject} is ${tags().join(' | ')}`],
     [4, () => compared(['==', '!=', '!='], other())],
     [1, () => `${subject} in { ${times(dice.between(1, 3), other).join(', ')} }`],
@@ -285,7 +358,8 @@ function testOf(scope, place, depth) {
 /** Values for some parameters, as `emits` and `never` take them. */
 export function filters(scope, params, depth) {
   const before = { ...scope, setting: seesAction(scope) ? 'guard' : scope.setting };
-  return scope.dice.some(params, 0, 2).map(({ name, type }) => `${name}: ${value(before, type, depth).text}`);
+  const filter = ({ name, type }) => `${name}: ${value(before, type, holds(type, 'quantity') ? -1 : depth).text}`;
+  return scope.dice.some(params, 0, 2).map(filter);
 }
 
 function emitsTest(scope, depth) {
@@ -330,7 +404,7 @@ export function condition(scope, depth) {
   if (depth < -1) return dice.pick(['true', 'false']);
   const deeper = (inner = scope) => condition(inner, depth - 1);
   const equality = () => {
-    const left = anything(scope, depth - 1);
+    const left = anything(scope, depth - 1, (type) => !holds(type, 'quantity'));
     return left ? `(${left.text} ${dice.pick(['==', '!='])} ${selfTyped(scope, left.type, depth - 1).text})` : 'true';
   };
   const quantifier = () => quantified(scope, dice.pick(['forall', 'exists']), (inner) => ({ text: deeper(inner) }));
@@ -340,6 +414,7 @@ export function condition(scope, depth) {
       times(2, () => ({ text: deeper(), type: BOOL })),
       depth,
     );
+  const truth = (inner) => ({ text: deeper(inner), type: BOOL });
   const reason = () => dice.pick([...REASONS, '"terminal"']);
   return dice.weighted(
     [12, () => testOf(scope, dice.pick(places(scope, depth)), depth)],
@@ -349,6 +424,8 @@ export function condition(scope, depth) {
     [depth > 0 && 2, equality],
     [depth > 0 && 2, () => quantifier().text],
     [depth > 0 && 1, () => chosen().text],
+    [depth > 0 && 1, () => conditional(scope, depth, () => truth(scope)).text],
+    [depth > 0 && 1, () => called(scope, depth, truth).text],
     [seesAction(scope) && depth >= 0 && 6, () => actionTest(scope, depth)],
     [setting === 'step' && scope.machine.effects.length > 0 && 6, () => emitsTest(scope, depth)],
     [setting === 'reject' && 8, () => `rejected(${reason()})`],

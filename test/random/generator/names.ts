@@ -2,7 +2,8 @@
 
 export const KEYWORDS = `state type action emit count sum match on if else in is for let require reject with check
   internal derived forall exists implies leads to per while under by as after cancel send decide terminal guard
-  invariant step never eventually has strict kind ok`.split(/\s+/);
+  invariant step never eventually has strict kind ok const def quantity use reachable configuration inputs bounds
+  transit min max init all any`.split(/\s+/);
 
 const ODD = ['__proto__', 'constructor', 'größe', '状态', 'число', '𝒳', '$x', 'data', 'log', 'at'];
 const PLAIN = ['a', 'b', 'c', 'n', 'x', 'y'];

@@ -6,7 +6,7 @@ import { condition, fixingAction } from './expressions.ts';
 import { ACTIONS, REASONS } from './names.ts';
 import { propertyLine } from './properties.ts';
 import { binderName, speller, withVariables } from './scope.ts';
-import { handlerBody, indented } from './statements.ts';
+import { handlerBody, indented, PEER_ACTION } from './statements.ts';
 import {
   bare,
   CONF,
@@ -16,6 +16,7 @@ import {
   PEER_REF,
   placesWithin,
   randomWorld,
+  range,
   typeWithin,
   uncheckedWide,
 } from './types.ts';
@@ -30,6 +31,8 @@ const PEER = [
   "  on Ping { last' = n }",
   '}',
 ];
+
+const PEER_MACHINE = { name: 'Peer', fields: [{ name: 'last', type: range(0, 2) }], actions: [PEER_ACTION] };
 
 function randomMachine(dice, world) {
   const fieldType = (room) => (dice.chance(8) ? uncheckedWide(dice) : typeWithin(dice, world, Math.min(room, 40)));
@@ -57,7 +60,15 @@ function randomMachine(dice, world) {
     2,
   );
   const effects = effectSignatures(dice, world, [...stored, world.enums[0]]);
-  return { fields, actions, replies, effects, carelessness: dice.pick([0, 0, 0, 5, 25]) };
+  return {
+    name: 'Main',
+    fields,
+    actions,
+    replies,
+    effects,
+    definitions: [],
+    carelessness: dice.pick([0, 0, 0, 5, 25]),
+  };
 }
 
 function handlerLines(machineScope, { name, params, claims }) {
@@ -70,8 +81,8 @@ function handlerLines(machineScope, { name, params, claims }) {
   return [`on ${name}${list}${by} {`, ...indented(handlerBody(scope)), '}'];
 }
 
-function randomProgram(dice) {
-  const world = randomWorld(dice);
+/** The machine `Main`, and `Peer` if it can be sent to, with the lines that declare them. */
+export function randomMachines(dice, world) {
   const machine = randomMachine(dice, world);
   const { fields, actions, effects } = machine;
   const scope = { dice, world, machine, fields, variables: [], setting: 'state' };
@@ -95,16 +106,27 @@ function randomProgram(dice) {
     ...actions.filter(({ isHandled }) => isHandled).map((action) => handlerLines(scope, action)),
     ...times(dice.between(1, 6), (at) => [propertyLine(scope, at)]),
   ];
-  return [
-    'module random.trial',
-    ...world.lines,
+  items.push(...machine.definitions.map((line) => [line]));
+  const hasPeer = world.identities.includes(PEER_REF);
+  const lines = [
     `${dice.pick(['', '', 'service '])}machine Main {`,
     ...indented(['state {', ...indented(fields.map(field)), '}']),
     ...indented((dice.chance(30) ? dice.shuffled(items) : items).flat()),
     '}',
-    ...(world.identities.includes(PEER_REF) ? PEER : []),
-  ].join('\n');
+    ...(hasPeer ? PEER : []),
+  ];
+  return { machines: hasPeer ? [machine, PEER_MACHINE] : [machine], lines };
 }
+
+/** Constants and functions come before their uses or after them. */
+export function moduleText(dice, world, lines) {
+  return ['module random.trial', ...world.lines, ...dice.shuffled([world.definitions, lines]).flat()].join('\n');
+}
+
+const randomProgram = (options) => (dice) => {
+  const world = randomWorld(dice, options);
+  return moduleText(dice, world, randomMachines(dice, world).lines);
+};
 
 /** Drops one line with all that is indented under it, so long as that leaves a machine and adds no static error. */
 export function* smallerPrograms(source) {
@@ -123,4 +145,7 @@ export function* smallerPrograms(source) {
   }
 }
 
-export const programs = thrown(randomProgram, smallerPrograms);
+export const programs = thrown(randomProgram(), smallerPrograms);
+
+/** Those whose quantity stands for its whole range without loss. */
+export const exactPrograms = thrown(randomProgram({ isExact: true }), smallerPrograms);

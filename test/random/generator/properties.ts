@@ -1,9 +1,10 @@
 import { times } from '../dice.ts';
 import { condition, filters, fixingAction, over } from './expressions.ts';
 import { binderName, seesAction, withVariables } from './scope.ts';
+import { declaredConstant, holds } from './types.ts';
 
 /** A random condition is nearly always broken, and early. Weakened ones hold, or break late, or are vacuous. */
-function claim(scope) {
+export function claim(scope) {
   const { dice } = scope;
   const ofOneAction = () => {
     const [test, inner] = fixingAction(scope);
@@ -25,20 +26,23 @@ function never(scope) {
   return `emit ${name}${values.length > 0 ? `(${values.join(', ')})` : ''}${during}`;
 }
 
-function pathRules({ dice, machine }) {
+function pathRules({ dice, machine, world }) {
   const kinds = new Set();
   const kind = () => {
     const chosen = dice.pick(machine.effects).kind;
     kinds.add(chosen);
     return `"${chosen}"`;
   };
+  const limit = (n) => (dice.chance(20) ? declaredConstant(world, n) : n);
   const rule = () =>
     dice.chance(60)
-      ? `count(${kind()}) ${dice.pick(['<=', '<=', '<'])} ${dice.pick([0, 1, 1, 1, 2, 2, 4])}`
+      ? `count(${kind()}) ${dice.pick(['<=', '<=', '<'])} ${limit(dice.pick([0, 1, 1, 1, 2, 2, 4]))}`
       : `before(${kind()}, ${kind()})`;
   const rules = times(dice.pick([1, 1, 2]), rule).join(' && ');
   const named = machine.effects.filter((effect) => kinds.has(effect.kind));
-  const shared = named[0].params.filter((param) => named.every(({ params }) => params.includes(param)));
+  const shared = named[0].params.filter(
+    (param) => !holds(param.type, 'quantity') && named.every(({ params }) => params.includes(param)),
+  );
   return shared.length > 0 && dice.chance(65) ? `${rules} per ${dice.pick(shared).name}` : rules;
 }
 
@@ -64,6 +68,7 @@ export function propertyLine(scope, at) {
   const hasEffects = scope.machine.effects.length > 0;
   return dice.weighted(
     [2, () => `invariant ${name}: ${claim(scope)}`],
+    [1, () => `reachable ${name}: !(${claim(scope)})`],
     [2, () => `step property ${name}: ${claim({ ...scope, setting: 'step' })}`],
     [2, () => `reject property ${name}: ${claim({ ...scope, setting: 'reject' })}`],
     [hasEffects && 2, () => `never ${name}: ${never(scope)}`],

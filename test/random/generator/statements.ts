@@ -1,10 +1,10 @@
 // Random handlers that obey the rules along each path. `path` says what some path may have done so far: `written` maps
 // a field to 'whole' or 'entry', `armed` holds timers, and `hasActed` is true once every path has done something.
 import { times } from '../dice.ts';
-import { anything, condition, integer, key, successor, value, wrapped } from './expressions.ts';
+import { anything, condition, integer, key, placesOf, successor, value, wrapped } from './expressions.ts';
 import { REASONS, TIMERS } from './names.ts';
 import { binderName, isHidden, roots, speller, withVariables } from './scope.ts';
-import { assignable, bare, constant, OWN_REF, PEER_REF, range } from './types.ts';
+import { assignable, bare, constant, holds, OWN_REF, PEER_REF, range } from './types.ts';
 
 export const PEER_ACTION = { name: 'Ping', params: [{ name: 'n', type: range(0, 2) }] };
 
@@ -19,7 +19,26 @@ export function call(dice, { name, params }, argument) {
   return `${name}(${(dice.chance(50) ? named() : params.map(({ type }) => argument(type))).join(', ')})`;
 }
 
-const callIn = (scope, callee) => call(scope.dice, callee, (type) => value(scope, type, 1).text);
+/** Now and then a quantity, where a plain integer is wanted. Otherwise null. */
+function passedQuantity(scope, type) {
+  const { dice, world } = scope;
+  const readable = type.kind === 'int' && !world.isExact ? placesOf(scope, world.quantity, 1) : [];
+  return readable.length > 0 && dice.chance(15) ? dice.pick(readable).read() : null;
+}
+
+const callIn = (scope, callee) =>
+  call(scope.dice, callee, (type) => passedQuantity(scope, type) ?? value(scope, type, 1).text);
+
+function delay(scope) {
+  const { dice, world } = scope;
+  const amounts = world.quantity.max <= 100_000_000 ? placesOf(scope, world.quantity, 1) : [];
+  const unit = dice.pick(['ms', 's', 'm', 'h', 'd']);
+  return dice.weighted(
+    [4, () => dice.pick(['0ms', '250ms', '30s', '5m', '2h', '3d'])],
+    [2, () => `(${wrapped(integer(scope, 1), -3, 9).text}) ${unit}`],
+    [amounts.length > 0 && 4, () => `(${dice.pick(amounts).read()}) ${unit}`],
+  );
+}
 
 /** A loop's body runs again, so it may reject or write but not both, and it can write only entries. */
 const canReject = (scope, path) => path.written.size === 0 && scope.loop?.mode !== 'writes';
@@ -36,7 +55,7 @@ function writes(scope, path) {
       },
     ];
     const replacing = (current, part) =>
-      dice.chance(60) ? successor(scope, part, current) : value(scope, part, 2).text;
+      passedQuantity(scope, part) ?? (dice.chance(60) ? successor(scope, part, current) : value(scope, part, 2).text);
     const changed = (base) => {
       const index = key(scope, type.key, 1);
       return `${base} with [${index}] = ${replacing(`${base}[${index}]`, type.entry)}`;
@@ -54,15 +73,15 @@ function writes(scope, path) {
 
 function intent(scope, path) {
   const { dice, machine, loop } = scope;
-  const timerKey = (name) => (dice.chance(35) ? `${name}[${anything(scope, 0)?.text ?? 0}]` : name);
+  const timerKey = (name) =>
+    dice.chance(35) ? `${name}[${anything(scope, 0, (type) => !holds(type, 'quantity'))?.text ?? 0}]` : name;
   const free = TIMERS.filter((name) => !path.armed.has(name));
   const canArm = free.length > 0 && (!loop || (!loop.isNested && scope.variables.includes(loop.binder)));
   const arm = () => {
     const name = dice.pick(free);
     path.armed.add(name);
-    const delay = dice.pick(['0ms', '250ms', '30s', '5m', '2h', '3d']);
     const timer = loop ? `${name}[${loop.binder.name}]` : timerKey(name);
-    return `after ${delay} -> ${callIn(scope, dice.pick(machine.replies))} as ${timer}`;
+    return `after ${delay(scope)} -> ${callIn(scope, dice.pick(machine.replies))} as ${timer}`;
   };
   const send = () => {
     const refs = roots(scope).filter(({ type }) => [OWN_REF.text, PEER_REF.text].includes(type.text));

@@ -16,7 +16,7 @@ const WIDE_RANGES = [
 export const BOOL = { kind: 'bool', text: 'bool', size: 2 };
 export const CONF = { kind: 'conf', text: 'Conf', size: 6 };
 
-const identity = (text) => ({ kind: 'identity', text, size: 4 });
+export const identity = (text) => ({ kind: 'identity', text, size: 4 });
 export const OWN_REF = identity('Ref<Main>');
 export const PEER_REF = identity('Ref<Peer>');
 
@@ -66,6 +66,7 @@ export function constant(dice, type) {
     case 'bool':
       return fixed(dice.pick(['false', 'true']));
     case 'int':
+    case 'quantity':
     case 'string':
       return fixed(String(dice.pick(type.values ?? [type.min, type.max])));
     case 'conf':
@@ -88,6 +89,12 @@ export function constant(dice, type) {
   }
 }
 
+/** Declares a `const` for some text, and gives its name. */
+export function declaredConstant({ definitions }, text) {
+  definitions.push(`const K${definitions.length} = ${text}`);
+  return `K${definitions.length - 1}`;
+}
+
 export const bare = (_, name) => name;
 
 function withCheck(dice, type, domain) {
@@ -101,12 +108,30 @@ function wideInteger(dice) {
   return { kind: 'int', text: `${min}..${max}`, min, max, values, size: values.length };
 }
 
-function integerType(dice) {
+/** The constants that it meets are its `values`, so its `size` counts the stretches that they make. */
+function quantityType(dice, isSmall) {
+  const [min, max] = dice.pick([
+    [0, 4],
+    [-2, 3],
+    ...(isSmall
+      ? []
+      : [
+          [0, 100_000_000],
+          [-MOST, MOST],
+        ]),
+  ]);
+  const values = dice.some([min, min + 1, Math.trunc(min / 2 + max / 2), max], 1, 2);
+  const starts = new Set([min, ...values.flatMap((each) => [each, Math.min(max, each + 1)])]);
+  return { kind: 'quantity', text: 'Cents', min, max, values, size: Math.max(2, starts.size) };
+}
+
+function integerType(dice, world) {
   const min = dice.pick([0, 0, 0, 1, 1, -1, -2, -5, 7]);
   const small = range(min, min + dice.pick([0, 1, 1, 1, 2, 2, 2, 3, 4]));
   const listing = (type) => withCheck(dice, type, `{ ${type.values.join(', ')} }`);
   return dice.weighted(
     [6, () => small],
+    [1, () => ({ ...small, text: `${min}..${declaredConstant(world, small.max + 1)} - 1` })],
     [2, () => withCheck(dice, { ...small, text: 'int' }, small.text)],
     [2, () => withCheck(dice, { ...small, text: `${min}..${small.max + 3}`, max: small.max + 3 }, small.text)],
     [
@@ -121,15 +146,13 @@ function integerType(dice) {
   );
 }
 
-function holdsIdentity(type) {
+export function holds(type, kind) {
   const places = type.fields ?? type.constructors?.flatMap(({ fields }) => fields) ?? [];
-  return (
-    type.kind === 'identity' || (type.entry ? holdsIdentity(type.entry) : places.some((p) => holdsIdentity(p.type)))
-  );
+  return type.kind === kind || (type.entry ? holds(type.entry, kind) : places.some((p) => holds(p.type, kind)));
 }
 
 function narrowed(dice, type) {
-  if (holdsIdentity(type)) return type;
+  if (holds(type, 'identity') || holds(type, 'quantity')) return type;
   const listed = times(dice.between(2, 3), () => constant(dice, type));
   const domain = `{ ${listed.map((each) => each(bare)).join(', ')} }`;
   return withCheck(dice, { ...type, listed, size: listed.length }, domain);
@@ -145,7 +168,8 @@ function anyType(dice, world, depth) {
   const compounds = world.declared.filter((type) => !isEnum(type));
   return dice.weighted(
     [4, () => BOOL],
-    [8, () => integerType(dice)],
+    [8, () => integerType(dice, world)],
+    [world.quantityWeight, () => world.quantity],
     [4, () => dice.pick(world.enums)],
     [compounds.length > 0 && 6, () => dice.pick(compounds)],
     [2, () => narrowed(dice, dice.pick([BOOL, ...world.declared]))],
@@ -184,14 +208,22 @@ function unionType(text, constructors) {
   return { kind: 'union', text, constructors, size };
 }
 
-/** The types of one module, and the lines that declare them. */
-export function randomWorld(dice) {
+/**
+ * The types of one module, and the lines that declare them. Its `definitions` grow as expressions ask for them.
+ * In an `isExact` one the quantity is small, is much used, and is never passed into a plain range.
+ */
+export function randomWorld(dice, { isExact = false } = {}) {
+  const quantity = quantityType(dice, isExact);
   const names = dice.shuffled(TYPE_NAMES);
   const opaque = identity(names.pop());
   const strings = dice.some(STRINGS, 2, 3);
   const string = { kind: 'string', text: 'string', values: strings, size: strings.length };
   const world = {
-    lines: [`opaque ${opaque.text}`],
+    lines: [`opaque ${opaque.text}`, `quantity ${quantity.text} ${quantity.min}..${quantity.max}`],
+    definitions: ['def clamp(n: int, low: int, high: int): int = max(low, min(n, high))'],
+    quantity,
+    quantityWeight: isExact ? 14 : dice.pick([0, 0, 6]),
+    isExact,
     string: withCheck(dice, string, `{ ${strings.join(', ')} }`),
     identities: dice.some([identity('Principal'), identity('Content'), opaque, OWN_REF, PEER_REF], 0, 2),
     enums: [],

@@ -19,6 +19,7 @@ function domainOf(shape) {
     case 'conf':
       return shape.points;
     case 'identity': {
+      if (shape.instances) return [...(shape.none ? [null] : []), ...shape.instances];
       const standIns = times(shape.standIns, (at) => String.fromCharCode(65 + at));
       return [...(shape.none ? [null] : []), ...(shape.self ? ['self'] : []), ...standIns];
     }
@@ -48,6 +49,7 @@ export function inType(shape, value) {
 }
 
 export function inDomain(shape, value) {
+  if (shape.kind === 'identity') return shape.none || value !== null;
   if (shape.check?.kind === 'values') return shape.check.values.some((listed) => keyOf(listed) === keyOf(value));
   const bounds = shape.check ?? shape.bounds;
   return bounds ? isBetween(bounds, value) : everyPart(shape, value, inDomain);

@@ -2,7 +2,7 @@
 import { placesToJson } from '@poly-lang/core';
 import { inDomain, inType, keyOf, rowsOf } from './domains.ts';
 
-function offersOf({ actions }) {
+export function offersOf({ actions }) {
   return actions.flatMap(({ params, claims }, action) =>
     rowsOf(params).flatMap((data) =>
       (claims ? rowsOf(claims) : [null]).map((claimed) => ({ action, data, claims: claimed })),
@@ -20,10 +20,31 @@ function paramsOf(intent, { actions, effects }, machines) {
   return receivers[0].params;
 }
 
-/**
- * Null past `statesMax`. An edge is an offer and its step. One that `strays` has left a type or a domain, and only
- * an edge that is accepted and does not stray has a `to`.
- */
+/** One machine's step. One that `strays` has left a type or a domain. `shown` is its intents as a witness has them. */
+export function stepOf(reference, machines, state, offer) {
+  const { description } = reference;
+  const step = reference.step(state, offer);
+  const { outcome, reason } = step;
+  const isAccepted = outcome === 'accepted';
+  const post = reference.next(state, step);
+  const intents = isAccepted ? JSON.parse(keyOf(step.intents)) : [];
+  const params = intents.map((intent) => paramsOf(intent, description, machines));
+  const fields = description.fields.map(({ shape }, at) => [shape, post[at]]);
+  const args = intents.flatMap((intent, at) => params[at].map(({ shape }, arg) => [shape, intent.args[arg]]));
+  const leavesType = isAccepted && [...fields, ...args].some((pair) => !inType(...pair));
+  const leavesDomain = isAccepted && fields.some((pair) => inType(...pair) && !inDomain(...pair));
+  const shown = () =>
+    intents.map(({ kind, effect, timer, target, delayMs, args = [] }, at) => [
+      kind,
+      description.effects[effect]?.name ?? timer?.name ?? target,
+      delayMs,
+      placesToJson(params[at], args),
+    ]);
+  const strays = leavesType || leavesDomain;
+  return { step, post, outcome, reason, isAccepted, leavesType, leavesDomain, strays, intents, shown };
+}
+
+/** Null past `statesMax`. An edge is an offer and its step, and has a `to` if it is accepted and does not stray. */
 export function explore(reference, machines, statesMax) {
   const { description } = reference;
   const offers = offersOf(description);
@@ -41,40 +62,14 @@ export function explore(reference, machines, statesMax) {
   };
 
   function edgeFor(from, offer) {
-    const step = reference.step(from.state, offer);
-    const isAccepted = step.outcome === 'accepted';
-    const post = reference.next(from.state, step);
-    const intents = isAccepted ? JSON.parse(keyOf(step.intents)) : [];
-    const params = intents.map((intent) => paramsOf(intent, description, machines));
-    const fields = description.fields.map(({ shape }, at) => [shape, post[at]]);
-    const args = intents.flatMap((intent, at) => params[at].map(({ shape }, arg) => [shape, intent.args[arg]]));
-    const leavesType = isAccepted && [...fields, ...args].some((pair) => !inType(...pair));
-    const leavesDomain = isAccepted && fields.some((pair) => inType(...pair) && !inDomain(...pair));
-    const strays = leavesType || leavesDomain;
+    const { step, ...taken } = stepOf(reference, machines, from.state, offer);
+    const { post, isAccepted, strays, intents } = taken;
     // Only a reject property is judged on a step that strays, where another may have no value.
     const truths = reference.stepProbes.map((probe, at) =>
       strays && probeKinds[at] !== 'reject' ? undefined : probe(from.state, offer, step, post),
     );
     const to = isAccepted && !strays ? nodeFor(post) : null;
-    const { outcome, reason } = step;
-    const emits = intents.filter(({ kind }) => kind === 'emit');
-    const data = () => intents.map((intent, at) => placesToJson(params[at], intent.args ?? []));
-    return {
-      from,
-      to,
-      post,
-      offer,
-      outcome,
-      reason,
-      isAccepted,
-      leavesType,
-      leavesDomain,
-      strays,
-      truths,
-      intents,
-      emits,
-      data,
-    };
+    return { ...taken, from, to, offer, truths, emits: intents.filter(({ kind }) => kind === 'emit') };
   }
 
   nodeFor(reference.initial);

@@ -1,5 +1,5 @@
 // Section 5 of the language, row by row. A rule has a code and a subject, and is broken when one of its `watches`
-// can fail or one of its `promises` can be missed.
+// can fail or one of its `promises` can be missed. One that `isWanted` is broken when none can.
 import { readFileSync } from 'node:fs';
 import { times } from '../dice.ts';
 import { keyOf } from './domains.ts';
@@ -13,8 +13,8 @@ const HOUR_MS = 3_600_000;
 const OUTSTANDING_MAX = 64;
 const SHARED_OUTSTANDING_MAX = 3;
 
-const onStep = (failsOn) => [watch({ failsOn })];
-const inState = (failsIn) => [watch({ failsIn })];
+export const onStep = (failsOn) => [watch({ failsOn })];
+export const inState = (failsIn) => [watch({ failsIn })];
 const emitsEffect = (effect) => (edge) => edge.to !== null && edge.emits.some((emit) => emit.effect === effect);
 
 function pathRule({ description: { effects }, moves }, { rules, per }) {
@@ -49,7 +49,7 @@ function pathRule({ description: { effects }, moves }, { rules, per }) {
   };
 }
 
-function propertyRules(graph) {
+export function propertyRules(graph) {
   const { description, nodes, edges } = graph;
   let [stateProbes, stepProbes] = [0, 0];
   const reader = (probe) => (place) => place.truths[probe];
@@ -61,6 +61,10 @@ function propertyRules(graph) {
       case 'invariant': {
         const truth = stateProbe();
         return { code: 'PL3001', watches: inState((node) => truth(node) === FALSE), isVacuous: isIdle(truth, nodes) };
+      }
+      case 'reachable': {
+        const truth = stateProbe();
+        return { code: 'PL3004', watches: inState((node) => truth(node) === TRUE), isWanted: true };
       }
       case 'step': {
         const truth = stepProbe();
