@@ -88,11 +88,9 @@ function unionWith(name: string, scope: Scope, expected: Shape | null): Shape {
   return owner ?? needsExpectedType(name);
 }
 
-/** A module's own types come before those of the others that are linked with it. */
+/** Among the types of the module that the text is from. */
 function theOnly({ types, home }: Scope, fits: (decl: TypeDecl) => boolean): Shape | null {
-  const visible = types.decls.filter((decl) => fits(decl) && (home === '' || homeOf(decl.name.text) !== ''));
-  const own = visible.filter(({ name }) => homeOf(name.text) === home);
-  const found = own.length > 0 ? own : visible;
+  const found = types.decls.filter((decl) => fits(decl) && homeOf(decl.name.text) === home);
   return found.length === 1 ? types.shapeOf(found[0].name.text) : null;
 }
 

@@ -12,8 +12,12 @@ function judged(graph, rule) {
   const { watches = [], promises = [], groups } = rule;
   const steps = Math.min(...watches.map((each) => shortestFailure(graph, each)));
   const isFound = Number.isFinite(steps) || promises.some((promise) => canBeMissed(graph, groups, promise));
-  // What was not found may lie beyond a step whose target is left unexplored.
-  const unfound = graph.edges.some(({ strays }) => strays) ? 'unknown' : rule.isWanted ? 'broken' : 'holds';
+  // What was not found may lie beyond a step whose target is left unexplored, or an input that is not listed.
+  const unfound = graph.edges.some(({ strays, asksUnlisted }) => strays || asksUnlisted)
+    ? 'unknown'
+    : rule.isWanted
+      ? 'broken'
+      : 'holds';
   const found = rule.isWanted ? 'holds' : 'broken';
   return { ...rule, steps, isFound, status: isFound ? found : rule.isVacuous ? 'vacuous' : unfound };
 }

@@ -88,8 +88,23 @@ export function exploreSystem(system, machines, statesMax) {
           ...posts.flatMap(({ code }) => (code ? `${code} ${handler}` : [])),
           ...taken.intents.flatMap((intent) => unlistedBy(instance, intent)),
         ];
+    const asksUnlisted = findings.some((title) => title.startsWith('PL3904'));
     const to = isAccepted && !strays ? nodeFor(states, messages) : null;
-    return { ...taken, from, to, instance, given, offer, message, sent, states, isAccepted, strays, findings };
+    return {
+      ...taken,
+      from,
+      to,
+      instance,
+      given,
+      offer,
+      message,
+      sent,
+      states,
+      isAccepted,
+      strays,
+      findings,
+      asksUnlisted,
+    };
   }
 
   const input = (node, offer) => {
