@@ -122,8 +122,8 @@ function configurationLines(dice, world, machines, instancesMax) {
 
 /** Mostly small machines that talk much, and sometimes a general one, whose messages carry every type. */
 function randomSystem(dice) {
-  const world = randomWorld(dice);
   const isGeneral = dice.chance(20);
+  const world = randomWorld(dice, isGeneral ? {} : { refs: [] });
   const { machines, lines } = (isGeneral ? randomMachines : randomProtocol)(dice, world);
   const configuration = configurationLines(dice, world, machines, isGeneral ? 1 : dice.pick([2, 3, 3, 4]));
   return moduleText(dice, world, [...lines, ...configuration]);

@@ -212,7 +212,7 @@ function unionType(text, constructors) {
  * The types of one module, and the lines that declare them. Its `definitions` grow as expressions ask for them.
  * In an `isExact` one the quantity is small, is much used, and is never passed into a plain range.
  */
-export function randomWorld(dice, { isExact = false } = {}) {
+export function randomWorld(dice, { isExact = false, refs = [OWN_REF, PEER_REF] } = {}) {
   const quantity = quantityType(dice, isExact);
   const names = dice.shuffled(TYPE_NAMES);
   const opaque = identity(names.pop());
@@ -225,7 +225,7 @@ export function randomWorld(dice, { isExact = false } = {}) {
     quantityWeight: isExact ? 14 : dice.pick([0, 0, 6]),
     isExact,
     string: withCheck(dice, string, `{ ${strings.join(', ')} }`),
-    identities: dice.some([identity('Principal'), identity('Content'), opaque, OWN_REF, PEER_REF], 0, 2),
+    identities: dice.some([identity('Principal'), identity('Content'), opaque, ...refs], 0, 2),
     enums: [],
     declared: [],
     claims: null,
