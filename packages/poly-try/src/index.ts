@@ -1,1 +1,1 @@
-export {};
+export { replayFile, stepByHand } from './sessions.ts';
