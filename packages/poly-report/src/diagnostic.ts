@@ -11,7 +11,7 @@ export const VERDICT_STYLES: Readonly<Record<Verdict, Style>> = {
   CLEAN: 'green',
 };
 
-const LAST_STEP_NOTES: Readonly<Partial<Record<Code, string>>> = {
+export const LAST_STEP_NOTES: Readonly<Partial<Record<Code, string>>> = {
   PL2501: 'they differ here',
   PL3001: 'false here',
   PL3002: 'this step',

@@ -1,5 +1,6 @@
 // Turns a configuration's expressions into a machine's. Each thing that they read of the instances becomes one field.
 import type { Call, Expr, Ident, Over, Quantifier, Span } from '@poly-lang/core';
+import { mapExpressions } from '../map-expressions.ts';
 import { positionOf, report, type Unit } from '../types/scope.ts';
 import { integer, type Member, mapOf, refTo, type Type, UNKNOWN } from '../types/type.ts';
 import type { Party } from './instances.ts';
@@ -196,15 +197,7 @@ export function createRewriter(unit: Unit, parties: readonly Party[]): Rewriter 
     return party ? { kind: 'range', min: 0, max: party.size - 1, span: over.span } : over;
   }
 
-  /** The same node, with every expression in it rewritten. */
-  function inside<Node extends object>(node: Node, context: Context): Node {
-    const visit = (part: unknown): unknown => {
-      if (typeof part !== 'object' || part === null) return part;
-      if (Array.isArray(part)) return part.map(visit);
-      return 'kind' in part ? rewrite(part as Expr, context) : inside(part, context);
-    };
-    return Object.fromEntries(Object.entries(node).map(([key, part]) => [key, visit(part)])) as Node;
-  }
+  const inside = (expr: Expr, context: Context): Expr => mapExpressions(expr, (part) => rewrite(part, context));
 
   function rewrite(expr: Expr, context: Context): Expr {
     const { span } = expr;
