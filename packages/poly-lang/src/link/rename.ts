@@ -14,6 +14,7 @@ import type {
   Typed,
   TypeSyntax,
 } from '@poly-lang/core';
+import { mapExpressions } from '../map-expressions.ts';
 import { asPath } from '../parse/expressions.ts';
 import { BUILT_IN_TYPES } from '../types/declarations.ts';
 import { joinPath } from '../types/names.ts';
@@ -90,12 +91,7 @@ export function rename(decls: readonly Decl[], names: Names): Decl[] {
 
   /** The same node, with every expression in it renamed. */
   function inside<Node extends object>(node: Node, sight: Sight): Node {
-    const visit = (part: unknown): unknown => {
-      if (typeof part !== 'object' || part === null) return part;
-      if (Array.isArray(part)) return part.map(visit);
-      return 'kind' in part ? expression(part as Expr, sight) : inside(part, sight);
-    };
-    return Object.fromEntries(Object.entries(node).map(([key, part]) => [key, visit(part)])) as Node;
+    return mapExpressions(node, (expr) => expression(expr, sight));
   }
 
   function member(expr: Of<Expr, 'member'>, sight: Sight): Expr {

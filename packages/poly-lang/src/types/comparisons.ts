@@ -6,7 +6,7 @@ import { findConstructor, isAction, joinPath, nameOf } from './names.ts';
 import { comparesQuantities } from './quantities.ts';
 import { charge, FAILED, positionOf, report, type Scope } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
-import { BOOL, isUnknown, measure, sameType } from './type.ts';
+import { BOOL, isUnknown, measure, quantityOf, sameType } from './type.ts';
 
 /** Types first the side that knows its own type, and the other side by it. */
 function operands(outer: Scope, left: Expr, right: Expr): [TypedExpr, TypedExpr] {
@@ -89,6 +89,11 @@ export function typeIn(outer: Scope, expr: Extract<Expr, { kind: 'in' }>): Typed
     const option = infer(scope, syntax, target.type);
     return comparable(scope, syntax, target, option) ? option : FAILED;
   });
+  // In `5 in { q, 7 }` the options are of one type, the quantity's.
+  const quantity = quantityOf(target.type) ? undefined : options.find(({ type }) => quantityOf(type));
+  for (const [at, option] of options.entries())
+    if (quantity && option.type.kind === 'int' && !option.type.quantity)
+      comparesQuantities(scope, expr.options[at], quantity, option);
   return { kind: 'oneOf', type: BOOL, target, options };
 }
 

@@ -4,7 +4,7 @@ import type { Bounds, Span } from '@poly-lang/core';
 import { fold } from './fold.ts';
 import { report, type Scope, type Unit } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
-import { holdsQuantity, isUnknown, quantityOf, type Type } from './type.ts';
+import { holdsQuantity, hull, isUnknown, quantityOf, type Type } from './type.ts';
 
 export const CALCULATE_OUTSIDE =
   'To calculate with amounts, have a `class none` effect work out the sum: see `poly new DIR --seed prorated-refund`.';
@@ -69,7 +69,7 @@ export function placed(scope: Scope, where: { span: Span }, value: TypedExpr, pl
   if (quantityOf(innermost(value.type)) === quantity || isUnknown(place)) return value;
   const isCut = quantity && place.kind === 'int' && cutAt(scope, quantity, value);
   if (!isCut) passes(scope, where, value.type, place);
-  return { ...value, type: withQuantity(value.type, quantity) };
+  return { ...value, type: withQuantity(isCut ? hull(value.type, place) : value.type, quantity) };
 }
 
 /** Whether every quantity in the value is written as a constant. */
