@@ -103,6 +103,7 @@ describe('a mistake is named', () => {
   it.each([
     [{ 'a.poly': 'module a use acme.stroe', 'store.poly': STORE }, /^PL1001 1: .*did you mean `acme.store`/],
     [{ ...user(''), 'twin.poly': STORE }, /^PL1002 2: both store.poly and twin.poly/],
+    [{ ...user(''), 'store.poly': `${STORE}\0` }, /^PL1001 2: .*store.poly was passed over: this is a binary file/],
     [user('use acme.store.Stok'), /^PL1001 3: .*did you mean `Stock`/],
     [user('type T = { f: acme.store.Box }'), /^PL1001 3: .*only a module's machines and enums/],
     [user('const X = acme.store.N'), /^PL1001 3: .*only a module's machines and enums/],

@@ -22,12 +22,22 @@ function claimOf(text: string): string | undefined {
   return cursor.take('module') ? cursor.attempt(() => joinPath(cursor.path()).text) : undefined;
 }
 
+/** The file that was meant may be one that could not be read. */
+function passedOver(nameless: readonly Neighbour[]): string {
+  return nameless
+    .slice(0, 3)
+    .map(({ file, problem }) => ` ${file} was passed over: ${problem?.message ?? 'it starts with no `module` line'}.`)
+    .join('');
+}
+
 export function openLibrary(root: Module, neighbours: readonly Neighbour[]): Library {
   const own = joinPath(root.path).text;
   const claims = new Map<string, Neighbour[]>();
+  const nameless: Neighbour[] = [];
   for (const source of neighbours) {
     const name = claimOf(source.text);
     if (name) claims.set(name, [...(claims.get(name) ?? []), source]);
+    else nameless.push(source);
   }
   return (path) => {
     const { text, span } = joinPath(path);
@@ -39,7 +49,13 @@ export function openLibrary(root: Module, neighbours: readonly Neighbour[]): Lib
         didYouMean(text, claims.keys()) ??
         didYouMean(holder, claims.keys()) ??
         'a `.poly` file must say so in its `module` line, in this folder or anywhere below the nearest `poly.json`.';
-      return { code: 'PL1001', span, subject: text, message: `there is no module ${either}`, hint };
+      return {
+        code: 'PL1001',
+        span,
+        subject: text,
+        message: `there is no module ${either}`,
+        hint: hint + passedOver(nameless),
+      };
     }
     const member = module === text ? null : path[path.length - 1].text;
     const [source = null, rival] = module === own ? [] : (claims.get(module) ?? []);
