@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkSource } from '@poly-lang/api';
 import { CODES, LIMITS, showNumber } from '@poly-lang/core';
+import { renderManual } from '@poly-lang/report/manual';
 import { expect, it } from 'vitest';
 import { folderWith, PLAIN_ENV, poly } from './cli.ts';
 
@@ -47,13 +48,26 @@ it("the library's example works", () => {
   expect(stdout).toBe('CLEAN 37\nPL3201\n');
 });
 
+it('docs/diagnostics.md is what `node tools/run.js diagnostics` writes', () => {
+  expect(read('docs/diagnostics.md')).toBe(renderManual());
+});
+
 it('every code and limit is documented', () => {
   const page = read('docs/diagnostics.md');
-  const listed = [...page.matchAll(/^\| `(PL\d+)`/gm)].map(([, code]) => code);
+  const listed = [...page.matchAll(/^### (PL\d+)$/gm)].map(([, code]) => code);
   expect(listed).toEqual(Object.values(CODES).flat());
   expect([...page.matchAll(/\| ([\d,]+) +\|$/gm)].map(([, limit]) => limit)).toEqual(
     Object.values(LIMITS).map(showNumber),
   );
+});
+
+it.each(blocks('docs/views.md', 'sh').flatMap((block) => block.trim().split('\n')))('%s works', (command) => {
+  const cwd = folderWith({ 'seeds/refund/refund.poly': read('seeds/refund/refund.poly') });
+  expect(poly(command.split(' > ')[0].split(' ').slice(3), { cwd })).toMatchObject({ status: 0, stderr: '' });
+});
+
+it('the diagram in docs/views.md is what `poly graph` draws', () => {
+  expect(poly(['graph', 'seeds/refund']).stdout).toBe(blocks('docs/views.md', 'mermaid')[0]);
 });
 
 it.each(PAGES)('the links of %s lead somewhere', (page) => {

@@ -41,9 +41,9 @@ async function surveysOf(
       environment.limits.maxStates,
       complete ? Number.POSITIVE_INFINITY : UNFINISHED_STATES_MAX,
     );
-    surveys.push(
-      await survey(program, name, { ...environment, limits: { ...environment.limits, maxStates }, nodesMax: 0 }),
-    );
+    const limits = { ...environment.limits, maxStates };
+ const found = await survey(program, name, { ...environment, limits, nodesMax: 0 });
+ if ('conducts' in found) surveys.push(found);
   }
   return surveys;
 }

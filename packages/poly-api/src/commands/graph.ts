@@ -1,10 +1,10 @@
 import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
-import { didYouMean, EXIT_CODES, Failure, type Outline, type Survey, showCount, UsageError } from '@poly-lang/core';
+import { type Diagnostic, type Source, didYouMean, EXIT_CODES, Failure, type Outline, type Survey, showCount, UsageError } from '@poly-lang/core';
 import { readSources } from '@poly-lang/project';
 import { renderCheck } from '@poly-lang/report';
 import { panelsOf, toDot, toMermaid } from '@poly-lang/report/diagram';
 import { environmentFor } from '../environment.ts';
-import type { Invocation, Runner } from './command.ts';
+import type { CommandResult, Invocation, Runner } from './command.ts';
 import { bytesFlag, countFlag, millisecondsFlag, settingsFlag, textFlag } from './flags.ts';
 
 const DEFAULT_NODES_MAX = 100;
@@ -44,6 +44,11 @@ function chosen(all: readonly Drawable[], wanted: string | undefined): readonly 
   );
 }
 
+function refusal(diagnostics: readonly Diagnostic[], sources: readonly Source[], color: boolean): CommandResult {
+  const result = { verdict: 'REFUSED', diagnostics, checked: [], assumptions: [] } as const;
+  return { exitCode: EXIT_CODES.REFUSED, json: result, text: () => renderCheck(result, sources, color) };
+}
+
 export const run: Runner = async (invocation) => {
   const { operands, cwd, color } = invocation;
   const { format, write } = notationOf(invocation);
@@ -58,10 +63,7 @@ export const run: Runner = async (invocation) => {
   const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
   const readings = sources.map(readProgram);
   const diagnostics = readings.flatMap((reading) => (Array.isArray(reading) ? reading : []));
-  if (diagnostics.length > 0) {
-    const result = { verdict: 'REFUSED', diagnostics, checked: [], assumptions: [] } as const;
-    return { exitCode: EXIT_CODES.REFUSED, json: result, text: () => renderCheck(result, sources, color) };
-  }
+  if (diagnostics.length > 0) return refusal(diagnostics, sources, color);
   const all = readings.flatMap((program) =>
     Array.isArray(program) ? [] : outlinesOf(program).map((outline) => ({ ...outline, program })),
   );
@@ -71,8 +73,12 @@ export const run: Runner = async (invocation) => {
     onProgress: ({ machine, states }) => invocation.onProgress(`${machine}: ${showCount(states, 'state')}`),
   });
   const surveys: Survey[] = [];
-  for (const { program, name } of chosen(all, wanted))
-    surveys.push(await survey(program, name, { ...environment, nodesMax }));
+  for (const { program, name } of chosen(all, wanted)) {
+    const found = await survey(program, name, { ...environment, nodesMax });
+    if (!('conducts' in found)) return refusal([found], sources, color);
+    if (found.conducts.length === 0 && found.stopped) throw new Failure(`The search of ${name} was stopped ${found.stopped}, before its first state. Raise that limit.`);
+    surveys.push(found);
+  }
 
   const panels = panelsOf(surveys);
   const [text, complete] = [write(panels), panels.every(({ caveats }) => caveats.length === 0)];
