@@ -56,5 +56,8 @@ it.each([
   ['constructor', 'is not a code of `poly check`. `poly explain` lists'],
   ['', 'is not a code'],
 ])('refuses %j with advice', async (given, advice) => {
-  await expect(command(['explain', given])).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(advice) });
+  await expect(command(['explain', given])).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringContaining(advice),
+  });
 });

@@ -9,7 +9,14 @@ import { folderWith } from '../cli.ts';
 export async function command(words, cwd = '.') {
   const { command: chosen, operands, options } = parseArguments(words, COMMANDS);
   const { signal } = new AbortController();
-  const { exitCode, json, text } = await (await chosen.load())({ operands, options, cwd, signal, color: false, onProgress() {} });
+  const { exitCode, json, text } = await (await chosen.load())({
+    operands,
+    options,
+    cwd,
+    signal,
+    color: false,
+    onProgress() {},
+  });
   return { exitCode, json, text: text() };
 }
 

@@ -42,8 +42,8 @@ async function surveysOf(
       complete ? Number.POSITIVE_INFINITY : UNFINISHED_STATES_MAX,
     );
     const limits = { ...environment.limits, maxStates };
- const found = await survey(program, name, { ...environment, limits, nodesMax: 0 });
- if ('conducts' in found) surveys.push(found);
+    const found = await survey(program, name, { ...environment, limits, nodesMax: 0 });
+    if ('conducts' in found) surveys.push(found);
   }
   return surveys;
 }

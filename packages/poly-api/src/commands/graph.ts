@@ -1,5 +1,15 @@
 import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
-import { type Diagnostic, type Source, didYouMean, EXIT_CODES, Failure, type Outline, type Survey, showCount, UsageError } from '@poly-lang/core';
+import {
+  type Diagnostic,
+  didYouMean,
+  EXIT_CODES,
+  Failure,
+  type Outline,
+  type Source,
+  type Survey,
+  showCount,
+  UsageError,
+} from '@poly-lang/core';
 import { readSources } from '@poly-lang/project';
 import { renderCheck } from '@poly-lang/report';
 import { panelsOf, toDot, toMermaid } from '@poly-lang/report/diagram';
@@ -76,7 +86,10 @@ export const run: Runner = async (invocation) => {
   for (const { program, name } of chosen(all, wanted)) {
     const found = await survey(program, name, { ...environment, nodesMax });
     if (!('conducts' in found)) return refusal([found], sources, color);
-    if (found.conducts.length === 0 && found.stopped) throw new Failure(`The search of ${name} was stopped ${found.stopped}, before its first state. Raise that limit.`);
+    if (found.conducts.length === 0 && found.stopped)
+      throw new Failure(
+        `The search of ${name} was stopped ${found.stopped}, before its first state. Raise that limit.`,
+      );
     surveys.push(found);
   }
 

@@ -1,7 +1,16 @@
 // An instance's step depends only on its own state and the offer. So the search merely counts how often each comes up,
 // and each is then taken once on the marked machine, with that weight.
 import type { TypedConfiguration, TypedMachine } from '@poly-lang/lang';
-import { applyWrites, ACCEPTED, createCodec, LACKS_CLAIMS, newLog, rowOf, TERMINAL, widthOfAll } from '@poly-lang/lower';
+import {
+  ACCEPTED,
+  applyWrites,
+  createCodec,
+  LACKS_CLAIMS,
+  newLog,
+  rowOf,
+  TERMINAL,
+  widthOfAll,
+} from '@poly-lang/lower';
 import type { Offer, State } from '@poly-lang/ref';
 import type { ConfigurationModel } from '../configuration/model.ts';
 import { LEFT, type Observer } from '../search/model.ts';
@@ -60,7 +69,12 @@ function settler(model: ConfigurationModel, instance: number, party: Party): (st
         applyWrites(log, after);
         sketch.connect(from, sketch.nodeOf(readFirst(after, 0)), offer.action);
       }
-      tally.count(offer.action, outcome, log, position < model.inputs.length ? count : (taken.get(position)?.count ?? 0));
+      tally.count(
+        offer.action,
+        outcome,
+        log,
+        position < model.inputs.length ? count : (taken.get(position)?.count ?? 0),
+      );
     }
   };
 }
@@ -129,7 +143,11 @@ export async function configurationPass(
     observer,
     finish() {
       settle();
-      return [...parties].map(([name, { machine, tally, sketch }]) => ({ name, actions: tally.actions(find(machine.name)), ...sketch.finish() }));
+      return [...parties].map(([name, { machine, tally, sketch }]) => ({
+        name,
+        actions: tally.actions(find(machine.name)),
+        ...sketch.finish(),
+      }));
     },
   };
 }

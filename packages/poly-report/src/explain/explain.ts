@@ -31,7 +31,7 @@ const TEXT_WIDTH = 80;
 
 function wrapped(text: string): string {
   const lines = [''];
-  for (const word of text.split(' ')) {
+  for (const word of text.match(/(?:`[^`]*`|\S)+/g) ?? []) {
     const line = lines.pop() ?? '';
     lines.push(...(line === '' ? [word] : line.length + word.length < TEXT_WIDTH ? [`${line} ${word}`] : [line, word]));
   }

@@ -97,11 +97,8 @@ export const REFUSALS: Readonly<Record<(typeof CODES.REFUSED)[number], Explanati
  service machine Basket {
 -  state { items: int = 0 }
 +  state { items: int check 0..3 = 0 }
-   action Add()
-   on Add {
-     require items < 3 else reject "full"
-     items' = items + 1
-   }
+   action Choose(count: 0..3)
+   on Choose(count) { items' = count }
  }`,
   },
   PL1201: {

@@ -56,6 +56,8 @@ export function reachTables({ kind, states, stopped, conducts }: Survey, listing
       ${['Reached', 'Passed', 'Rejected'].map((title) => html`<th class="figure">${title}</th>`)}</tr></thead>
       ${actions.map((action) => actionRows(action, never, listings))}</table>`;
   const scope =
-    stopped === null ? showCount(states, 'reachable state') : `only the ${showCount(states, 'state')} nearest the start`;
+    stopped === null
+      ? showCount(states, 'reachable state')
+      : `only the ${showCount(states, 'state')} nearest the start`;
   return html`<h4>What was reached</h4><p class="aside">Steps, counted over ${scope}.</p>${conducts.map(table)}`;
 }

@@ -10,7 +10,7 @@ import { type Row, rowsOf } from './states.ts';
 
 /** A longer witness loses its middle here. `--json` has it all. */
 const [HEAD_STEPS, TAIL_STEPS] = [400, 600];
-const TEXT_LENGTH_MAX = 600;
+const [LISTED_MAX, TEXT_LENGTH_MAX] = [24, 400];
 
 function stateTable(rows: readonly Row[]): Markup {
   const body = rows.map(({ owner, field, value }, at) => [
@@ -20,6 +20,14 @@ function stateTable(rows: readonly Row[]): Markup {
   return html`<div class="state"><table><caption>State</caption>${body}</table></div>`;
 }
 
+/** A line breaks between two of them rather than inside one. */
+function listed(texts: readonly string[]): Content {
+  const more = texts.length > LISTED_MAX ? [`and ${showNumber(texts.length - LISTED_MAX)} more`] : [];
+  return [...texts.slice(0, LISTED_MAX), ...more].map(
+    (text, at, { length }) => html`<span>${clipped(text, TEXT_LENGTH_MAX)}${at < length - 1 && ','}</span> `,
+  );
+}
+
 function stepBody(step: WitnessStep, omitted: number): Content {
   const { stepKind, sentAt, unsolicited, text } = step;
   const sender = sentAt === null ? 'earlier' : `in step ${showNumber(omitted + (sentAt ?? 0) + 1)}`;
@@ -27,8 +35,8 @@ function stepBody(step: WitnessStep, omitted: number): Content {
     html`<b>${clipped(step.text.offer, TEXT_LENGTH_MAX)}</b>`,
     sentAt !== undefined && html` <span class="aside">sent ${sender}</span>`,
     unsolicited && [' ', badge('open', UNSOLICITED)],
-    html`<span class="outcome ${stepKind}">${clipped(outcomesOf(step).join(', '), TEXT_LENGTH_MAX)}</span>`,
-    text.intents.length > 0 && html`<span class="intents">${clipped(text.intents.join(', '), TEXT_LENGTH_MAX)}</span>`,
+    html`<span class="outcome ${stepKind}">${listed(outcomesOf(step))}</span>`,
+    text.intents.length > 0 && html`<span class="intents">${listed(text.intents)}</span>`,
   ];
 }
 

@@ -76,6 +76,7 @@ thead th { border: 0; color: var(--faint); font-size: 13px; }
 .run li.note.looped { background: var(--open-wash); color: var(--open); }
 .run li.now, .changed { background: var(--accent-wash); }
 .outcome, .intents { display: block; }
+.outcome span, .intents span { display: inline-block; }
 .outcome.rejected, .outcome.unhandled { color: var(--bad); }
 .intents { color: var(--accent); }
 .state caption { padding: .35rem .5rem; text-align: left; font-weight: 700; }
