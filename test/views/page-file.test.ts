@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { folderWith } from '../cli.ts';
-import { DOOR } from './programs.ts';
+import { DOOR, TWO_FILES } from './programs.ts';
 import { command, exampleOf, on, pageOf } from './run.ts';
 
 it.each([
@@ -41,4 +41,10 @@ it.each(['PL0001', 'PL3001', 'PL3901', 'K17'])('changes nothing of the result of
   ];
   expect({ exitCode, json, text }).toEqual({ ...plain, text: `${plain.text}\n\nThe page is in out.html` });
   expect(markup).toContain(`<h1>${json.verdict}</h1>`);
+});
+
+it.each([[['hall.poly']], [['.']], [['./hall.poly', './lamp.poly']]])('the page of %j lists a used file once, and no other', async (paths) => {
+  const files = { ...TWO_FILES, ...(paths[0] !== '.' && { 'other.poly': DOOR }) };
+  const { markup } = await pageOf(files, ...paths);
+  expect(markup.match(/(?<=<summary>(?:\.\/)?)\w+\.poly/g)).toEqual(['hall.poly', 'lamp.poly']);
 });

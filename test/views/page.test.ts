@@ -67,9 +67,9 @@ describeWith(['chromium'], 'the page in a browser', () => {
 
   it("draws a configuration's witness as a sequence diagram", async () => {
     const { page, trouble, texts, where } = await open(exampleOf('PL5401').failing);
-    expect(await texts('.lifeline text')).toEqual(['seat', 'buyers[0]', 'buyers[1]']);
+    expect(await texts('.heads text')).toEqual(['seat', 'buyers[0]', 'buyers[1]']);
     const drawn = await page.evaluate(() => {
-      const lifelines = [...document.querySelectorAll('.lifeline text')];
+      const lifelines = [...document.querySelectorAll('.heads text')];
       const nearest = ({ x }) =>
         lifelines.toSorted((a, b) => Math.abs(a.getAttribute('x') - x) - Math.abs(b.getAttribute('x') - x))[0]
           .textContent;
@@ -85,7 +85,7 @@ describeWith(['chromium'], 'the page in a browser', () => {
 
   it('draws messages that are still in transit, or sent to none', async () => {
     expect(await (await open(exampleOf('PL5301').failing)).texts('.untaken .title')).toEqual(['Ring', 'Ring']);
-    expect(await (await open(exampleOf('PL5404').failing)).texts('.lifeline text')).toEqual(['bell', 'button', 'none']);
+    expect(await (await open(exampleOf('PL5404').failing)).texts('.heads text')).toEqual(['bell', 'button', 'none']);
   });
 
   it("keeps a program's text and its file's name as text", async () => {

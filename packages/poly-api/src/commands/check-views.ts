@@ -2,7 +2,7 @@
 import { relative, resolve, sep } from 'node:path';
 import type { Environment, Input } from '@poly-lang/check';
 import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
-import { type CheckResult, printable, type Survey, UsageError } from '@poly-lang/core';
+import { type CheckResult, type Outline, printable, type Source, type Survey, UsageError } from '@poly-lang/core';
 import { renderPage } from '@poly-lang/report/page';
 import { toSarif } from '@poly-lang/report/sarif';
 import manifest from '../../package.json' with { type: 'json' };
@@ -48,6 +48,14 @@ async function surveysOf(
   return surveys;
 }
 
+/** A configuration's steps may run in files that were not themselves checked. */
+function withUsedFiles(sources: readonly Input[], outlines: readonly Outline[]): Source[] {
+  const missing = new Set(outlines.flatMap(({ handlers }) => [...handlers.values()].map(({ file }) => file)));
+  for (const { file } of sources) missing.delete(file);
+  const used = sources.flatMap(({ neighbours }) => (missing.size > 0 ? (neighbours?.() ?? []) : []).filter(({ file }) => missing.delete(file)));
+  return [...sources, ...used];
+}
+
 /** `plain` is what the check gives without these options. */
 export async function withViews(plain: CommandResult, checking: Checking): Promise<CommandResult> {
   const { result, sources, invocation, environment } = checking;
@@ -58,7 +66,7 @@ export async function withViews(plain: CommandResult, checking: Checking): Promi
   const file = textFlag(invocation, 'html');
   if (file !== undefined) {
     const surveys = await surveysOf(result, programs, environment());
-    const page = renderPage(result, { version, sources, outlines, surveys });
+    const page = renderPage(result, { version, sources: withUsedFiles(sources, outlines), outlines, surveys });
     writePageFile(file, cwd, page, `The verdict was ${result.verdict}.`);
     if (!options.sarif) return { ...plain, text: () => `${plain.text()}\n\nThe page is in ${printable(file)}` };
   }

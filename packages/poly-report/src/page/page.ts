@@ -132,7 +132,7 @@ export function renderPage(result: CheckResult, context: PageContext): string {
   const section = (title: string, cards: readonly Content[]): Content =>
     cards.length > 0 && html`<section><h2>${title}</h2>${cards}</section>`;
   const policy = `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLE)}; base-uri 'none'; form-action 'none'`;
-  const subject = sources.length === 1 ? sources[0].file : showCount(sources.length, 'file');
+  const subject = `${sources[0].file}${sources.length > 1 ? ` and ${showCount(sources.length - 1, 'more file')}` : ''}`;
   const page = html`<!doctype html><html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${{ markup: policy }}">
     <meta name="viewport" content="width=device-width, initial-scale=1">

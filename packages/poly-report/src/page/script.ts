@@ -12,10 +12,10 @@ for (const witness of document.querySelectorAll('.witness')) {
   const targets = { First: () => 0, Back: () => Math.max(0, now - 1), Next: () => Math.min(last, now + 1), Last: () => last };
   const keys = new Map([['Home', 'First'], ['ArrowLeft', 'Back'], ['ArrowRight', 'Next'], ['End', 'Last']]);
 
-  const reveal = (pane, part) => {
+  const reveal = (pane, part, margin = 8) => {
     if (!pane || !part) return;
     const [outer, inner] = [pane.getBoundingClientRect(), part.getBoundingClientRect()];
-    const gap = (from, to) => Math.min(inner[from] - outer[from] - 8, Math.max(0, inner[to] - outer[to] + 24));
+    const gap = (from, to) => Math.min(inner[from] - outer[from] - margin, Math.max(0, inner[to] - outer[to] + 24));
     pane.scrollBy(gap('left', 'right'), gap('top', 'bottom'));
   };
   const go = (place) => {
@@ -33,7 +33,7 @@ for (const witness of document.querySelectorAll('.witness')) {
     all('output')[0].textContent = steps[now].dataset.label;
     reveal(all('ol')[0], steps[now]);
     reveal(all('.state')[0], all('.changed')[0]);
-    reveal(all('.sequence')[0], all('.event.now rect')[0]);
+    reveal(all('.sequence')[0], all('.event.now rect')[0], 48);
   };
 
   witness.addEventListener('click', ({ target }) => {

@@ -6,11 +6,13 @@ import { widthOf } from '../terminal.ts';
 import { type Content, html, type Markup } from './markup.ts';
 import { instancesIn, showFields } from './states.ts';
 
-const [MARGIN, COLUMN, ROW, HEAD] = [64, 216, 54, 40];
-const [BOX_WIDTH, BOX_HEIGHT] = [164, 38];
+const [MARGIN, COLUMN, ROW, HEAD] = [64, 200, 52, 32];
+const [BOX_WIDTH, BOX_HEIGHT] = [160, 38];
 const [TITLE_COLUMNS, DETAIL_COLUMNS] = [20, 24];
 /** In a larger configuration, an instance that takes no part has no lifeline. */
 const IDLE_LIFELINES_MAX = 5;
+/** Up to this many, the diagram shrinks to fit a wide screen and can still be read. */
+const FITTED_LIFELINES_MAX = 6;
 
 type Send = Extract<WitnessIntent, { intent: 'send' }>;
 
@@ -59,7 +61,7 @@ function arrowBetween(from: Point, to: Point): Markup {
   const side = (to.x < from.x ? -BOX_WIDTH : BOX_WIDTH) / 2;
   const start = { x: from.x + side, y: from.y + 6 };
   if (to.x !== from.x) return arrow(start, { x: to.x - side, y: to.y - 6 });
-  return arrow(start, { x: start.x, y: to.y - 6 }, { x: start.x + 44, y: (from.y + to.y) / 2 });
+  return arrow(start, { x: start.x, y: to.y - 6 }, { x: start.x + 36, y: (from.y + to.y) / 2 });
 }
 
 /** `shown` has the positions of the steps to draw, ascending. */
@@ -74,9 +76,9 @@ export function sequenceDiagram({ initial, steps, loop, omitted = 0 }: Witness, 
   ];
   const point = (instance: unknown, row: number): Point => ({
     x: MARGIN + COLUMN * (lifelines.indexOf(String(instance ?? 'none')) + 0.5),
-    y: HEAD + ROW * (row + 0.5),
+    y: ROW * (row + 0.5),
   });
-  const [width, height] = [MARGIN + COLUMN * lifelines.length, HEAD + ROW * (shown.length + left.length) + 8];
+  const [width, height] = [MARGIN + COLUMN * lifelines.length, ROW * (shown.length + left.length) + 8];
   const fromStep = (at: number, to: Point): Markup => {
     const row = rowOf.get(at);
     return row === undefined
@@ -105,17 +107,19 @@ export function sequenceDiagram({ initial, steps, loop, omitted = 0 }: Witness, 
       html`<g class="event untaken">${box(to, send.action, 'not delivered', `${send.action}(${showFields(send.data)})`)}</g>`,
     );
   }
-  const heads = lifelines.map((name) => {
-    const { x } = point(name, 0);
-    return html`<g class="lifeline"><title>${name}</title><text x="${x}" y="22">${fitted(name, DETAIL_COLUMNS)}</text><path d="M${x} ${HEAD - 8}V${height}"/></g>`;
-  });
+  const heads = lifelines.map(
+    (name) => html`<g><title>${name}</title><text x="${point(name, 0).x}" y="21">${fitted(name, DETAIL_COLUMNS)}</text></g>`,
+  );
+  const lines = lifelines.map((name) => html`<path class="lifeline" d="M${point(name, 0).x} 0V${height}"/>`);
+  const sheet = (kind: string, tall: number, content: Content): Markup =>
+    html`<svg class="${kind}" width="${width}" height="${tall}" viewBox="0 0 ${width} ${tall}">${content}</svg>`;
   const loopRow = rowOf.get(loop ?? -1);
   const frame =
     loopRow !== undefined &&
-    html`<g class="loop"><rect x="2" y="${HEAD + ROW * loopRow}" width="${width - 4}" height="${ROW * (shown.length - loopRow)}" rx="6"/>
-      <text x="8" y="${HEAD + ROW * loopRow + 13}">loop</text></g>`;
+    html`<g class="loop"><rect x="2" y="${ROW * loopRow + 1}" width="${width - 4}" height="${ROW * (shown.length - loopRow)}" rx="6"/>
+      <text x="8" y="${ROW * loopRow + 13}">loop</text></g>`;
   const label = `Sequence diagram of ${showCount(shown.length, 'step')}. The list below it tells the same in words.`;
-  return html`<div class="sequence" tabindex="0" role="img" aria-label="${label}">
-    <svg width="${width}" height="${height}" viewBox="0 0 ${width} ${height}">${frame}${heads}${arrows}${boxes}</svg></div>
+  return html`<div class="sequence${lifelines.length <= FITTED_LIFELINES_MAX && ' fitted'}" tabindex="0" role="img" aria-label="${label}">
+    ${sheet('heads', HEAD, heads)}${sheet('body', height, [frame, lines, arrows, boxes])}</div>
     <p class="aside">Time runs down. A level arrow is an input from outside; a slanted one is a message, from the step that sent it.</p>`;
 }

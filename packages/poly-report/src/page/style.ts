@@ -56,14 +56,15 @@ thead th { border: 0; color: var(--faint); font-size: 13px; }
 .reach .check a { color: inherit; text-decoration-color: var(--rule); }
 .reach .check td { color: var(--faint); }
 .witness { margin: .8rem 0; }
-.controls { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem; margin-bottom: .6rem; }
+.controls { display: flex; flex-wrap: wrap; align-items: center; gap: .4rem; padding: .4rem 0;
+  position: sticky; top: 0; z-index: 1; background: var(--card); }
 .controls button { padding: .35rem .8rem; border: 1px solid var(--rule); border-radius: 6px; background: var(--well);
   color: inherit; font: inherit; cursor: pointer; }
 .controls [aria-disabled=true] { opacity: .45; cursor: default; }
 .controls output { margin-left: .4rem; font-weight: 600; }
 .controls .aside { margin-left: auto; }
 .run { display: grid; grid-template-columns: minmax(0, 2fr) minmax(0, 1fr); gap: .8rem; align-items: start; }
-.run ol, .state, .sequence { max-height: 70vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
+.run ol, .state, .sequence { max-height: 80vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
 .run ol { margin: 0; padding: 0; list-style: none; }
 .run li { display: flex; align-items: baseline; border-left: 3px solid transparent; }
 .run li + li { border-top: 1px solid var(--rule); }
@@ -86,8 +87,10 @@ thead th { border: 0; color: var(--faint); font-size: 13px; }
 .changed td { font-weight: 700; }
 .sequence svg { display: block; margin: 0 auto; }
 .sequence text { fill: var(--ink); text-anchor: middle; }
-.lifeline text, .event .title { font-weight: 700; }
-.lifeline path { stroke: var(--rule); stroke-width: 2; }
+.heads { position: sticky; top: 0; background: var(--card); }
+@media (min-width: 56rem) { .fitted svg { max-width: 100%; height: auto; } }
+.heads text, .event .title { font-weight: 700; }
+.lifeline { stroke: var(--rule); stroke-width: 2; }
 .arrow { fill: none; stroke: var(--ink); stroke-width: 1.3; color: var(--ink); }
 .arrow.input, .arrow.untaken { stroke: var(--faint); color: var(--faint); }
 .arrow.now { stroke: var(--accent); stroke-width: 2.4; color: var(--accent); }
