@@ -104,6 +104,7 @@ it.each([
   [DOOR, ['--format', 'png'], 'takes mermaid or dot'],
   [DOOR, ['--machine', 'Dor'], 'did you mean `Door`?'],
   [DOOR, ['--machine', 'Window'], 'use one of: home.Door (p.poly)'],
+  [COUNTER, ['--set', 'M=1'], 'There is no constant `M`'],
   ['module m', [], 'nothing to draw'],
 ])('bad input %#', async (program, options, message) => {
   await expect(on(program, 'graph', ...options)).rejects.toThrow(message);

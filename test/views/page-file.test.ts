@@ -43,8 +43,11 @@ it.each(['PL0001', 'PL3001', 'PL3901', 'K17'])('changes nothing of the result of
   expect(markup).toContain(`<h1>${json.verdict}</h1>`);
 });
 
-it.each([[['hall.poly']], [['.']], [['./hall.poly', './lamp.poly']]])('the page of %j lists a used file once, and no other', async (paths) => {
-  const files = { ...TWO_FILES, ...(paths[0] !== '.' && { 'other.poly': DOOR }) };
-  const { markup } = await pageOf(files, ...paths);
-  expect(markup.match(/(?<=<summary>(?:\.\/)?)\w+\.poly/g)).toEqual(['hall.poly', 'lamp.poly']);
-});
+it.each([[['hall.poly']], [['.']], [['./hall.poly', './lamp.poly']]])(
+  'the page of %j lists a used file once, and no other',
+  async (paths) => {
+    const files = { ...TWO_FILES, ...(paths[0] !== '.' && { 'other.poly': DOOR }) };
+    const { markup } = await pageOf(files, ...paths);
+    expect(markup.match(/(?<=<summary>(?:\.\/)?)\w+\.poly/g)).toEqual(['hall.poly', 'lamp.poly']);
+  },
+);

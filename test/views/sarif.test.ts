@@ -87,3 +87,8 @@ it("the command prints only the log, with relative URIs, and exits with the verd
     'my%20models/a%23%C3%A9.poly',
   );
 });
+
+it("the audit's log is valid too", async () => {
+  const { text } = await command(['pins', 'audit', '--sarif'], folderWith({ Dockerfile: 'FROM node:20' }));
+  expect(runOf(text).results).not.toEqual([]);
+});

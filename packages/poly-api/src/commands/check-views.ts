@@ -48,18 +48,28 @@ async function surveysOf(
   return surveys;
 }
 
+/** A file that is both checked and used has one name, however its path was typed. */
+function namedAlike(sources: readonly Input[], cwd: string): Input[] {
+  const names = new Map(sources.map(({ file }) => [resolve(cwd, file), file]));
+  const renamed = (source: Source): Source => ({ ...source, file: names.get(resolve(cwd, source.file)) ?? source.file });
+  return sources.map((source) => ({ ...source, neighbours: () => source.neighbours?.().map(renamed) ?? [] }));
+}
+
 /** A configuration's steps may run in files that were not themselves checked. */
 function withUsedFiles(sources: readonly Input[], outlines: readonly Outline[]): Source[] {
   const missing = new Set(outlines.flatMap(({ handlers }) => [...handlers.values()].map(({ file }) => file)));
   for (const { file } of sources) missing.delete(file);
-  const used = sources.flatMap(({ neighbours }) => (missing.size > 0 ? (neighbours?.() ?? []) : []).filter(({ file }) => missing.delete(file)));
+  const used = sources.flatMap(({ neighbours }) =>
+    (missing.size > 0 ? (neighbours?.() ?? []) : []).filter(({ file }) => missing.delete(file)),
+  );
   return [...sources, ...used];
 }
 
 /** `plain` is what the check gives without these options. */
 export async function withViews(plain: CommandResult, checking: Checking): Promise<CommandResult> {
-  const { result, sources, invocation, environment } = checking;
+  const { result, invocation, environment } = checking;
   const { cwd, options } = invocation;
+  const sources = namedAlike(checking.sources, cwd);
   const { version } = manifest;
   const programs = sources.map(readProgram).filter((each): each is Program => !Array.isArray(each));
   const outlines = programs.flatMap(outlinesOf);

@@ -1,4 +1,4 @@
-import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
+import { refuseUnknownSettings, outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
 import {
   type Diagnostic,
   didYouMean,
@@ -71,6 +71,7 @@ export const run: Runner = async (invocation) => {
   };
   const set = settingsFlag(invocation);
   const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
+  refuseUnknownSettings(sources);
   const readings = sources.map(readProgram);
   const diagnostics = readings.flatMap((reading) => (Array.isArray(reading) ? reading : []));
   if (diagnostics.length > 0) return refusal(diagnostics, sources, color);

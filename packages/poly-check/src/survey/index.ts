@@ -1,3 +1,4 @@
 export { outlinesOf } from './outline.ts';
 export { type Program, readProgram } from './program.ts';
 export { type SurveyOptions, survey } from './survey.ts';
+export { refuseUnknownSettings } from '../check-sources.ts';

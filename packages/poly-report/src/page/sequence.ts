@@ -104,11 +104,12 @@ export function sequenceDiagram({ initial, steps, loop, omitted = 0 }: Witness, 
     const to = point(send.to, shown.length + extra);
     arrows.push(html`<g class="arrow untaken">${fromStep(at, to)}</g>`);
     boxes.push(
-      html`<g class="event untaken">${box(to, send.action, 'not delivered', `${send.action}(${showFields(send.data)})`)}</g>`,
+      html`<g class="event untaken">${box(to, send.action, send.to === null ? 'lost' : 'in transit', `${send.action}(${showFields(send.data)})`)}</g>`,
     );
   }
   const heads = lifelines.map(
-    (name) => html`<g><title>${name}</title><text x="${point(name, 0).x}" y="21">${fitted(name, DETAIL_COLUMNS)}</text></g>`,
+    (name) =>
+      html`<g><title>${name}</title><text x="${point(name, 0).x}" y="21">${fitted(name, DETAIL_COLUMNS)}</text></g>`,
   );
   const lines = lifelines.map((name) => html`<path class="lifeline" d="M${point(name, 0).x} 0V${height}"/>`);
   const sheet = (kind: string, tall: number, content: Content): Markup =>

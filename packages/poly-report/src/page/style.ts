@@ -50,6 +50,8 @@ thead th { border: 0; color: var(--faint); font-size: 13px; }
 .properties > li { padding: .4rem 0; border-top: 1px solid var(--rule); }
 .properties { padding: 0; list-style: none; }
 .properties > li > code { display: block; color: var(--faint); }
+.reach + .reach { margin-top: .8rem; }
+@media (min-width: 44rem) { .reach .figure { width: 7.5rem; } }
 .reach .action th { font-weight: 600; }
 .reach .check > * { padding-top: .1rem; padding-bottom: .1rem; border: 0; }
 .reach .check th { padding-left: 1.4rem; }
