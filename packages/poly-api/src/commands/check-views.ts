@@ -51,7 +51,10 @@ async function surveysOf(
 /** A file that is both checked and used has one name, however its path was typed. */
 function namedAlike(sources: readonly Input[], cwd: string): Input[] {
   const names = new Map(sources.map(({ file }) => [resolve(cwd, file), file]));
-  const renamed = (source: Source): Source => ({ ...source, file: names.get(resolve(cwd, source.file)) ?? source.file });
+  const renamed = (source: Source): Source => ({
+    ...source,
+    file: names.get(resolve(cwd, source.file)) ?? source.file,
+  });
   return sources.map((source) => ({ ...source, neighbours: () => source.neighbours?.().map(renamed) ?? [] }));
 }
 

@@ -1,4 +1,4 @@
-import { refuseUnknownSettings, outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
+import { outlinesOf, type Program, readProgram, refuseUnknownSettings, survey } from '@poly-lang/check/survey';
 import {
   type Diagnostic,
   didYouMean,

@@ -1,4 +1,4 @@
+export { refuseUnknownSettings } from '../check-sources.ts';
 export { outlinesOf } from './outline.ts';
 export { type Program, readProgram } from './program.ts';
 export { type SurveyOptions, survey } from './survey.ts';
-export { refuseUnknownSettings } from '../check-sources.ts';

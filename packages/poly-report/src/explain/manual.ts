@@ -33,8 +33,13 @@ const LIMIT_NAMES: Readonly<Record<keyof typeof LIMITS, string>> = {
   matchCases: "Cases examined to decide that a machine's `match` statements are exhaustive",
 };
 
-const table = (head: readonly string[], rows: readonly (readonly string[])[]): string =>
-  [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+/** Aligned, as the formatter would leave it. */
+function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((cells) => cells[column].length)));
+  return [head, widths.map((width) => '-'.repeat(width)), ...rows]
+    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
+    .join('\n');
+}
 
 function entry(code: Topic): string[] {
   const { title, meaning, fix, example, options } = EXPLANATIONS[code];
