@@ -116,6 +116,7 @@ describe('constants and functions', () => {
     [item('def f(): 0..3 = n action A(x: int check { f() })'), 'PL1001'],
     [item('def f(): 0..3 = 2 action A(x: int check { f() })'), ''],
     [item("action A(p: Conf) on A { b' = p > P && p < ONE }", 'const P = 0.8 const ONE = 1'), ''],
+    [handler("match c { Red => b' = b _ => b' = !b }", 'const Red = Green'), 'PL1005'],
     [handler("c' = R", 'const R = Red'), ''],
     [handler("b' = R == c", 'const R = Red'), ''],
     [handler("n' = n", 'const n = true'), ''],

@@ -62,9 +62,6 @@ export function rename(decls: readonly Decl[], names: Names): Decl[] {
     new Set(decls.flatMap((decl) => (kinds.includes(decl.kind) && 'name' in decl ? [decl.name.text] : [])));
   const [constants, functions] = [declared('const'), declared('def')];
   const types = declared('union', 'record', 'claims', 'opaque', 'quantity');
-  const constructors = new Set(
-    decls.flatMap((decl) => (decl.kind === 'union' ? decl.constructors.map(({ name }) => name.text) : [])),
-  );
   const own = ({ text, span }: Ident): Ident => ({ text: names.own(text), span });
 
   /** A name that is declared nowhere becomes the module's own too, so that no other module can supply it. */
@@ -148,15 +145,10 @@ export function rename(decls: readonly Decl[], names: Names): Decl[] {
     const leaves = pattern.entries.flatMap(({ value }) =>
       value.kind === 'name' ? [{ text: value.name, span: value.span }] : [],
     );
-    const binders = [...(isLeaf ? [first] : []), ...leaves].filter(
-      ({ text }) => !constants.has(text) && !constructors.has(text),
-    );
-    const path =
-      isLeaf && constants.has(first.text) && !constructors.has(first.text)
-        ? [own(first)]
-        : constructorPath(pattern.path);
+    const binders = [...(isLeaf ? [first] : []), ...leaves].filter(({ text }) => !constants.has(text));
+    const path = isLeaf && constants.has(first.text) ? [own(first)] : constructorPath(pattern.path);
     return {
-      pattern: { ...inside(pattern, { ...sight, variables: (name) => constructors.has(name) }), path },
+      pattern: { ...inside(pattern, { ...sight, variables: NOTHING.variables }), path },
       body: block(body, seeing(sight, binders)),
     };
   }

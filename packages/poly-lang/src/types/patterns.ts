@@ -39,6 +39,10 @@ export function typePattern(outer: Scope, syntax: Pattern, subject: Type): Typed
     if (expr.kind === 'name' && expr.name === '_') return ANY;
     if (expr.kind === 'name' && !isConstant(outer, expr.name, type)) return binder(nameOf(expr), type);
     if (expr.kind === 'name' && hasConstructor(type, expr.name)) {
+      if (constantNamed(outer, expr.name)) {
+        const message = `\`${expr.name}\` is both a constant and a constructor of \`${type.name}\``;
+        report(unit, 'PL1005', nameOf(expr), message, `write \`${type.name}.${expr.name}\`, or rename the constant.`);
+      }
       const tag = type.constructors.findIndex(({ name }) => name === expr.name);
       return { kind: 'constructor', tag, fields: type.constructors[tag].fields.map(() => ANY) };
     }
