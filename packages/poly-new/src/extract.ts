@@ -6,7 +6,7 @@ const NAME = String.raw`[\p{ID_Continue}$.-]+`;
 /** Bounded, since it is looked behind for at every place of a reply that may be all spaces. */
 const INDENT = String.raw`[ \t]{0,40}`;
 const KEYWORD = String.raw`(?:(?:service\s+)?machine|enum|type|opaque|claims|budget|credential|configuration|policy|use|const|def|quantity)`;
-const PROPERTY = String.raw`(?:invariant|never|liveness|(?:step|reject|path)\s+property)`;
+const PROPERTY = String.raw`(?:invariant|reachable|never|liveness|(?:step|reject|path)\s+property)`;
 
 /** On a line of its own, or else followed at once by a declaration. */
 const HEADER = new RegExp(
@@ -15,7 +15,7 @@ const HEADER = new RegExp(
 );
 /** A property outside its machine is an error, and is kept so that the checker says so. */
 const DECLARATION = new RegExp(
-  String.raw`\b(?<=(?:^|\}|^module ${NAME})${INDENT})(?:${KEYWORD}\s+${NAME}\s*(?:[{=(]|$)|(?:${PROPERTY}|credential)\s+${NAME}\s*:|audience\s*\{)`,
+  String.raw`\b(?<=(?:^|\}|^module ${NAME})${INDENT})(?:${KEYWORD}\s+${NAME}\s*(?:[{=(]|$)|quantity\s+${NAME}\s+${NAME}\s*\.\.|(?:${PROPERTY}|credential)\s+${NAME}\s*:|audience\s*\{)`,
   'gmu',
 );
 const BRACE_OR_SKIPPED = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|[{}\n]/g;
@@ -27,6 +27,11 @@ const ECHO_LENGTH = 100;
 /** Also the text between blocks, and the last block of a reply that never closes it. */
 const partsOf = (reply: string): string[] => reply.split(/^[ \t]*(?:`{3,}|~{3,}).*$|(?<!`)`{3,}\w*[ \t]*$(?<!\/\/.*)/m);
 
+/** Whether a declaration runs past this line break, as a union or the body of a function may. */
+const goesOn = (text: string, at: number): boolean =>
+  /^\s*(?:[{|?:]|&&|implies\b)/.test(text.slice(at, at + 200)) ||
+  /(?:[=?:+(,]|&&|\|\||\bimplies)[ \t]*$/.test(text.slice(Math.max(0, at - 200), at).replace(/\/\/.*$/, ''));
+
 /** The end of the line on which the braces that open after `from` have closed. */
 function endOfDeclaration(text: string, from: number): number {
   let depth = 0;
@@ -35,8 +40,7 @@ function endOfDeclaration(text: string, from: number): number {
   for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
     if (mark[0] === '{') depth++;
     if (mark[0] === '}' && --depth === 0) return marks.lastIndex;
-    if (mark[0] === '\n' && depth === 0 && !/^\s*[{|]/.test(text.slice(mark.index, mark.index + 200)))
-      return mark.index;
+    if (mark[0] === '\n' && depth === 0 && !goesOn(text, mark.index)) return mark.index;
   }
   return text.length;
 }

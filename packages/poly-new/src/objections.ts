@@ -1,5 +1,5 @@
 // A draft cannot pass by giving up a promise. These are the ways of doing so that are sent back.
-import type { MachineDecl } from '@poly-lang/core';
+import { covers, type Owner } from './meaning.ts';
 import type { StatedProperty } from './properties.ts';
 
 /** The keys are public: `--json` prints them. */
@@ -10,35 +10,33 @@ export interface Objection {
 }
 
 export interface Promises {
-  readonly machines: readonly MachineDecl[];
+  readonly owners: readonly Owner[];
   readonly stated: readonly StatedProperty[];
   readonly isVacuous: (property: StatedProperty) => boolean;
 }
 
-const actionsOf = ({ items }: MachineDecl): string[] =>
-  items.flatMap((item) => (item.kind === 'action' ? [item.name.text] : []));
+/** What it is known by, whatever it is called: its actions, or its instances and their machines. */
+const partsOf = (owner: Owner): string[] =>
+  owner.kind === 'machine'
+    ? owner.items.flatMap((item) => (item.kind === 'action' ? [item.name.text] : []))
+    : owner.instances.flatMap(({ name, machine }) => [name, ...machine].map(({ text }) => text));
 
-/** The machines that an earlier one has become. Going by actions, neither a new name nor a decoy with the old one misleads. */
-function successorsOf(
-  { machine: earlier, neighbours }: StatedProperty,
-  machines: readonly MachineDecl[],
-): MachineDecl[] {
-  const actions = new Set(actionsOf(earlier));
-  const likeness = (machine: MachineDecl): number => actionsOf(machine).filter((name) => actions.has(name)).length;
-  const others = machines.filter(({ name }) => !neighbours.includes(name.text));
-  const candidates = others.length > 0 ? others : machines;
+/** What an earlier machine or configuration has become. Neither a new name nor a decoy with the old one misleads. */
+function successorsOf({ owner: earlier, neighbours }: StatedProperty, owners: readonly Owner[]): Owner[] {
+  const parts = new Set(partsOf(earlier));
+  const likeness = (owner: Owner): number => partsOf(owner).filter((name) => parts.has(name)).length;
+  const alike = owners.filter(({ kind }) => kind === earlier.kind);
+  const others = alike.filter(({ name }) => !neighbours.includes(name.text));
+  const candidates = others.length > 0 ? others : alike;
   const most = Math.max(...candidates.map(likeness));
-  return candidates.filter((machine) => likeness(machine) === most);
+  return candidates.filter((owner) => likeness(owner) === most);
 }
 
-/** For each of those machines, the property that stands where `earlier` did: the same one, or else one of its name. */
-export function counterpartsOf(
-  earlier: StatedProperty,
-  { machines, stated }: Promises,
-): (StatedProperty | undefined)[] {
-  const found = successorsOf(earlier, machines).map((successor) => {
-    const own = stated.filter(({ machine }) => machine === successor);
-    return own.find(({ meaning }) => meaning === earlier.meaning) ?? own.find(({ name }) => name === earlier.name);
+/** For each of those, the property that stands where `earlier` did: one that says as much, or else one of its name. */
+export function counterpartsOf(earlier: StatedProperty, { owners, stated }: Promises): (StatedProperty | undefined)[] {
+  const found = successorsOf(earlier, owners).map((successor) => {
+    const own = stated.filter(({ owner }) => owner === successor);
+    return own.find(({ meaning }) => covers(meaning, earlier.meaning)) ?? own.find(({ name }) => name === earlier.name);
   });
   return found.length > 0 ? found : [undefined];
 }
@@ -49,7 +47,7 @@ function evasionOf(
   draft: Promises,
 ): Objection['kind'] | undefined {
   if (!now) return 'dropped';
-  if (now.meaning !== earlier.meaning) return 'reworded';
+  if (!covers(now.meaning, earlier.meaning)) return 'reworded';
   return draft.isVacuous(now) ? 'emptied' : undefined;
 }
 

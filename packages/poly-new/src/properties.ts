@@ -1,16 +1,19 @@
-// What a draft promises, read from its syntax tree, so that layout and comments make no difference.
-import { LINE_BREAK, type MachineDecl, type Module, type Property, type Span } from '@poly-lang/core';
+// What a draft promises.
+import { definitionsReadBy } from '@poly-lang/check/grade';
+import { LINE_BREAK, type Module, type Property, type Span } from '@poly-lang/core';
+import { type Meaning, meaningOf, type Owner, readsOwner } from './meaning.ts';
 
 export interface StatedProperty {
-  readonly machine: MachineDecl;
-  /** The names of the draft's other machines. */
+  readonly owner: Owner;
+  /** The names of the draft's other machines and configurations. */
   readonly neighbours: readonly string[];
   readonly name: string;
   readonly span: Span;
   /** As it is written. */
   readonly text: string;
-  /** Equal for two properties that differ in nothing but their names. */
-  readonly meaning: string;
+  /** The constants and functions that it reads, as they are written. */
+  readonly definitions: readonly string[];
+  readonly meaning: Meaning;
   /** Its comment, if it has one. */
   readonly purpose: string | null;
   /** False for one such as `true`, which would hold of any machine. */
@@ -18,16 +21,10 @@ export interface StatedProperty {
 }
 
 const COMMENT_LENGTH_MAX = 1000;
-const KINDS: readonly string[] = ['invariant', 'stepProperty', 'rejectProperty', 'pathProperty', 'never', 'liveness'];
+const KINDS: readonly string[] = ['invariant', 'reachable', 'stepProperty', 'rejectProperty', 'pathProperty', 'never', 'liveness'];
 
-export const machinesOf = (module: Module): MachineDecl[] => module.decls.filter((decl) => decl.kind === 'machine');
-
-function reads(node: unknown, names: ReadonlySet<unknown>): boolean {
-  if (typeof node !== 'object' || node === null) return false;
-  const { kind, name } = node as { kind?: string; name?: unknown };
-  if (kind === 'never' || kind === 'call' || (kind === 'name' && names.has(name))) return true;
-  return Object.values(node).some((part) => reads(part, names));
-}
+export const ownersOf = ({ decls }: Module): Owner[] =>
+  decls.filter((decl) => decl.kind === 'machine' || decl.kind === 'configuration');
 
 /** The comment that ends its last line, or else the one just above it. */
 function purposeOf(before: string, after: string): string | null {
@@ -39,22 +36,28 @@ function purposeOf(before: string, after: string): string | null {
 }
 
 export function propertiesOf(module: Module, source: string): StatedProperty[] {
-  return machinesOf(module).flatMap((machine) => {
-    const names = new Set(['action', 'pre', 'post', ...machine.fields.map(({ name }) => name.text)]);
-    const neighbours = machinesOf(module).flatMap((other) => (other === machine ? [] : [other.name.text]));
-    const properties = machine.items.filter((item): item is Property => KINDS.includes(item.kind));
-    return properties.map(({ name, span, ...property }) => ({
-      machine,
-      neighbours,
-      name: name.text,
-      span,
-      text: source.slice(span.start, span.end),
-      meaning: JSON.stringify(property, (key, value) => (key === 'span' ? undefined : value)),
-      purpose: purposeOf(
-        source.slice(Math.max(0, span.start - COMMENT_LENGTH_MAX), span.start),
-        source.slice(span.end),
-      ),
-      readsMachine: reads(property, names),
-    }));
+  const textOf = ({ span }: { span: Span }): string => source.slice(span.start, span.end);
+  return ownersOf(module).flatMap((owner) => {
+    const neighbours = ownersOf(module).flatMap((other) => (other === owner ? [] : [other.name.text]));
+    const machine = owner.kind === 'machine' ? owner : null;
+    const items = owner.kind === 'machine' ? owner.items : owner.properties;
+    const properties = items.filter((item): item is Property => KINDS.includes(item.kind));
+    return properties.map((property) => {
+      const { name, span } = property;
+      return {
+        owner,
+        neighbours,
+        name: name.text,
+        span,
+        text: textOf(property),
+        definitions: [...definitionsReadBy(property, module, machine)].map(textOf),
+        meaning: meaningOf(property, module, owner),
+        purpose: purposeOf(
+          source.slice(Math.max(0, span.start - COMMENT_LENGTH_MAX), span.start),
+          source.slice(span.end),
+        ),
+        readsMachine: readsOwner(property, module, owner),
+      };
+    });
   });
 }

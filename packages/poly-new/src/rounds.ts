@@ -1,8 +1,9 @@
 // Ask, check, send back. The checker alone decides when a draft is done.
 import { spawn } from 'node:child_process';
+import type { GradeProgress } from '@poly-lang/check/grade';
 import type { Verdict } from '@poly-lang/core';
 import { type DrafterPin, drafterTool, type LaunchRecord, launch, replyOf } from '@poly-lang/pins/launch';
-import { type Checker, type Draft, isAtLeastAsGood, judge } from './draft.ts';
+import { type Checker, type Draft, type Grader, graded, isAtLeastAsGood, judge } from './draft.ts';
 import { programIn } from './extract.ts';
 import type { Objection } from './objections.ts';
 import { type Brief, promptFor, type Repair } from './prompt.ts';
@@ -14,6 +15,8 @@ export interface Round {
   readonly verdict: Verdict | null;
   readonly codes: readonly string[];
   readonly objections: readonly Objection[];
+  /** The share of its mutants that are caught, in per cent. Null if it was not graded. */
+  readonly score: number | null;
 }
 
 export interface Drafting {
@@ -28,12 +31,13 @@ export interface DraftingOptions {
   readonly drafter: DrafterPin;
   readonly roundsMax: number;
   readonly checker: Checker;
+  readonly grader: Grader;
   readonly signal: AbortSignal;
   readonly onProgress: (line: string) => void;
 }
 
 export async function draftInRounds(brief: Brief, transcript: Transcript, options: DraftingOptions): Promise<Drafting> {
-  const { drafter, roundsMax, checker, signal } = options;
+  const { drafter, roundsMax, checker, grader, signal } = options;
   const rounds: Round[] = [];
   const launches: LaunchRecord[] = [];
   let best: Drafting['best'] = null;
@@ -50,10 +54,14 @@ export async function draftInRounds(brief: Brief, transcript: Transcript, option
 
     options.onProgress(`round ${round} of ${roundsMax}: checking the draft`);
     const text = programIn(reply.text, prompt);
-    const draft = text === undefined ? undefined : await judge(text, repair.broken, checker);
+    const checked = text === undefined ? undefined : await judge(text, repair.broken, checker);
+    const onMutant = ({ mutant, mutants }: GradeProgress): void =>
+      options.onProgress(`round ${round} of ${roundsMax}: grading the draft, mutant ${mutant} of ${mutants}`);
+    const draft = checked && (await graded(checked, checker, grader, onMutant));
     transcript.check(draft);
     const codes = [...new Set(draft?.result.diagnostics.map(({ code }) => code))];
-    rounds.push({ verdict: draft?.verdict ?? null, codes, objections: draft?.objections ?? [] });
+    const score = draft?.grading?.result.score ?? null;
+    rounds.push({ verdict: draft?.verdict ?? null, codes, objections: draft?.objections ?? [], score });
     if (draft && (!best || isAtLeastAsGood(draft, best.draft))) best = { draft, round };
     if (signal.aborted) return { best, rounds, launches, failure: 'Interrupted, so no more drafts were asked for.' };
     const broken = [...repair.broken, ...(draft?.newlyBroken ?? [])];

@@ -1,4 +1,5 @@
 // Starts a project, from a seed or from the drafter. Nothing here admits a program.
+import type { GradeResult } from '@poly-lang/check/grade';
 import type { CheckResult, PropertyStatus, Source, Verdict } from '@poly-lang/core';
 import type { LaunchRecord } from '@poly-lang/pins/launch';
 import { type Checker, type Draft, judge } from './draft.ts';
@@ -12,7 +13,7 @@ import { startTranscript } from './transcript.ts';
 const EXAMPLES_SHOWN = 2;
 
 export interface ProjectProperty {
-  /** `module.Machine` */
+  /** `module.Machine` or `module.configuration-name` */
   readonly machine: string;
   readonly name: string;
   readonly status: PropertyStatus;
@@ -30,6 +31,7 @@ export interface NewReport {
   readonly files: readonly string[];
   readonly properties: readonly ProjectProperty[];
   readonly check: CheckResult | null;
+  readonly grade: GradeResult | null;
   readonly transcript: string | null;
   readonly rounds: readonly Round[];
   readonly keptRound: number | null;
@@ -44,11 +46,11 @@ export interface Started {
   readonly sources: readonly Source[];
 }
 
-function about(draft: Draft, program: string): Pick<NewReport, 'verdict' | 'program' | 'properties' | 'check'> {
-  const { result, stated, verdict } = draft;
+function about(draft: Draft, program: string): Pick<NewReport, 'verdict' | 'program' | 'properties' | 'check' | 'grade'> {
+  const { result, stated, verdict, grading } = draft;
   const properties = result.checked.flatMap(({ name: machine, properties }) =>
     properties.map(({ name, status }) => {
-      const own = stated.find((each) => each.name === name && machine.endsWith(`.${each.machine.name.text}`));
+      const own = stated.find((each) => each.name === name && machine.endsWith(`.${each.owner.name.text}`));
       return { machine, name, status, purpose: own?.purpose ?? own?.text.replace(/\s+/g, ' ') ?? '' };
     }),
   );
@@ -60,7 +62,14 @@ function about(draft: Draft, program: string): Pick<NewReport, 'verdict' | 'prog
     checked: moved(checked),
     assumptions: moved(assumptions),
   };
-  return { verdict, program, properties, check };
+  const grade = grading && {
+    ...grading.result,
+    files: moved(grading.result.files),
+    properties: moved(grading.result.properties),
+    mutants: moved(grading.result.mutants).map((mutant) => ({ ...mutant, caughtBy: moved(mutant.caughtBy) })),
+    check,
+  };
+  return { verdict, program, properties, check, grade };
 }
 
 const NOTHING: NewReport = {
@@ -72,6 +81,7 @@ const NOTHING: NewReport = {
   files: [],
   properties: [],
   check: null,
+  grade: null,
   transcript: null,
   rounds: [],
   keptRound: null,

@@ -37,6 +37,7 @@ export function startTranscript(folder: Folder): Transcript {
         '### Check',
         fenced(draft.report),
         ...draft.objections.map(({ message }) => `Not accepted: ${message}`),
+        ...(draft.grading ? ['### Grade', fenced(draft.grading.report)] : []),
       );
     },
   };

@@ -45,7 +45,7 @@ function survivorLines(mutant: Mutant, paint: Paint): string[] {
 const isMissed = ({ status }: Mutant): boolean => status === 'survived' || status === 'strayed';
 
 /** Each as a diff, with the run that tells it from the original. */
-export const survivorsText = ({ mutants }: GradeResult, color: boolean): string =>
+const survivorsText = ({ mutants }: GradeResult, color: boolean): string =>
   paragraphs(...mutants.filter(isMissed).map((mutant) => survivorLines(mutant, painter(color))));
 
 function catchersOf(caughtBy: readonly Catch[]): string {
@@ -110,4 +110,10 @@ export function gradeText(result: GradeResult, sources: readonly Source[], color
   });
   const survivors = survivorsText(result, color);
   return paragraphs(...lists, survivors ? [survivors] : [], propertyLines(result, paint), summaryLines(result, paint));
+}
+
+/** For a drafter. The share comes first, since a long report is cut short. */
+export function missesText(result: GradeResult): string {
+  const [paint, survivors] = [painter(false), survivorsText(result, false)];
+  return paragraphs(summaryLines(result, paint), propertyLines(result, paint), survivors ? [survivors] : []);
 }

@@ -3,6 +3,7 @@ import type { NewReport, Seed, Started } from '@poly-lang/new';
 import { howToPin } from '@poly-lang/pins/launch';
 import { paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
 import { renderCheck } from '@poly-lang/report';
+import { shareText } from './grade-text.ts';
 
 export const seedsText = (seeds: readonly Seed[]): string =>
   paragraphs(tableLines(seeds.map(({ name, summary }) => [name, summary])), ['Next: poly new DIR --seed NAME']);
@@ -23,8 +24,9 @@ export function undraftedLines(seed: string, why: 'named' | 'nearest' | 'unrelat
 }
 
 function roundLines({ rounds, keptRound }: NewReport): string[] {
-  const rows = rounds.map(({ verdict, codes, objections }, at) => {
-    const notes = [codes.join(' '), ...objections.map(({ message }) => `not accepted: ${message}`)];
+  const rows = rounds.map(({ verdict, codes, objections, score }, at) => {
+    const caught = score === null ? '' : `${score}% of mutants caught`;
+    const notes = [codes.join(' '), caught, ...objections.map(({ message }) => `not accepted: ${message}`)];
     const kept = at + 1 === keptRound && rounds.length > 1 ? '← kept' : '';
     return [`round ${at + 1}`, verdict ?? 'no program', [...notes, kept].filter(Boolean).join('  ')];
   });
@@ -34,11 +36,19 @@ function roundLines({ rounds, keptRound }: NewReport): string[] {
 /** A leading dash would be read as an option. */
 const operand = (path: string): string => printable(shellWord(path.startsWith('-') ? `./${path}` : path));
 
-function nextStep({ verdict, drafted, program }: NewReport, dir: string): string {
+function nextStep({ verdict, drafted, program, grade }: NewReport, dir: string): string {
   if (program === null) return 'Next: read the transcript, and run the same command again.';
+  if (grade && verdict !== 'CLEAN')
+    return `Next: add properties to ${printable(program)}. This shows what they miss:\n  poly grade ${operand(dir)}`;
   const unclean = verdict === 'UNDERPOWERED' ? 'add a property to' : 'mend';
   const advice = verdict !== 'CLEAN' ? unclean : drafted ? 'see that the properties say what you meant in' : 'edit';
   return `Next: ${advice} ${printable(program)}, then run\n  poly check ${operand(dir)}`;
+}
+
+function gradeLines({ grade }: NewReport): string[] {
+  if (!grade) return [];
+  const reasons = grade.files.flatMap(({ file, reason }) => (reason ? [printable(`${file}: ${reason}.`)] : []));
+  return [`Graded: ${shareText(grade)}, minimum ${grade.min}%.`, ...reasons];
 }
 
 export function projectText(
@@ -59,7 +69,7 @@ export function projectText(
     : verdictLine(verdict, 'no reply of the drafter held a program.', color);
   return paragraphs(
     preface,
-    [...written.map(printable), ...roundLines(report)],
+    [...written.map(printable), ...roundLines(report), ...gradeLines(report)],
     failure?.split('\n').map(printable) ?? [],
     [outcome],
     report.objections.map(({ message }) => printable(`The drafter's last draft was not accepted: ${message}`)),

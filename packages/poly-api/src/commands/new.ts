@@ -16,6 +16,8 @@ import { renderCheck } from '@poly-lang/report';
 import { environmentFor } from '../environment.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { countFlag, millisecondsFlag, textFlag } from './flags.ts';
+import { minFlag } from './grade-flags.ts';
+import { missesText } from './grade-text.ts';
 import { projectText, seedsText, undraftedLines } from './new-text.ts';
 
 const DEFAULT_ROUNDS = 5;
@@ -56,6 +58,7 @@ export const run: Runner = async (invocation) => {
   const [from, seedName] = [textFlag(invocation, 'from'), textFlag(invocation, 'seed')];
   const named = seedName === undefined ? undefined : seedCalled(seedName, seeds);
   const roundsMax = countFlag(invocation, 'rounds') ?? DEFAULT_ROUNDS;
+  const min = minFlag(invocation);
   const timeoutMs = millisecondsFlag(invocation, 'timeout');
   const maxStates = countFlag(invocation, 'max-states') ?? DEFAULT_STATES_MAX;
   if (timeoutMs !== undefined && timeoutMs > DRAFT_TIMEOUT_MS_MAX) throw new UsageError('`--timeout` is at most 24h.');
@@ -86,6 +89,7 @@ export const run: Runner = async (invocation) => {
     drafter,
     roundsMax,
     checker,
+    grader: { min, render: missesText },
     signal,
     onProgress,
   });

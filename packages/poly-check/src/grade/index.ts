@@ -1,3 +1,3 @@
 export { DEFAULT_MIN_PERCENT, type GradeOptions, type GradeProgress, gradeSources } from './grade.ts';
-export { definitionsReadBy } from './reads.ts';
+export { conjunctsOf, definitionsReadBy, nodesIn } from './reads.ts';
 export type * from './result.ts';

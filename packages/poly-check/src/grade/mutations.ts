@@ -1,7 +1,7 @@
 // The small ways to break a program, as edits of its text.
 import type { ConstructorDecl, Def, Expr, Ident, MachineDecl, Module, Span, Stmt } from '@poly-lang/core';
 import type { Edit } from './edits.ts';
-import { definitionsReadBy, functionsOf, nodesIn } from './reads.ts';
+import { conjunctsOf, definitionsReadBy, functionsOf, nodesIn } from './reads.ts';
 import type { MutationKind } from './result.ts';
 import { isBehaviour, ownMachines } from './shield.ts';
 
@@ -54,9 +54,6 @@ function drop(site: Site, kind: MutationKind, stmt: Stmt, what = quote(site, stm
   const texts = ['', '{ }', ...keeps, skipped, ...keeps.map((keep) => `${skipped} else { ${keep} }`)];
   return change(kind, stmt.span, `drop ${what}`, texts);
 }
-
-const conjunctsOf = (expr: Expr): Expr[] =>
-  expr.kind === 'binary' && expr.operator === '&&' ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)] : [expr];
 
 /** `require a && b` is graded as two `require` statements would be. */
 function dropRequire(site: Site, stmt: Extract<Stmt, { kind: 'require' }>): Change[] {

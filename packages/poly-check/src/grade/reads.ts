@@ -11,6 +11,9 @@ export function nodesIn(tree: unknown, found: (Expr | Stmt)[] = []): (Expr | Stm
   return found;
 }
 
+export const conjunctsOf = (expr: Expr): Expr[] =>
+  expr.kind === 'binary' && expr.operator === '&&' ? [...conjunctsOf(expr.left), ...conjunctsOf(expr.right)] : [expr];
+
 export const functionsOf = (machine: MachineDecl | null): Def[] =>
   machine?.items.filter((item) => item.kind === 'def') ?? [];
 
