@@ -27,12 +27,16 @@ export function meaningOf({ name: _, ...property }: Property, module: Module, ow
     const names = namesIn(part);
     const groups = owner.kind === 'machine' ? [] : owner.instances.filter(({ name }) => names.includes(name.text));
     const sizes = groups.flatMap(({ name, size }) => (size ? [`${name.text}[${size.value}]`] : [])).sort();
-    return JSON.stringify([withDefinitions(part, module, owner), sizes], (key, value) => (key === 'span' ? undefined : value));
+    return JSON.stringify([withDefinitions(part, module, owner), sizes], (key, value) =>
+      key === 'span' ? undefined : value,
+    );
   }
   if (!('condition' in property)) return { frame: spell(property), claims: [] };
   const { condition, ...rest } = property;
   const [premise, conclusion] =
-    condition.kind === 'binary' && condition.operator === 'implies' ? [condition.left, condition.right] : [null, condition];
+    condition.kind === 'binary' && condition.operator === 'implies'
+      ? [condition.left, condition.right]
+      : [null, condition];
   return { frame: spell([rest, premise]), claims: conjunctsOf(conclusion).map(spell) };
 }
 

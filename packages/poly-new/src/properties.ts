@@ -21,7 +21,15 @@ export interface StatedProperty {
 }
 
 const COMMENT_LENGTH_MAX = 1000;
-const KINDS: readonly string[] = ['invariant', 'reachable', 'stepProperty', 'rejectProperty', 'pathProperty', 'never', 'liveness'];
+const KINDS: readonly string[] = [
+  'invariant',
+  'reachable',
+  'stepProperty',
+  'rejectProperty',
+  'pathProperty',
+  'never',
+  'liveness',
+];
 
 export const ownersOf = ({ decls }: Module): Owner[] =>
   decls.filter((decl) => decl.kind === 'machine' || decl.kind === 'configuration');

@@ -46,7 +46,10 @@ export interface Started {
   readonly sources: readonly Source[];
 }
 
-function about(draft: Draft, program: string): Pick<NewReport, 'verdict' | 'program' | 'properties' | 'check' | 'grade'> {
+function about(
+  draft: Draft,
+  program: string,
+): Pick<NewReport, 'verdict' | 'program' | 'properties' | 'check' | 'grade'> {
   const { result, stated, verdict, grading } = draft;
   const properties = result.checked.flatMap(({ name: machine, properties }) =>
     properties.map(({ name, status }) => {

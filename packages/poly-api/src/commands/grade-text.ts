@@ -1,10 +1,9 @@
 import type { Catch, GradedFile, GradeResult, Mutant, Share } from '@poly-lang/check/grade';
 import { type Code, type Source, showCount, showNumber, type WitnessStep } from '@poly-lang/core';
 import { paragraphs, tableLines } from '@poly-lang/pins/text';
-import { clipped, type Paint, painter, renderCheck, renderWitness } from '@poly-lang/report';
+import { clipped, type Paint, painter, renderCheck, renderWitness, VERDICT_STYLES } from '@poly-lang/report';
 
 const LINE_LENGTH_MAX = 400;
-const VERDICT_STYLES = { CLEAN: 'green', FINDINGS: 'red', REFUSED: 'red', INCONCLUSIVE: 'yellow', UNDERPOWERED: 'yellow' } as const;
 
 const BUILT_IN_NAMES: Readonly<Partial<Record<Code, string>>> = {
   PL3102: 'outside a type',
@@ -39,7 +38,10 @@ function survivorLines(mutant: Mutant, paint: Paint): string[] {
     `mutant:   ${paint(outcomeOf(instead))}`,
     ...(reason ? [paint(`Its check cannot tell: ${reason}`)] : []),
   ];
-  return [`${paint(status, 'yellow')} ${paint(`${within}: ${description}`, 'bold')}`, ...body.map((each) => each && `  ${each}`)];
+  return [
+    `${paint(status, 'yellow')} ${paint(`${within}: ${description}`, 'bold')}`,
+    ...body.map((each) => each && `  ${each}`),
+  ];
 }
 
 const isMissed = ({ status }: Mutant): boolean => status === 'survived' || status === 'strayed';
@@ -59,7 +61,11 @@ function catchersOf(caughtBy: readonly Catch[]): string {
 const isCaughtByProperty = ({ caughtBy }: Mutant): boolean => caughtBy.some(({ property }) => property !== null);
 
 function listLines(title: string, mutants: readonly Mutant[], paint: Paint): string[] {
-  const rows = mutants.map(({ line, description, caughtBy, reason }) => [`line ${line}`, description, reason ?? catchersOf(caughtBy)]);
+  const rows = mutants.map(({ line, description, caughtBy, reason }) => [
+    `line ${line}`,
+    description,
+    reason ?? catchersOf(caughtBy),
+  ]);
   return rows.length > 0 ? [paint(title, 'bold'), ...tableLines(rows, '  ')] : [];
 }
 
@@ -67,7 +73,9 @@ function propertyLines({ properties }: GradeResult, paint: Paint): string[] {
   const titles = properties.map(({ machine, file }) => `${paint(machine, 'bold')} ${paint(`(${file})`, 'faint')}`);
   const rows = properties.map(({ name, caught, caughtAlone }) => [
     name,
-    caught === 0 ? 'catches nothing' : `catches ${showNumber(caught)}${caughtAlone > 0 ? `, ${showNumber(caughtAlone)} alone` : ''}`,
+    caught === 0
+      ? 'catches nothing'
+      : `catches ${showNumber(caught)}${caughtAlone > 0 ? `, ${showNumber(caughtAlone)} alone` : ''}`,
   ]);
   return tableLines(rows, '  ').flatMap((row, at) => (titles[at] === titles[at - 1] ? [row] : [titles[at], row]));
 }

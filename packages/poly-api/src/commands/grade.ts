@@ -24,7 +24,8 @@ export const run: Runner = async (invocation) => {
     stage = `${file}: mutant ${showNumber(mutant)} of ${showNumber(mutants)}`;
     invocation.onProgress(stage);
   };
-  const onProgress = ({ states }: CheckProgress): void => invocation.onProgress(`${stage}, ${showCount(states, 'state')}`);
+  const onProgress = ({ states }: CheckProgress): void =>
+    invocation.onProgress(`${stage}, ${showCount(states, 'state')}`);
   const environment = environmentFor({ ...limits, signal: invocation.signal, onProgress });
   const result = await gradeSources(sources, environment, { min, onMutant });
   return { exitCode: EXIT_CODES[result.verdict], json: result, text: () => gradeText(result, sources, color) };

@@ -1,8 +1,8 @@
 // How much would the properties notice? Breaks each program in small ways, and checks every mutant.
 import { type CheckResult, foldVerdicts, locator } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
-import type { Environment } from '../check-machine.ts';
 import { checkSources, type Input } from '../check-sources.ts';
+import type { Environment } from '../environment.ts';
 import { reasonToStop } from '../search/budget.ts';
 import { applyEdits, diffOf } from './edits.ts';
 import { type Mutation, mutationsOf, type Spelling } from './mutations.ts';

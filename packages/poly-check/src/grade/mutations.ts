@@ -23,8 +23,8 @@ export interface Mutation extends Change {
 interface Site {
   readonly text: string;
   readonly fields: readonly string[];
-  /** The fields, parameters and binders, any of which hides a constructor. */
-  readonly variables: ReadonlySet<string>;
+  /** The parameters and binders, any of which may hide a field or a constructor. */
+  readonly locals: ReadonlySet<string>;
   readonly unions: readonly (readonly ConstructorDecl[])[];
 }
 
@@ -49,7 +49,7 @@ const change = (kind: MutationKind, span: Span, description: string, texts: read
 /** An arm needs a body, a binder a use, and a path a write. `f' = f` is a write that changes nothing. */
 function drop(site: Site, kind: MutationKind, stmt: Stmt, what = quote(site, stmt.span)): Change {
   const fields = 'field' in stmt ? [stmt.field.text] : site.fields;
-  const keeps = fields.flatMap((field) => [`${field}' = pre.${field}`]);
+  const keeps = fields.map((field) => `${field}' = ${site.locals.has(field) ? 'pre.' : ''}${field}`);
   const skipped = `if false { ${textAt(site, stmt.span)} }`;
   const texts = ['', '{ }', ...keeps, skipped, ...keeps.map((keep) => `${skipped} else { ${keep} }`)];
   return change(kind, stmt.span, `drop ${what}`, texts);
@@ -72,7 +72,8 @@ function dropRequire(site: Site, stmt: Extract<Stmt, { kind: 'require' }>): Chan
 function constructorIn(site: Site, expr: Expr | Stmt): Ident | undefined {
   if (expr.kind === 'construct') return expr.path.at(-1);
   if (expr.kind === 'member') return expr.member;
-  return expr.kind === 'name' && !site.variables.has(expr.name) ? { text: expr.name, span: expr.span } : undefined;
+  if (expr.kind !== 'name' || site.locals.has(expr.name) || site.fields.includes(expr.name)) return undefined;
+  return { text: expr.name, span: expr.span };
 }
 
 const unionsWith = ({ unions }: Site, name: Ident | undefined): Site['unions'] =>
@@ -144,14 +145,27 @@ function changesIn(site: Site, tree: unknown): Change[] {
   return nodes.flatMap((node) => changesTo(site, node, lists.get(node) ?? []));
 }
 
+const bindersOf = (node: Expr | Stmt): Ident[] =>
+  node.kind === 'let' ? [node.name] : 'binder' in node ? [node.binder] : [];
+
+const namesInPatterns = (node: Expr | Stmt): string[] =>
+  (node.kind === 'match' ? node.arms : []).flatMap(({ pattern: { path, entries } }) => [
+    ...path.map(({ text }) => text),
+    ...entries.flatMap(({ value }) => (value.kind === 'name' ? [value.name] : [])),
+  ]);
+
 /** In text order. Only what decides a step is mutated: handlers, guards, and the functions that they call. */
 export function mutationsOf(module: Module, text: string): Mutation[] {
   const unions = [...module.decls.flatMap((decl) => (decl.kind === 'union' ? [decl.constructors] : [])), BOOLS];
-  function siteOf(machine: MachineDecl | null, params: readonly { name: Ident }[], body: unknown): Site {
+  function siteOf(machine: MachineDecl | null, params: readonly Ident[], body: unknown): Site {
     const fields = machine?.fields.map(({ name }) => name.text) ?? [];
-    const bound = nodesIn(body).flatMap((node) => (node.kind === 'let' ? [node.name] : 'binder' in node ? [node.binder] : []));
-    const names = [...params.map(({ name }) => name), ...bound].map((name) => name.text);
-    return { text, fields, variables: new Set([...fields, ...names]), unions };
+    const constructors = new Set(unions.flat().map(({ name }) => name.text));
+    const nodes = nodesIn(body);
+    const locals = new Set([
+      ...[...params, ...nodes.flatMap(bindersOf)].map((name) => name.text),
+      ...nodes.flatMap(namesInPatterns).filter((name) => !constructors.has(name)),
+    ]);
+    return { text, fields, locals, unions };
   }
   const placed = (changes: readonly Change[], within: string, isInFunction = false): Mutation[] =>
     changes.map((each) => ({ ...each, within, isInFunction }));
@@ -168,13 +182,28 @@ export function mutationsOf(module: Module, text: string): Mutation[] {
         return placed([dropped, ...changesIn(site, item.condition)], machine.name.text);
       }
       const params = machine.items.flatMap((each) =>
-        each.kind === 'action' && each.name.text === item.action.text ? each.params : [],
+        each.kind === 'action' && each.name.text === item.action.text ? each.params.map(({ name }) => name) : [],
       );
-      return placed(changesIn(siteOf(machine, params, item.body), item.body), `${machine.name.text}.${item.action.text}`);
+      if (item.by) params.push(item.by.name);
+      return placed(
+        changesIn(siteOf(machine, params, item.body), item.body),
+        `${machine.name.text}.${item.action.text}`,
+      );
     });
   });
   const inFunctions = [...functions].flatMap(([{ name, params, body }, machine]) =>
-    placed(changesIn(siteOf(machine, params, body), body), `${machine ? `${machine.name.text}.` : ''}${name.text}`, true),
+    placed(
+      changesIn(
+        siteOf(
+          machine,
+          params.map((param) => param.name),
+          body,
+        ),
+        body,
+      ),
+      `${machine ? `${machine.name.text}.` : ''}${name.text}`,
+      true,
+    ),
   );
   return [...inMachines, ...inFunctions].sort((a, b) => a.spellings[0].start - b.spellings[0].start);
 }

@@ -37,6 +37,7 @@ export function definitionsReadBy(tree: unknown, module: Module, machine: Machin
     }
   };
   readBy(tree, machine);
-  for (const definition of found) readBy(definition, machine?.items.some((item) => item === definition) ? machine : null);
+  for (const definition of found)
+    readBy(definition, machine?.items.some((item) => item === definition) ? machine : null);
   return found;
 }

@@ -19,7 +19,8 @@ function shortfall(
   const [unknown, strayed] = [having(mutants, 'unknown'), having(mutants, 'strayed')];
   const weak = (reason: string) => ({ verdict: 'UNDERPOWERED', reason }) as const;
   const open = (reason: string) => ({ verdict: 'INCONCLUSIVE', reason }) as const;
-  if (unknown.length > 0) return open(`${showCount(unknown.length, 'mutant')} could not be judged: ${unknown[0].reason}`);
+  if (unknown.length > 0)
+    return open(`${showCount(unknown.length, 'mutant')} could not be judged: ${unknown[0].reason}`);
   if (!hasProperty) return weak('it has no property. State what must always hold, as with an `invariant`');
   if (counted === 0) return weak('no mutant of its own handlers behaves differently, so there is nothing to catch');
   if (100 * (caught + strayed.length) < min * counted)

@@ -1,8 +1,8 @@
 // One mutant, put to the check.
 import { type CheckResult, type Code, verdictOf } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
-import type { Environment } from '../check-machine.ts';
 import { checkSources, type Input } from '../check-sources.ts';
+import type { Environment } from '../environment.ts';
 import { Budget, Stopped } from '../search/budget.ts';
 import { distinguish } from './distinguish.ts';
 import type { Catch, Distinction, Mutant } from './result.ts';
@@ -25,7 +25,16 @@ export interface Court {
 
 export type Outcome = Pick<Mutant, 'status' | 'caughtBy' | 'reason'> & Partial<Distinction>;
 
-const PROPERTY_CODES: readonly Code[] = ['PL3001', 'PL3002', 'PL3003', 'PL3004', 'PL3301', 'PL3902', 'PL4001', 'PL5401'];
+const PROPERTY_CODES: readonly Code[] = [
+  'PL3001',
+  'PL3002',
+  'PL3003',
+  'PL3004',
+  'PL3301',
+  'PL3902',
+  'PL4001',
+  'PL5401',
+];
 /** After these a search has not seen every state, so what it did not meet proves nothing. */
 const CUT_SHORT: readonly Code[] = ['PL3102', 'PL3901', 'PL3903', 'PL5301'];
 const NEVER_MET: readonly Code[] = ['PL3004', 'PL3902'];
@@ -47,7 +56,8 @@ function catchesIn({ diagnostics }: CheckResult): Catch[] {
 function inputsWith(text: string, [own, ...users]: Court['judges']): Input[] {
   const withMutant = ({ input }: Judge): Input => ({
     ...input,
-    neighbours: () => (input.neighbours?.() ?? []).map((each) => (each.text === own.input.text ? { ...each, text } : each)),
+    neighbours: () =>
+      (input.neighbours?.() ?? []).map((each) => (each.text === own.input.text ? { ...each, text } : each)),
   });
   return [{ ...own.input, text }, ...users.map(withMutant)];
 }
@@ -89,6 +99,10 @@ export async function tryMutant(text: string, court: Court): Promise<Outcome | n
     return { status: 'strayed', caughtBy, reason: `${bound.code} ${bound.message}`, ...found };
   } catch (error) {
     if (!(error instanceof Stopped)) throw error;
-    return { status: 'unknown', caughtBy, reason: `PL3903 its comparison with the original was stopped ${error.message}` };
+    return {
+      status: 'unknown',
+      caughtBy,
+      reason: `PL3903 its comparison with the original was stopped ${error.message}`,
+    };
   }
 }
