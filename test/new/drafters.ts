@@ -68,6 +68,14 @@ service machine Card {
 }
 `;
 
+/** Enough to pass the grade. */
+export const THOROUGH = `invariant covered: held <= balance
+  step property held-once: action == Hold implies pre.held == 0 && post.held == n
+  step property spent: action == Spend implies post.balance == pre.balance - n
+  reachable emptied: balance == 0`;
+
+export const GRADED_CARD = card({ promise: THOROUGH });
+
 export function isRunning(pid) {
   try {
     process.kill(pid, 0);

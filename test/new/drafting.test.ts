@@ -11,25 +11,31 @@ const RIGHT = card();
 const overspent = (promise) => card({ guard: 'n <= balance', promise });
 const BROKEN = overspent();
 
+/** These drafts are too small to pass a grade. */
+const UNGRADED = ['--min', '0'];
+
 function draft(replies, ...flags) {
   const place = workplace();
   place.pin(replying(...replies));
-  const report = place.json(['new', 'p', 'gift cards', ...flags]);
+  const report = place.json(['new', 'p', 'gift cards', ...UNGRADED, ...flags]);
   const kinds = report.rounds.map(({ verdict, objections }) =>
     [verdict, ...objections.map(({ kind }) => kind)].join(' '),
   );
   return { ...place, report, kinds, prompts: place.calls().map(({ prompt }) => prompt) };
 }
 
-it("the guide's example checks CLEAN", async () => {
-  expect(await checkSource(/```poly\n(.*?)```/s.exec(GUIDE)[1])).toMatchObject({ verdict: 'CLEAN', diagnostics: [] });
+it.each([0, 1])("the guide's example %d checks CLEAN", async (at) => {
+  const [, program] = [...GUIDE.matchAll(/```poly\n(.*?)```/gs)][at];
+  expect(await checkSource(program)).toMatchObject({ verdict: 'CLEAN', diagnostics: [] });
 });
 
 it('the prompt has the guide, the nearest seeds and the description', () => {
   const { pin, run, calls } = workplace();
   pin(replying(RIGHT));
-  run(['new', 'p', '--from', '-'], { input: Buffer.from('\ufeffa trial, then\r\nmonthly billing', 'utf16le') });
-  run(['new', 'q', 'monthly billing', '--seed', 'deployment']);
+  run(['new', 'p', '--from', '-', ...UNGRADED], {
+    input: Buffer.from('\ufeffa trial, then\r\nmonthly billing', 'utf16le'),
+  });
+  run(['new', 'q', 'monthly billing', '--seed', 'deployment', ...UNGRADED]);
   const [first, second] = calls().map(({ prompt }) => prompt);
   const seed = (name) => readFileSync(`seeds/${name}/${name}.poly`, 'utf8');
   for (const part of [GUIDE, seed('subscription'), 'a trial, then\nmonthly billing']) expect(first).toContain(part);
@@ -42,7 +48,7 @@ it('errors and witnesses go back until the draft is CLEAN, and the end says what
   pin(
     replying('Sorry, what?', RIGHT.replace("held' = n", "hled' = n"), `Here:\n\`\`\`poly\n${BROKEN}\`\`\`\nBye`, RIGHT),
   );
-  const { status, stdout } = run(['new', 'p', 'gift cards']);
+  const { status, stdout } = run(['new', 'p', 'gift cards', ...UNGRADED]);
   const prompts = calls().map(({ prompt }) => prompt);
   expect(prompts).toHaveLength(4);
   expect(prompts[1]).toContain('Your last reply held no program');
@@ -212,14 +218,17 @@ it('a drafter that only echoes the prompt has drafted nothing, and the command c
   const first = read('p/drafting/transcript.md');
   expect(first).toContain('no such model');
   pin(`process.stdout.write(prompt); ${replying(`\`\`\`\n${RIGHT}`)}`);
-  expect(json(['new', 'p', 'refunds'])).toMatchObject({ status: 0, transcript: 'p/drafting/transcript-2.md' });
+  expect(json(['new', 'p', 'refunds', ...UNGRADED])).toMatchObject({
+    status: 0,
+    transcript: 'p/drafting/transcript-2.md',
+  });
   expect(read('p/drafting/transcript.md')).toBe(first);
 });
 
 it("neither the description nor a reply reaches a terminal's controls", () => {
   const { pin, run, read } = workplace();
   pin(replying(`\x1b[2J\n\`\`\`\n${RIGHT.replace('What is', '\x1b]0;x\x07What is')}\`\`\``));
-  const { status, stdout } = run(['new', 'p', 'cards \x1b[31m\n```\n# not a heading']);
+  const { status, stdout } = run(['new', 'p', 'cards \x1b[31m\n```\n# not a heading', ...UNGRADED]);
   expect(status).toBe(0);
   for (const text of [stdout, read('p/README.md'), read('p/drafting/transcript.md')])
     expect(text).not.toContain('\x1b');

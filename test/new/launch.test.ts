@@ -18,9 +18,9 @@ import { launch } from '@poly-lang/pins/launch';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../../tools/test/outside-programs.ts';
 import { PLAIN_ENV, POLY } from '../cli.ts';
-import { card, isRunning, replying, until, workplace } from './drafters.ts';
+import { GRADED_CARD, isRunning, replying, until, workplace } from './drafters.ts';
 
-const ANSWER = replying(card());
+const ANSWER = replying(GRADED_CARD);
 const pinned = (path) => ({ path, sha256: createHash('sha256').update(readFileSync(path)).digest('hex') });
 
 const toolAt = (path, more) => ({
@@ -76,7 +76,7 @@ it('user text travels on standard input only, and the launch is recorded', () =>
 
 it('the child sees only the allowed names, in an empty folder that is then removed', () => {
   const { pin, run, calls, at } = workplace();
-  pin(`fs.writeFileSync('litter', ''); ${replying('no', card())}`, '--env', 'ALLOWED');
+  pin(`fs.writeFileSync('litter', ''); ${replying('no', GRADED_CARD)}`, '--env', 'ALLOWED');
   mkdirSync(at('tmp'));
   const env = {
     ALLOWED: 'a',
@@ -155,7 +155,7 @@ describeWith(['sh', 'cat', 'true'], 'the pin check of native programs', () => {
   });
 
   it("covers a script's interpreter", () => {
-    const place = workplace({ 'draft.sh': `#!/bin/sh -e\nprintf %s "${card().replaceAll('"', '\\"')}"\n` });
+    const place = workplace({ 'draft.sh': `#!/bin/sh -e\nprintf %s "${GRADED_CARD.replaceAll('"', '\\"')}"\n` });
     copyFileSync('/bin/sh', place.at('sh'));
     place.run(['pins', 'tool', 'drafter', 'draft.sh', '--interpreter', 'sh']);
     expect(place.run(['new', 'first', 'x']).status).toBe(0);

@@ -9,14 +9,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { expect, it } from 'vitest';
-import { card, replying, workplace } from './drafters.ts';
+import { GRADED_CARD, replying, workplace } from './drafters.ts';
 
 const PIN = 'config/poly/drafter.json';
 const HOSTED = JSON.parse(readFileSync('pins/profiles/claude-code.json', 'utf8'));
 
 it('a pin is made without running anything, shown, checked and removed', () => {
   const { pin, run, json, at, calls } = workplace();
-  pin(replying(card()), '--env', 'HOME,MY_MODEL', '--timeout', '90s', '--', '--model', 'a b');
+  pin(replying(GRADED_CARD), '--env', 'HOME,MY_MODEL', '--timeout', '90s', '--', '--model', 'a b');
   expect(statSync(at(PIN)).mode & 0o777).toBe(0o600);
   expect(json(['pins', 'tool', 'drafter'])).toMatchObject({
     status: 0,
@@ -45,7 +45,7 @@ it('a pin is made without running anything, shown, checked and removed', () => {
 
 it('a project can neither supply a pin nor change a profile', () => {
   const { pin, run, json, at, calls, read } = workplace({ 'pins/profiles/plain.json': '{}', plain: '{}' });
-  pin(replying(card()), '--profile', 'plain');
+  pin(replying(GRADED_CARD), '--profile', 'plain');
   for (const folder of ['poly', 'p/.poly', '.config/poly']) {
     mkdirSync(at(folder), { recursive: true });
     writeFileSync(at(`${folder}/drafter.json`), read(PIN));
@@ -102,7 +102,7 @@ it.each([
 it('PATH is not searched for an interpreter, when pinning or when launching', () => {
   const { script, run, at } = workplace({ 'bin/node': 'not Node' });
   chmodSync(at('bin/node'), 0o755);
-  script(replying(card()));
+  script(replying(GRADED_CARD));
   const env = { PATH: at('bin') };
   expect(run(['pins', 'tool', 'drafter', 'drafter', '--env', 'PATH'], { env }).status).toBe(0);
   expect(run(['new', 'p', 'x'], { env }).status).toBe(0);
@@ -111,14 +111,18 @@ it('PATH is not searched for an interpreter, when pinning or when launching', ()
 it("a profile of the user's own is copied into the pin", () => {
   const reply = { kind: 'json', text: ['choices', 0, 'text'] };
   const { pin, run, at } = workplace({ 'mine.json': JSON.stringify({ ...HOSTED, argv: [], reply }) });
-  pin(replying(JSON.stringify({ choices: [{ text: card() }] })), '--profile', 'mine.json');
+  pin(replying(JSON.stringify({ choices: [{ text: GRADED_CARD }] })), '--profile', 'mine.json');
   rmSync(at('mine.json'));
   expect(run(['new', 'p', 'x']).status).toBe(0);
 });
 
 it('the claude-code profile gives its fixed arguments and variables, and reads the result', () => {
   const { pin, run, calls } = workplace();
-  pin(replying(JSON.stringify({ subtype: 'success', is_error: false, result: card() })), '--profile', 'claude-code');
+  pin(
+    replying(JSON.stringify({ subtype: 'success', is_error: false, result: GRADED_CARD })),
+    '--profile',
+    'claude-code',
+  );
   const env = {
     ...Object.fromEntries(HOSTED.variables.map((name) => [name, undefined])),
     HOME: '/home/a',
@@ -130,7 +134,11 @@ it('the claude-code profile gives its fixed arguments and variables, and reads t
 });
 
 it.each([
-  [{ subtype: 'success', is_error: true, result: `${card()}API Error: 529` }, 0, /reported a failure.*API Error: 529/s],
+  [
+    { subtype: 'success', is_error: true, result: `${GRADED_CARD}API Error: 529` },
+    0,
+    /reported a failure.*API Error: 529/s,
+  ],
   [{ subtype: 'success', is_error: true, result: 'Please log in' }, 1, /reported a failure.*login.*Please log in/s],
   [
     { subtype: 'error_max_turns', is_error: false, errors: ['too many turns'] },
@@ -138,7 +146,7 @@ it.each([
     /reported a failure.*too many turns/s,
   ],
   [{ subtype: 'success', is_error: false }, 0, /no text at `result`/],
-  [card(), 0, /not the JSON that its profile expects/],
+  [GRADED_CARD, 0, /not the JSON that its profile expects/],
 ])('under it, the reply %j with exit code %i is no answer', (reply, code, message) => {
   const { pin, run, at } = workplace();
   pin(

@@ -37,6 +37,15 @@ it.each(Object.keys(WRAPPINGS))('a program is taken whole from %s, right or wron
 });
 
 it.each([
+  'quantity Days 0..366\n',
+  'const MOST = 3\n',
+  'def large(n: int): bool =\n  n > 1 &&\n  n < 9\n',
+  'configuration one {\n  desk: Desk\n  bounds { transit 1 }\n}\n',
+])('%j is kept at the end of a program, and the prose after it is cut', (last) => {
+  expect(programIn(`${PROGRAM}${last}\nThat is all.`)).toBe(PROGRAM + last);
+});
+
+it.each([
   ['a property after its machine', `${PROGRAM}invariant stray: owed < 5\n`],
   ['a second machine with a fault', `${PROGRAM}\nmachine B {\n  state { a: }\n}\n`],
   [

@@ -11,10 +11,14 @@ it.each([
   ['customers subscribe to a plan that renews every year', 'subscription'],
   ['deploy to staging and then production, with rollback', 'deployment'],
   ['canary releases', 'deployment'],
+  ['two customers race for the last concert ticket', 'booking'],
+  ['an order saga that compensates when shipping fails', 'saga'],
+  ['a distributed lock that expires', 'lease'],
+  ['prorate the price of the unused days', 'prorated-refund'],
 ])('"%s" is nearest to %s', (description, name) => {
   expect(rankSeeds(description, readSeeds())[0].seed.name).toBe(name);
 });
 
 it('a description that shares no word with any seed is near none', () => {
-  expect(rankSeeds('шахматные часы for the zebra', readSeeds()).map(({ score }) => score)).toEqual([0, 0, 0, 0]);
+  expect(rankSeeds('шахматные часы for the zebra', readSeeds())[0].score).toBe(0);
 });
