@@ -20,6 +20,9 @@ function outcomeOf({ stepKind, rejectReason, text }: WitnessStep): string {
   return clipped(['accepted', text.changes.join(', ') || 'no change', ...text.intents].join('; '), LINE_LENGTH_MAX);
 }
 
+const withoutTimers = ({ stepKind, state, intents }: WitnessStep): string =>
+  JSON.stringify([stepKind, state, intents.filter(({ intent }) => intent !== 'after' && intent !== 'cancel')]);
+
 function survivorLines(mutant: Mutant, paint: Paint): string[] {
   const { status, file, line, column, within, description, diff, witness, instead, instance, reason } = mutant;
   const last = witness?.steps.at(-1);
@@ -36,6 +39,7 @@ function survivorLines(mutant: Mutant, paint: Paint): string[] {
     '',
     `original: ${paint(outcomeOf(last))}`,
     `mutant:   ${paint(outcomeOf(instead))}`,
+    ...(withoutTimers(last) === withoutTimers(instead) ? ['Only a timer differs here, and no property can read one.'] : []),
     ...(reason ? [paint(`Its check cannot tell: ${reason}`)] : []),
   ];
   return [
