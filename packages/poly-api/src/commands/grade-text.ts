@@ -39,7 +39,9 @@ function survivorLines(mutant: Mutant, paint: Paint): string[] {
     '',
     `original: ${paint(outcomeOf(last))}`,
     `mutant:   ${paint(outcomeOf(instead))}`,
-    ...(withoutTimers(last) === withoutTimers(instead) ? ['Only a timer differs here, and no property can read one.'] : []),
+    ...(withoutTimers(last) === withoutTimers(instead)
+      ? ['Only a timer differs here, and no property can read one.']
+      : []),
     ...(reason ? [paint(`Its check cannot tell: ${reason}`)] : []),
   ];
   return [
