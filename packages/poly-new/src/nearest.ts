@@ -28,7 +28,8 @@ function weightsOf({ name, summary, readme, program }: Seed): Map<string, number
   const parts = [
     [1, `${paragraphs[1]} ${summary} ${program.match(/(?<=^\s*(?:action|effect) )\w+/gm)}`],
     [2, paragraphs.at(-1) ?? ''],
-    [5, name],
+    // The words of a name share its weight, so that `refund` is nearer to a refund than `prorated-refund` is.
+    [5 / name.split('-').length, name],
   ] as const;
   return new Map(parts.flatMap(([weight, text]) => [...stemsIn(text)].map((stem) => [stem, weight] as const)));
 }
