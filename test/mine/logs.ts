@@ -16,16 +16,13 @@ export function randomFrom(seed) {
   return { random, below, pick: (items) => items[below(items.length)] };
 }
 
-export const SEEDS = readdirSync('seeds', { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => {
-    const file = join(
-      'seeds',
-      name,
-      readdirSync(join('seeds', name)).find((each) => each.endsWith('.poly')),
-    );
-    return { name, file, reference: machinesIn({ file, text: readFileSync(file, 'utf8') })[0].reference };
-  });
+/** Every machine of every seed. */
+export const SEEDS = readdirSync('seeds').flatMap((seed) =>
+  machinesIn({
+    file: join('seeds', seed, `${seed}.poly`),
+    text: readFileSync(join('seeds', seed, `${seed}.poly`), 'utf8'),
+  }).map((machine) => ({ name: machine.reference.description.name, ...machine })),
+);
 
 /** For each state, its accepted steps by action. */
 function movesIn(reference) {

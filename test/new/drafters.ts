@@ -72,6 +72,7 @@ service machine Card {
 export const THOROUGH = `invariant covered: held <= balance
   step property held-once: action == Hold implies pre.held == 0 && post.held == n
   step property spent: action == Spend implies post.balance == pre.balance - n
+  reachable all-held: held == 5
   reachable emptied: balance == 0`;
 
 export const GRADED_CARD = card({ promise: THOROUGH });

@@ -33,9 +33,7 @@ function judgeOf(input: Input): Judge {
   const program = analyze(input.text, input);
   if (!program.ok) throw new Error(`${input.file} was checked, and is now refused`);
   let starts: Start[] | undefined;
-  // A file's mutants are checked without the other files, where a setting for one of those would be an error.
-  const set = new Map([...(input.set ?? [])].filter(([name]) => program.set.includes(name)));
-  return { input: { ...input, set }, program, starts: () => (starts ??= startsIn(program)) };
+  return { input, program, starts: () => (starts ??= startsIn(program)) };
 }
 
 function wires(user: Judge, used: Judge): boolean {

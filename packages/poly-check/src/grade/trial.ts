@@ -1,7 +1,7 @@
 // One mutant, put to the check.
 import { type CheckResult, type Code, verdictOf } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
-import { checkSources, type Input } from '../check-sources.ts';
+import { checkInputs, type Input } from '../check-sources.ts';
 import type { Environment } from '../environment.ts';
 import { Budget, Stopped } from '../search/budget.ts';
 import { distinguish } from './distinguish.ts';
@@ -65,10 +65,10 @@ function inputsWith(text: string, [own, ...users]: Court['judges']): Input[] {
 async function checkMutant(inputs: readonly Input[], { environment, states }: Court): Promise<CheckResult> {
   const maxStates = statesAtFirst(states);
   if (maxStates < environment.limits.maxStates) {
-    const result = await checkSources(inputs, { ...environment, limits: { ...environment.limits, maxStates } });
+    const result = await checkInputs(inputs, { ...environment, limits: { ...environment.limits, maxStates } });
     if (catchesIn(result).length > 0 || result.checked.every(({ complete }) => complete)) return result;
   }
-  return checkSources(inputs, environment);
+  return checkInputs(inputs, environment);
 }
 
 async function distinction(mutants: readonly Program[], { judges, environment }: Court): Promise<Distinction | null> {
