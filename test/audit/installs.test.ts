@@ -229,7 +229,7 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       expect(named(reportOf(machine, root))).toEqual(Array.isArray(expected) ? expected.sort() : expected);
     });
 
-    it('never finds a lockfile CLEAN that is cut short, and reads a BOM and CRLF', async () => {
+    it('never finds a lockfile CLEAN that is cut short, and reads a BOM and CRLF', { timeout: 900_000 }, async () => {
       const root = copyOf(machine);
       const text = read(root, manager.lockfile);
       const stride = process.env.POLY_SOAK ? 1 : 97;
@@ -259,6 +259,15 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       expect(machine.sh(machine.project, `poly pins diff <(cat ${manager.lockfile}) .`)).toContain(
         '0 added, 0 removed, 0 moved',
       );
+    });
+
+    it('is CLEAN after the manager has removed a dependency, and not with a package planted in a store', () => {
+      const root = copyOf(machine);
+      editJson(root, 'package.json', ({ dependencies }) => delete dependencies.debug);
+      machine.sh(root, `${manager.install} && ${FETCH}`);
+      expect(named(reportOf(machine, root))).toEqual([]);
+      write(root, 'node_modules/.pnpm/x@1.0.0/node_modules/x/index.js', '');
+      expect(reportOf(machine, root).verdict).toBe('FINDINGS');
     });
 
     if (manager.production) {

@@ -137,7 +137,7 @@ export async function audit(folder: string, options: AuditOptions = {}): Promise
     fix: finding.fix ?? CAUSES[finding.code].fix,
   }));
   const engineless = vendors
-    .filter(({ engines }) => engines.length === 0)
+    .filter((each) => each.folder === '' && each.engines.length === 0)
     .map((each) => ({ path: below(each.folder, 'vendor'), reason: 'it holds no record of `poly vendor`' }));
   return redacted({
     format: 1,

@@ -6,6 +6,7 @@ import type { Code } from './codes.ts';
 import { damaged, type Finding, type Tally } from './finding.ts';
 import { type Disk, whyNotRead } from './project/disk.ts';
 import { below } from './project/paths.ts';
+import { settingsAt } from './project/settings.ts';
 
 export interface VendoredPin {
   readonly name: string;
@@ -63,7 +64,11 @@ export async function checkVendor(
   if (engines.length === 0) return;
   const { openShelf, verifyEngines } = await load();
   const root = disk.absolute(folder);
-  for (const { report, unfetched } of await verifyEngines(root, engines, openShelf(root, { from }))) {
+  for (const { report, unfetched } of await verifyEngines(
+    root,
+    engines,
+    openShelf(root, { from, cache: settingsAt(disk, folder).npmCache }),
+  )) {
     for (const id of unfetched) tally.missing.add(specOf(id));
     tally.packagesCompared += report.packages.length - unfetched.length;
     tally.filesCompared += report.files;

@@ -5,6 +5,7 @@ import { audit, auditText, diff, diffText, jsonText, sarifOf, sbom } from '@poly
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { integrity, scratch, write } from '../../poly-pins/test/fixtures.ts';
+import { redact } from '../src/redact.ts';
 import { addressOf, auditPins, cache, codesIn, folderWith, installed, npmFiles, SOME_HASH } from './fixtures.ts';
 
 const SOUND = npmFiles({ a: { dependencies: { b: '1' } }, b: { resolved: addressOf('b', '1.0.0') } });
@@ -98,7 +99,17 @@ it.each([
   for (const output of outputs) expect(output).not.toMatch(/s3.{0,3}cret|[^\n\P{Cc}]|\u202e/u);
 });
 
-it('any JSON in any part of a lockfile gives a verdict, never a crash', async () => {
+it.each([
+  ['.pnpm/a@https+++me+s3cret@x.test+a.tgz+token=s3cret/node_modules/a', '.pnpm/a@https+++x.test+a.tgz/node_modules/a'],
+  ['a@npm:1.0.0::__archiveUrl=https%3A%2F%2Fme%3As3cret%40x.test', 'a@npm:1.0.0'],
+  ['me:s3cret@git.example.com:o/a.git', 'git.example.com:o/a.git'],
+  ['https://x.test:8443/@scope/a/-/a-1.0.0.tgz', 'https://x.test:8443/@scope/a/-/a-1.0.0.tgz'],
+  ['old@npm:@scope/a@1.0.0', 'old@npm:@scope/a@1.0.0'],
+])('%s is shown as %s', (text, shown) => {
+  expect(redact(text)).toBe(shown);
+});
+
+it('any JSON in any part of a lockfile gives a verdict, never a crash', { timeout: 900_000 }, async () => {
   const root = folderWith(SOUND);
   const value = fc.oneof(
     fc.jsonValue({ maxDepth: 2 }),

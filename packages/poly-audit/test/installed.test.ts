@@ -52,6 +52,15 @@ it('an install from an older lockfile is one finding, not one for each file', as
   expect(codesIn(await audit(root))).toEqual(['package-replaced']);
 });
 
+it('an install with every package left out is not CLEAN', async () => {
+  const { root } = installed();
+  const asDevelopment = (fields) => Object.assign(fields, { devDependencies: fields.dependencies, dependencies: {} });
+  editJson(root, 'package.json', asDevelopment);
+  editJson(root, 'package-lock.json', ({ packages }) => asDevelopment(packages['']));
+  rmSync(join(root, 'node_modules/a'), { recursive: true });
+  expect(codesIn(await audit(root))).toEqual(['not-installed']);
+});
+
 it('a pin by SHA-1 is still compared', async () => {
   const { root, tarball } = installed();
   relock(root, { integrity: integrity(tarball, 'sha1') });

@@ -14,6 +14,7 @@ import { andAbove, below } from '../project/paths.ts';
 import { checkCommands } from './commands.ts';
 import type { Habits } from './compare.ts';
 import { reportGaps } from './gaps.ts';
+import { setLeftoversAside } from './leftovers.ts';
 import { checkLinks } from './links.ts';
 import { type Bench, checkPackage, isUnhashed, labelIn, type Outcome } from './package.ts';
 import { place } from './placement.ts';
@@ -161,6 +162,8 @@ export async function checkInstall(
     ? { placed: plugged.placed, gaps: [], met: new Set<never>(), knownAs: () => [] }
     : place(disk, lockfile, found);
 
+  if (lockfile.lock.manager === 'pnpm') setLeftoversAside(disk, found, placement, stores, tally);
+
   // Yarn Berry puts a stub where another platform's package would be.
   const isStub = (folder: string): boolean =>
     lockfile.lock.manager === 'yarn-berry' &&
@@ -233,6 +236,11 @@ export async function checkInstall(
     tally,
   );
   checkLinks(disk, lockfile, found, placement, stores, tally);
+
+  const hasNothing = outcomes.length === 0 && !plugged?.zips.size && tally.findings.length === firstFinding;
+  if (hasNothing && lockfile.lock.packages.some(({ source }) => source.kind !== 'link')) {
+    tally.findings.push({ code: 'not-installed', path: lockfile.path, message: 'has none of its packages installed' });
+  }
 
   const wholes = tally.findings
     .slice(firstFinding)

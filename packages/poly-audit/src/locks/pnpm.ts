@@ -99,7 +99,7 @@ function readDocument(document: Fields, { folder, manifests }: LockContext): Pic
   for (const [key, pinned] of byKey) {
     const snapshot = snapshots[key];
     if (!isFields(snapshot)) throw cutShort(`the snapshot of ${pinned.key} is empty`);
-    if ([snapshot.dev, snapshot.optional].some((flag) => flag !== undefined && flag !== 'true' && flag !== 'false')) {
+    if ([snapshot.dev, snapshot.optional].some((flag) => flag !== undefined && !/^(true|false)$/i.test(String(flag)))) {
       throw cutShort(`the entry of ${pinned.key} is incomplete`);
     }
     const peers = fieldsOrNone(entryOf(key).peerDependencies);

@@ -55,6 +55,10 @@ const DOCKERFILE = /^((docker|container)file([._-].+)?|.+\.(docker|container)fil
 const ABOUT_DOCKERFILES =
   /\.(dockerignore|md|txt|rst|html|json|ya?ml|[cm]?[jt]sx?|map|py|go|rs|rb|java|sh|svg|png|snap|vim)$/i;
 
+/** `Dockerfile.go` builds a Go program, and `dockerfile.go` is one. */
+const isDockerfile = (name: string): boolean =>
+  DOCKERFILE.test(name) && !(/^Dockerfile\.[^.]+$/.test(name) ? /\.(dockerignore|md)$/ : ABOUT_DOCKERFILES).test(name);
+
 function sortFile(path: string, found: Discovery): void {
   const name = nameOf(path);
   const kind = UNREAD_KINDS.get(name);
@@ -62,7 +66,7 @@ function sortFile(path: string, found: Discovery): void {
   else if (name === 'flake.lock') found.flakes.push(path);
   else if (kind) found.unread.push({ path, kind });
   else if (WORKFLOW.test(path)) found.workflows.push(path);
-  else if (DOCKERFILE.test(name) && !ABOUT_DOCKERFILES.test(name)) found.dockerfiles.push(path);
+  else if (isDockerfile(name)) found.dockerfiles.push(path);
 }
 
 export function discover(disk: Disk, isExcluded: (path: string) => boolean): Discovery {
