@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { contentFiles } from '@poly-lang/pins/npm';
+import { contentFiles, npmSettings } from '@poly-lang/pins/npm';
 import { readJson, writeFile } from '../files.ts';
 import { execute } from './measure.ts';
 
@@ -36,15 +36,16 @@ function newProject(name: string, manifest: object): string {
   }
   const project = join(scratch, name);
   writeFile(join(project, 'package.json'), JSON.stringify(manifest));
-  writeFile(join(project, '.npmrc'), `cache=${cacheOf(project)}\n`);
+
   return project;
 }
 
-export const cacheOf = (project: string): string => join(dirname(project), 'cache');
+/** Where the archives of a multiplied install are. The real one's are in the user's cache. */
+export const cacheOf = (multiplied: string): string => join(dirname(multiplied), 'cache');
 
 export function realInstall(): string {
   const project = newProject('real', { name: 'real', dependencies: DEPENDENCIES });
-  execute(['npm', 'install', '--ignore-scripts', '--prefix', project, '--cache', cacheOf(project)], { cwd: project });
+  execute(['npm', 'install', '--ignore-scripts', '--prefer-offline', '--prefix', project], { cwd: project });
   return project;
 }
 
@@ -52,6 +53,7 @@ export function realInstall(): string {
 export function multipliedInstall(real: string, times: number): string {
   const names = Array.from({ length: times }, (_, at) => `copy-${at}`);
   const project = newProject('multiplied', { workspaces: names });
+  const { cache } = npmSettings(real, '');
   const packages: Record<string, object> = { '': { workspaces: names } };
   for (const [at, name] of names.entries()) {
     writeFile(join(project, name, 'package.json'), JSON.stringify({ name, dependencies: DEPENDENCIES }));
@@ -60,7 +62,7 @@ export function multipliedInstall(real: string, times: number): string {
       const key = path === '' ? name : `${name}/${path}`;
       packages[key] = entry;
       if (entry.integrity === undefined || !existsSync(join(real, path))) continue;
-      const tarball = readFileSync(contentFiles(cacheOf(real), entry.integrity)[0]);
+      const tarball = readFileSync(contentFiles(cache, entry.integrity)[0]);
       tarball.writeUInt32LE(at + 1, GZIP_TIME_OFFSET);
       const integrity = `sha512-${createHash('sha512').update(tarball).digest('base64')}`;
       const [file] = contentFiles(cacheOf(project), integrity);

@@ -10,8 +10,7 @@ let real: string | undefined;
 
 function install(): string {
   real ??= realInstall();
-  // `npm run` names its own cache in the environment, which overrules the project's.
-  process.env.npm_config_cache = cacheOf(real);
+
   return real;
 }
 
@@ -43,7 +42,15 @@ function growth(): Measurement {
   const small = install();
   const large = multipliedInstall(small, TIMES);
   const { packages } = auditOf(small, PACKAGES_MIN);
-  const [ours, peer] = race(3, [() => auditOf(large, packages * TIMES), () => auditOf(small, packages)]);
+  const auditLarge = (): unknown => {
+    const { stdout } = execute([
+      'env',
+      `npm_config_cache=${cacheOf(large)}`,
+      ...poly('pins', 'audit', '--json', large),
+    ]);
+    return comparedIn(stdout, packages * TIMES);
+  };
+  const [ours, peer] = race(3, [auditLarge, () => auditOf(small, packages)]);
   return { ours: seconds(ours), peer: `a tenth ${seconds(peer)}`, figure: ours / peer };
 }
 

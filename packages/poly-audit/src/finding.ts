@@ -52,8 +52,16 @@ export const emptyTally = (): Tally => ({
   filesCompared: 0,
 });
 
+const FIXES = [
+  [/cannot be read/, 'Give this user the right to read it.'],
+  [/conflict marker/, 'Finish the merge; for a lockfile, have the package manager write it again.'],
+  [/unknown lockfile version/, 'Have the package manager write a version that Poly reads, or use a newer Poly.'],
+  [/leads out of the project/, 'Audit a folder that holds its target too, or put the file itself here.'],
+] as const;
+
 export const damaged = (path: string, reason: string): Finding => ({
   code: 'input-damaged',
   path,
   message: `cannot be used: ${reason}`,
+  fix: FIXES.find(([cause]) => cause.test(reason))?.[1],
 });

@@ -9,9 +9,14 @@ const CHANGES_SHOWN_MAX = 40;
 const HASH_LENGTH_SHOWN = 24;
 
 function rowOf({ kind, package: name, version, before, after, neededBy }: Change): string[] {
-  const short = (text = 'none'): string =>
+  const short = (text: string): string =>
     kind !== 'moved' && text.length > HASH_LENGTH_SHOWN ? `${text.slice(0, HASH_LENGTH_SHOWN)}…` : text;
-  const how = kind === 'new-host' ? (after ?? '') : (before ?? after) ? `${short(before)} → ${short(after)}` : '';
+  const how =
+    kind === 'new-host'
+      ? (after ?? '')
+      : (before ?? after) !== undefined
+        ? `${short(before || 'none')} → ${short(after || 'none')}`
+        : '';
   return [
     kind === 'moved' ? name : labelOf({ name, version }),
     how,
