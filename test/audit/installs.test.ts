@@ -236,7 +236,7 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       for (let end = text.trimEnd().length - 1; end >= 0; end -= stride) {
         // A file that has lost only whole lines which pin nothing is a sound lockfile.
         if (
-          /^\s*(^ +(dev|optional|hasBin|engines|bundledDependencies): ?.*\s*|^ +- .*\s*)*$/m.exec(
+          /^\s*(^ *(dev|optional|hasBin|engines|bundledDependencies): ?.*\s*|^ +- .*\s*)*$/m.exec(
             text.slice(end),
           )?.[0] === text.slice(end)
         )

@@ -33,6 +33,7 @@ function patchOf(key: string, label: string, patches: Fields, folder: string): P
 function pinnedOf(key: string, entry: Fields, document: Fields, folder: string, isNine: boolean): Pinned {
   if (!isFields(entry.resolution)) throw cutShort(`${withoutPeers(key)} has no resolution`);
   const bare = withoutPeers(key);
+  if (!isNine && !bare.includes('@') && !('name' in entry)) throw cutShort(`${bare} has no name`);
   const id = splitSpec(isNine ? bare : bare.replace(/^[^/]*\//, ''));
   const name = textOrNone(entry.name) ?? id.name;
   const version = textOrNone(entry.version) ?? (/^\d/.test(id.version) ? id.version : '');

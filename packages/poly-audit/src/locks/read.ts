@@ -18,6 +18,8 @@ export function usualNameOf(text: string): string {
 export async function readLock(name: string, text: string, context: LockContext): Promise<Lock> {
   if (text.trim() === '') throw new Failure('it is empty');
   if (name.endsWith('.json')) return readNpmLock(jsonFields(text), context);
+  // Nothing else in a lockfile would show that one of these has lost its end.
+  if (name.endsWith('.yaml') && /\n {4}(name|version):.*$/.test(text.slice(-300))) throw new Failure('it is cut short');
   if (name.endsWith('.yaml')) return readPnpmLock(yamlDocuments(text), context);
   if (/^"?__metadata"?:/m.test(text)) return readBerryLock(fieldsAt(yamlDocuments(text)[0], 'its top level'), context);
   // Its parser is slow to load.
