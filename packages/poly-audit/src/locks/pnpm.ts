@@ -33,6 +33,7 @@ function patchOf(key: string, label: string, patches: Fields, folder: string): P
 function pinnedOf(key: string, entry: Fields, document: Fields, folder: string, isNine: boolean): Pinned {
   if (!isFields(entry.resolution)) throw cutShort(`${withoutPeers(key)} has no resolution`);
   const bare = withoutPeers(key);
+  if (!isNine && !bare.includes('@') && !('name' in entry)) throw cutShort(`${bare} has no name`);
   const id = splitSpec(isNine ? bare : bare.replace(/^[^/]*\//, ''));
   const name = textOrNone(entry.name) ?? id.name;
   const version = textOrNone(entry.version) ?? (/^\d/.test(id.version) ? id.version : '');
@@ -99,7 +100,7 @@ function readDocument(document: Fields, { folder, manifests }: LockContext): Pic
   for (const [key, pinned] of byKey) {
     const snapshot = snapshots[key];
     if (!isFields(snapshot)) throw cutShort(`the snapshot of ${pinned.key} is empty`);
-    if ([snapshot.dev, snapshot.optional].some((flag) => flag !== undefined && flag !== 'true' && flag !== 'false')) {
+    if ([snapshot.dev, snapshot.optional].some((flag) => flag !== undefined && !/^(true|false)$/i.test(String(flag)))) {
       throw cutShort(`the entry of ${pinned.key} is incomplete`);
     }
     const peers = fieldsOrNone(entryOf(key).peerDependencies);
