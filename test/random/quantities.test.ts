@@ -30,6 +30,11 @@ test.each([
   ['nothing past the top', "on Put { q' = p } reachable r: q > 30", ['PL3004 r']],
   ['a value too great for a range', 'on Put { require p > 3 else reject "low" send self <- Take(p) }', ['PL3102 Put']],
   ['a value too small for a range', 'on Put { require p < 9 else reject "high" send self <- Take(p) }', ['PL3102 Put']],
+  [
+    'a value asked of a plain parameter',
+    'effect e(n: int) { labels { exec } } on Put { require q == 0 && p > 0 else reject "no" q\' = p emit e(p) } never n: emit e(n: 17)',
+    ['PL3002 n'],
+  ],
   ['only values that fit', 'on Put { require p > 3 && p < 9 else reject "out" send self <- Take(p) }', []],
 ])('a quantity shows %s', async (_, items, findings) => {
   const [cut, plain] = await bothWays(`module m

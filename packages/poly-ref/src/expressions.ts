@@ -121,9 +121,8 @@ function conditional(expr: ExprOf<'conditional'>, scope: Scope, expected: Shape 
   const [a, b] =
     expected === null ? prepareAlike(branches, scope) : branches.map((branch) => prepare(branch, scope, expected));
   const [ifTrue, ifFalse] = [a.evaluate, b.evaluate];
-  return computed(hull(a.shape, b.shape), (state, offer) =>
-    holds(state, offer) ? ifTrue(state, offer) : ifFalse(state, offer),
-  );
+  const evaluate: Evaluate = (state, offer) => (holds(state, offer) ? ifTrue(state, offer) : ifFalse(state, offer));
+  return { ...computed(hull(a.shape, b.shape), evaluate), passed: [...(a.passed ?? []), ...(b.passed ?? [])] };
 }
 
 function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Scope): Term {

@@ -2,6 +2,7 @@
 import type { Call, Entry, Expr } from '@poly-lang/core';
 import { prepare } from './expressions.ts';
 import { constantValue } from './literals.ts';
+import { noteWanted } from './quantities.ts';
 import type { Offer, State, Step } from './reference.ts';
 import { fieldNamed, lastName, localNamed, type Scope } from './scope.ts';
 import { computed, type Term } from './terms.ts';
@@ -90,7 +91,9 @@ export function emissionTest(effect: number, values: readonly Entry[], scope: Sc
   if (values.some(({ key }) => find(params, key.text) < 0)) return () => false;
   const wanted = values.map(({ key, value }) => {
     const param = positionOf(params, key.text);
-    return { param, evaluate: prepare(value, scope, params[param].shape).evaluate };
+    const term = prepare(value, scope, params[param].shape);
+    noteWanted(params[param], term, scope);
+    return { param, evaluate: term.evaluate };
   });
   return (pre, offer, step) =>
     step.outcome === 'accepted' &&

@@ -1,6 +1,7 @@
 // Quantities. The constants and ranges that one meets cut it into stretches, and the check takes the least of each.
-import type { Shape } from '@poly-lang/core';
+import type { Place, Shape } from '@poly-lang/core';
 import { integers, rangeOf } from './ranges.ts';
+import type { Scope } from './scope.ts';
 import type { Term } from './terms.ts';
 import type { ShapeOf } from './values.ts';
 
@@ -26,9 +27,22 @@ export function placed(term: Term, expected: Shape, starts: Starts): Term {
   const { shape, form } = term;
   notePassing(shape, expected, starts);
   if (shape.kind !== 'int' || expected.kind !== 'int' || shape.quantity === expected.quantity) return term;
-  if (expected.quantity === undefined) return { ...term, shape: integers(rangeOf(shape).min, rangeOf(shape).max) };
+  if (expected.quantity === undefined) {
+    const { min, max } = rangeOf(shape);
+    return { ...term, shape: integers(min, max), passed: [shape.quantity as string] };
+  }
   if (form.kind === 'constant') cut(starts, expected.quantity, form.value as number, form.value as number);
   return { ...term, shape: expected };
+}
+
+export function noteEmitted(param: Place, { passed = [] }: Term, { emitted }: Scope): void {
+  emitted.set(param, [...(emitted.get(param) ?? []), ...passed]);
+}
+
+/** A constant that `emits` or `never` gives for a plain parameter is compared with the quantities emitted there. */
+export function noteWanted(param: Place, { form }: Term, { emitted, starts }: Scope): void {
+  if (form.kind !== 'constant') return;
+  for (const quantity of emitted.get(param) ?? []) cut(starts, quantity, form.value as number, form.value as number);
 }
 
 export function withStretches(shape: ShapeOf<'int'>, starts: Starts): Shape {

@@ -42,11 +42,16 @@ export function resultShape(operator: ArithmeticOperator, left: Shape, right: Sh
   }
 }
 
-/** The narrowest static type that covers two of the same type. */
+function isUnbounded(shape: Shape): boolean {
+  return shape.kind === 'int' && shape.bounds === null && shape.check === null;
+}
+
+/** The narrowest static type that covers two of the same type. An `int` with no `check` adds nothing. */
 export function hull(a: Shape, b: Shape): Shape {
   if (a === b) return a;
   switch (a.kind) {
     case 'int':
+      if (isUnbounded(a) || isUnbounded(b)) return isUnbounded(a) ? b : a;
       if (a.quantity !== undefined && a.quantity === shapeAs('int', b).quantity) return a;
       return spanning([rangeOf(a), rangeOf(b)].flatMap(({ min, max }) => [min, max]));
     case 'map':

@@ -62,6 +62,8 @@ export interface Scope {
   readonly thresholds: Map<Shape, number[]>;
   /** Likewise, where the stretches of each quantity start. */
   readonly starts: Starts;
+  /** Likewise, the quantities that handlers pass for each plain parameter of an effect. Properties come after them. */
+  readonly emitted: Map<Place, readonly string[]>;
 }
 
 /** No step is in sight, and nothing is bound. */

@@ -4,10 +4,11 @@ import { exact, prepare, prepareCondition, prepareKey } from './expressions.ts';
 import { inParameterOrder } from './functions.ts';
 import { addIntent, addWrite, type Outcomes, WHOLE_FIELD } from './outcomes.ts';
 import { preparePattern } from './patterns.ts';
+import { noteEmitted } from './quantities.ts';
 import { integers, rangeOf } from './ranges.ts';
 import type { Step } from './reference.ts';
 import { bind, type Scope, type Signature } from './scope.ts';
-import { type Cell, cellTerm, choose, type Evaluate, evaluateAll, outsideDomain } from './terms.ts';
+import { type Cell, cellTerm, choose, type Evaluate, evaluateAll, outsideDomain, type Term } from './terms.ts';
 import { BOOL, type Compound, positionOf, shapeAs, withoutMinusZero } from './values.ts';
 
 /** Returns the rejection that ends the step, or null to go on. */
@@ -141,7 +142,8 @@ function intent(stmt: IntentStmt, scope: Scope, handling: Handling): Evaluate<In
   switch (stmt.kind) {
     case 'emit':
     case 'decide': {
-      const [effect, args] = prepareCall(stmt.call, scope.effects, scope);
+      const [effect, args, terms] = prepareCall(stmt.call, scope.effects, scope);
+      for (const [i, param] of scope.effects[effect].params.entries()) noteEmitted(param, terms[i], scope);
       return (state, offer) => ({ kind: 'emit', effect, args: args(state, offer) });
     }
     case 'send': {
@@ -180,9 +182,10 @@ function prepareTimer({ name, index }: TimerKey, scope: Scope): Evaluate<Timer> 
   return (state, offer) => ({ name: name.text, index: indexOf(state, offer) });
 }
 
-/** The position of the callee, and its arguments. */
-function prepareCall(call: Call, callees: readonly Signature[], scope: Scope): [number, Evaluate<Compound>] {
+/** The position of the callee, and its arguments, together and one by one. */
+function prepareCall(call: Call, callees: readonly Signature[], scope: Scope): [number, Evaluate<Compound>, Term[]] {
   const callee = positionOf(callees, call.callee.text);
   const { params } = callees[callee];
-  return [callee, evaluateAll(inParameterOrder(call, params).map((arg, i) => prepare(arg, scope, params[i].shape)))];
+  const terms = inParameterOrder(call, params).map((arg, i) => prepare(arg, scope, params[i].shape));
+  return [callee, evaluateAll(terms), terms];
 }

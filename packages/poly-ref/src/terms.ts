@@ -20,6 +20,8 @@ export interface Term {
   readonly shape: Shape;
   readonly form: Form;
   readonly evaluate: Evaluate;
+  /** For a plain integer, the quantities that it is, or that a branch of it is. */
+  readonly passed?: readonly string[];
 }
 
 /** Holds the value of a `let` or binder. Nothing in Poly is recursive, so one cell for each is enough. */

@@ -52,6 +52,7 @@ export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
     fields: [],
     thresholds: new Map(),
     starts,
+    emitted: new Map(),
   };
   return scope;
 }

@@ -77,6 +77,18 @@ describe('the stretches of a quantity', () => {
     ['a branch', "on A { q' = n > 10 ? 30 : p }", '', [30, 31]],
     ['a range that it is written to', "on A { n' = p }", '', [10, 21]],
     ['a completion', 'action B(k: 4..8) effect e(v: Q) { ok -> B(v) }', '', [4, 9]],
+    [
+      'what is asked of a plain parameter',
+      'never no: emit e(v: 50) effect e(v: int) { } on A { emit e(n > 10 ? p : 7) }',
+      '',
+      [50, 51],
+    ],
+    [
+      'nothing that is asked of another',
+      'never no: emit e(w: 50) effect e(v: int, w: int) { } on A { emit e(p, 7) }',
+      '',
+      [],
+    ],
     ['a function that is called', 'invariant i: big(q)', 'def big(v: Q): bool = v > 70', [70, 71]],
     ['no function that is not', '', 'def big(v: Q): bool = v > 70', []],
     ['another machine', '', 'machine Other { state { v: Q = 40 } }', [40, 41]],
