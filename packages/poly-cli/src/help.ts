@@ -5,7 +5,7 @@ function columns(rows: readonly (readonly [string, string])[]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}   ${right}`).join('\n');
 }
 
-const EXIT_CODES = 'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED or INCONCLUSIVE, 4 could not run, 64 wrong usage.';
+const EXIT_CODES = 'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED, INCONCLUSIVE or UNDERPOWERED, 4 could not run, 64 wrong usage.';
 
 function byTask(commands: readonly Command[]): string[] {
   const width = Math.max(...commands.map(({ name }) => name.length));
