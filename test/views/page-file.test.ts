@@ -51,3 +51,8 @@ it.each([[['hall.poly']], [['.']], [['./hall.poly', './lamp.poly']]])(
     expect(markup.match(/(?<=<summary>(?:\.\/)?)\w+\.poly/g)).toEqual(['hall.poly', 'lamp.poly']);
   },
 );
+
+it('says "never" of a check only when nothing was left unexplored', async () => {
+  const { markup } = await pageOf(exampleOf('PL3901').failing);
+  expect(markup).toMatch(/Nothing is counted beyond a step.*not yet false/);
+});

@@ -79,6 +79,7 @@ describeWith(['chromium'], 'the page in a browser', () => {
     });
     expect(drawn.sort()).toEqual(['buyers[0] > seat', 'buyers[1] > seat', 'seat > buyers[0]', 'seat > buyers[1]']);
     await page.locator('.event[data-step="6"] .title').click();
+    expect(await texts('li.now .badge')).toEqual(['false here']);
     expect(await where()).toEqual(['Step 6 of 6', 'true', 'true', 'true', 'seat', 'true', 'true', 'seat']);
     expect(trouble).toEqual([]);
   });

@@ -12,6 +12,7 @@ import {
   type Verdict,
   verdictOf,
 } from '@poly-lang/core';
+import { LAST_STEP_NOTES } from '../diagnostic.ts';
 import { EXPLANATIONS } from '../explain/explanations.ts';
 import { outlineOf } from '../regions.ts';
 import { clipped } from '../terminal.ts';
@@ -85,7 +86,7 @@ function diagnosticCard(diagnostic: Diagnostic, at: number, { outlines, listings
   return html`<article class="card" id="diagnostic-${at}"><h3>${codeBadge(diagnostic)} ${prose(message)}</h3>
     <p class="aside">${listings.link(diagnostic, `${file}:${line}:${column}`)}${machine && ` in ${machine}`}</p>
     ${listings.excerpt(diagnostic)}
-    ${witness && stepper(witness, outlineOf(outlines, machine, file), listings)}
+    ${witness && stepper(witness, outlineOf(outlines, machine, file), listings, LAST_STEP_NOTES[code])}
     ${hint && html`<p class="hint"><b>Hint:</b> ${prose(hint)}</p>`}
     <details><summary>What ${code} means</summary><p>${prose(meaning)} ${prose(fix)}</p></details></article>`;
 }

@@ -48,8 +48,8 @@ function actionRows(action: ActionCount, never: string, listings: Listings): Con
   ]}</tbody>`;
 }
 
-export function reachTables({ kind, states, stopped, conducts }: Survey, listings: Listings): Content {
-  const never = stopped === null ? 'never' : 'not yet';
+export function reachTables({ kind, states, leaving, stopped, conducts }: Survey, listings: Listings): Content {
+  const never = stopped === null && leaving === 0 ? 'never' : 'not yet';
   const table = ({ name, actions }: Conduct): Content =>
     actions.length > 0 &&
     html`<table class="reach"><thead><tr><th>${kind === 'configuration' ? html`<b>${name}</b>` : 'Action'}</th>
@@ -59,5 +59,5 @@ export function reachTables({ kind, states, stopped, conducts }: Survey, listing
     stopped === null
       ? showCount(states, 'reachable state')
       : `only the ${showCount(states, 'state')} nearest the start`;
-  return html`<h4>What was reached</h4><p class="aside">Steps, counted over ${scope}.</p>${conducts.map(table)}`;
+  return html`<h4>What was reached</h4><p class="aside">Steps, counted over ${scope}.${leaving > 0 && ' Nothing is counted beyond a step that leaves a type, a domain or a bound.'}</p>${conducts.map(table)}`;
 }

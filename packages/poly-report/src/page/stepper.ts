@@ -28,19 +28,21 @@ function listed(texts: readonly string[]): Content {
   );
 }
 
-function stepBody(step: WitnessStep, omitted: number): Content {
+function stepBody(step: WitnessStep, omitted: number, note: string | undefined): Content {
   const { stepKind, sentAt, unsolicited, text } = step;
   const sender = sentAt === null ? 'earlier' : `in step ${showNumber(omitted + (sentAt ?? 0) + 1)}`;
   return [
     html`<b>${clipped(step.text.offer, TEXT_LENGTH_MAX)}</b>`,
     sentAt !== undefined && html` <span class="aside">sent ${sender}</span>`,
     unsolicited && [' ', badge('open', UNSOLICITED)],
+    note && [' ', badge('bad', note)],
     html`<span class="outcome ${stepKind}">${listed(outcomesOf(step))}</span>`,
     text.intents.length > 0 && html`<span class="intents">${listed(text.intents)}</span>`,
   ];
 }
 
-export function stepper(witness: Witness, outline: Outline | undefined, listings: Listings): Markup {
+/** `lastNote` marks the step that does the harm. */
+export function stepper(witness: Witness, outline: Outline | undefined, listings: Listings, lastNote?: string): Markup {
   const { initial, steps, loop = Number.POSITIVE_INFINITY, omitted = 0 } = witness;
   const isConfiguration = outline?.kind === 'configuration';
   const shown = [...steps.keys()].filter((at) => at < HEAD_STEPS || at >= steps.length - TAIL_STEPS || at === loop);
@@ -73,7 +75,7 @@ export function stepper(witness: Witness, outline: Outline | undefined, listings
         place + 1,
         `Step ${number} of ${total}${at >= loop ? ', in the loop' : ''}`,
         number,
-        stepBody(steps[at], omitted),
+        stepBody(steps[at], omitted, at === steps.length - 1 ? lastNote : undefined),
         changes,
         handler && html`<span class="aside">${listings.link(handler, `line ${handler.line}`)}</span>`,
       ),
