@@ -84,6 +84,7 @@ it('a quantity is checked in a handful of states', async () => {
 
 it.each([
   ['x <= CAP + 1', '', 'PL3102', 50_001],
+  ['x <= CAP', 'never p: emit pay(sum: 777)', 'PL3002', 777],
   ['x <= CAP', 'invariant p: paid != 31337', 'PL3001', 31_337],
 ])('a quantity with %s %s gives %s at exactly %i', async (test, extra, code, sum) => {
   const { diagnostics } = await refunds(test, extra);

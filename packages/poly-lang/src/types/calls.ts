@@ -51,6 +51,7 @@ export function typeEmits(scope: Scope, effects: readonly number[], given: reado
       const param = positionOf(scope.unit, key, `parameter of \`${name}\` called`, params);
       if (param < 0) return { param, value: skipping(scope, value) };
       const typed = check({ ...scope, keepsQuantities: true }, value, params[param].shape);
+      scope.tally.sought.push({ effect, param, value: typed });
       return { param, value: hasConstantQuantities(typed) ? typed : reportComparison(scope.unit, value) };
     });
     return { effect, values };

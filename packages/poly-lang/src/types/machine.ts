@@ -22,7 +22,7 @@ import { kindOf, typeEffect } from './effects.ts';
 import { condition, constantOf } from './expressions.ts';
 import { checkPaths } from './paths.ts';
 import { typeProperty } from './properties.ts';
-import { CALCULATE_OUTSIDE, stretchesOf } from './quantities.ts';
+import { CALCULATE_OUTSIDE, cutAtSoughtValues, stretchesOf } from './quantities.ts';
 import {
   charge,
   distinct,
@@ -203,6 +203,8 @@ export function typeMachine(
   const properties = propertyItems.map((item) =>
     metered(!['invariant', 'reachable', 'liveness'].includes(item.kind), () => typeProperty(scope, item)),
   );
+
+  cutAtSoughtValues(scope);
 
   return () => {
     const carried = signature.actions.map(({ params }, at) => [...params, ...(handlers[at]?.claims ?? [])]);

@@ -69,7 +69,29 @@ export function placed(scope: Scope, where: { span: Span }, value: TypedExpr, pl
   if (quantityOf(innermost(value.type)) === quantity || isUnknown(place)) return value;
   const isCut = quantity && place.kind === 'int' && cutAt(scope, quantity, value);
   if (!isCut) passes(scope, where, value.type, place);
-  return { ...value, type: withQuantity(isCut ? hull(value.type, place) : value.type, quantity) };
+  return {
+    ...value,
+    type: withQuantity(isCut ? hull(value.type, place) : value.type, quantity),
+    passed: quantityOf(value.type),
+  };
+}
+
+function quantitiesPassed(expr: TypedExpr): string[] {
+  if (expr.passed) return [expr.passed];
+  return expr.kind === 'conditional' ? [expr.consequent, expr.alternate].flatMap(quantitiesPassed) : [];
+}
+
+/** A property that looks for a constant in an effect's plain parameter compares it with the quantities passed there. */
+export function cutAtSoughtValues(scope: Scope): void {
+  const { emitted, sought } = scope.tally;
+  const passed = new Map<string, Set<string>>();
+  for (const { effect, param, value } of emitted)
+    passed.set(
+      `${effect} ${param}`,
+      new Set([...(passed.get(`${effect} ${param}`) ?? []), ...quantitiesPassed(value)]),
+    );
+  for (const { effect, param, value } of sought)
+    for (const quantity of passed.get(`${effect} ${param}`) ?? []) cutAt(scope, quantity, value);
 }
 
 /** Whether every quantity in the value is written as a constant. */

@@ -55,12 +55,21 @@ export interface Signature {
   readonly effects: readonly EffectSignature[];
 }
 
+export interface EffectArgument {
+  readonly effect: number;
+  readonly param: number;
+  readonly value: TypedExpr;
+}
+
 /** What typing one machine adds up. */
 export interface Tally {
   locals: number;
   unrolledSize: number;
   matchCases: number;
   readonly comparisons: { readonly action: number; readonly param: number; readonly thousandths: number }[];
+  /** The arguments of each `emit` and `decide`, and the values that `emits` and `never` look for. */
+  readonly emitted: EffectArgument[];
+  readonly sought: EffectArgument[];
 }
 
 export interface Binding {
@@ -93,7 +102,14 @@ export const homeOf = (name: string): string => name.slice(0, Math.max(0, name.l
 
 export const nameIn = (home: string, name: string): string => (home ? `${home}.${name}` : name);
 
-export const newTally = (): Tally => ({ locals: 0, unrolledSize: 0, matchCases: 0, comparisons: [] });
+export const newTally = (): Tally => ({
+  locals: 0,
+  unrolledSize: 0,
+  matchCases: 0,
+  comparisons: [],
+  emitted: [],
+  sought: [],
+});
 
 export function newScope(unit: Unit, machine: Signature | null): Scope {
   return {

@@ -186,5 +186,7 @@ function typeIntent(scope: MachineScope, stmt: Of<'emit' | 'decide' | 'send' | '
     const [what, verb] = signature.isDecision ? ['a decision', 'decide'] : ['an effect', 'emit'];
     report(unit, 'PL1201', call.callee, `\`${signature.name}\` is ${what}`, `write \`${verb} ${signature.name}(…)\`.`);
   }
-  return { kind: 'emit', effect, args: typeArguments(scope, call, signature?.params), span };
+  const args = typeArguments(scope, call, signature?.params);
+  for (const [param, value] of args.entries()) scope.tally.emitted.push({ effect, param, value });
+  return { kind: 'emit', effect, args, span };
 }

@@ -30,7 +30,11 @@ export interface EmissionFilter {
   readonly values: readonly { readonly param: number; readonly value: TypedExpr }[];
 }
 
-export type TypedExpr = { readonly type: Type } & Readonly<
+export type TypedExpr = {
+  readonly type: Type;
+  /** The quantity that this was, before it was passed into a plain integer. */
+  readonly passed?: string;
+} & Readonly<
   | { kind: 'constant'; value: Value }
   /** A record, a map, or with a `tag` a constructor's payload. */
   | { kind: 'compound'; tag: number | null; parts: readonly TypedExpr[] }
