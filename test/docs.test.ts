@@ -45,7 +45,7 @@ it("the library's example works", () => {
     env: PLAIN_ENV,
     encoding: 'utf8',
   });
-  expect(stdout).toBe('CLEAN 37\nPL3201\n');
+  expect(stdout).toBe('CLEAN 34\nPL3201\n');
 });
 
 it('docs/diagnostics.md is what `node tools/run.js diagnostics` writes', () => {

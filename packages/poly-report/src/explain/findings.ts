@@ -6,7 +6,7 @@ export const FINDINGS: Readonly<Record<(typeof CODES.FINDINGS)[number], Explanat
     title: 'A `disclosed` value reaches an irreversible effect',
     meaning:
       'A `disclosed` parameter lets in values that the check never tried. One of them can flow, through lets, binders, indexes or fields, into the payload of an effect that cannot be undone. The subject is the effect.',
-    fix: 'Make the parameter a `quantity`, whose every value is covered, and have a `class none` effect work out any sum. Or drop `disclosed`, so that other values are rejected.',
+    fix: 'Make the parameter a `quantity`, whose every value is covered, and have a `class none` effect work out any sum, as the seed `prorated-refund` does. Or drop `disclosed`, so that other values are rejected.',
     example: `
  module billing
 +quantity Cents 1..50000

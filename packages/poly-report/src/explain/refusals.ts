@@ -91,7 +91,7 @@ export const REFUSALS: Readonly<Record<(typeof CODES.REFUSED)[number], Explanati
     title: 'No finite domain',
     meaning:
       'The check tries every value of each field and parameter, and an `int` or `string` has no end of them. Nor has a type that contains itself.',
-    fix: 'Use a range, or add a `check` clause. An amount that is only stored and compared can be a `quantity`, with its sums worked out by a `class none` effect.',
+    fix: 'Use a range, or add a `check` clause. An amount that is only stored and compared can be a `quantity`, with its sums worked out by a `class none` effect, as in the seed `prorated-refund`.',
     example: `
  module shop
  service machine Basket {
