@@ -5,12 +5,16 @@ function columns(rows: readonly (readonly [string, string])[]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}   ${right}`).join('\n');
 }
 
-const EXIT_CODES = 'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED, INCONCLUSIVE or UNDERPOWERED, 4 could not run, 64 wrong usage.';
+const EXIT_CODES =
+  'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED, INCONCLUSIVE or UNDERPOWERED, 4 could not run, 64 wrong usage.';
+
+const named = (names: readonly string[], commands: readonly Command[]): Command[] =>
+  names.flatMap((name) => commands.find((command) => command.name === name) ?? []);
 
 function byTask(commands: readonly Command[]): string[] {
   const width = Math.max(...commands.map(({ name }) => name.length));
   return TASKS.flatMap(({ title, commands: names }) => {
-    const listed = names.flatMap((name) => commands.find((command) => command.name === name) ?? []);
+    const listed = named(names, commands);
     return listed.length > 0
       ? `${title}:\n${columns(listed.map(({ name, summary }) => [name.padEnd(width), summary]))}`
       : [];
@@ -18,11 +22,12 @@ function byTask(commands: readonly Command[]): string[] {
 }
 
 export function overview(commands: readonly Command[]): string {
+  const leading = TASKS.flatMap(({ commands: names }) => named(names, commands).slice(0, 1));
   return [
     'Poly checks every reachable state of the programs that move your money.',
     'Usage: poly COMMAND [OPTIONS]',
     ...byTask(commands),
-    `Examples:\n${columns(commands.flatMap(({ examples }) => examples.slice(0, 1)))}`,
+    `Examples:\n${columns(leading.flatMap(({ examples }) => examples.slice(0, 1)))}`,
     `Run \`poly COMMAND --help\` for its options, and \`poly --version\` for the version.\n${EXIT_CODES}`,
   ].join('\n\n');
 }
