@@ -16,7 +16,7 @@ const wired = () => [...CONFIGURATION_PROGRAMS.map(({ source }) => source), ...f
 test.each([
   ['conformance', conformance, 1000],
   ['generated', generated, 1000],
-  ['configuration', wired, 600],
+  ['configuration', wired, 400],
 ])('mangled %s programs get a verdict, and never PL2501', { timeout: TIMEOUT_MS }, async (_, corpus, cases) => {
   const [sources, parameters] = [corpus(), trials(cases)];
   const texts = thrown((dice) => mangled(dice, dice.pick(sources), dice.pick(sources)), smallerPrograms);

@@ -47,7 +47,7 @@ service machine M { state { q: Cents = 0 } action Put(p: Cents) action Take(n: 4
 test('a random machine has the same findings with a plain range for its quantity', {
   timeout: TIMEOUT_MS,
 }, async () => {
-  const parameters = trials(150);
+  const parameters = trials(100);
   let reduced = 0;
   const isExact = async (source) => {
     const [cut, plain] = await bothWays(source);

@@ -62,14 +62,14 @@ export function explore(reference, machines, statesMax) {
   };
 
   function edgeFor(from, offer) {
-    const { step, ...taken } = stepOf(reference, machines, from.state, offer);
-    const { post, isAccepted, strays, intents } = taken;
+    const taken = stepOf(reference, machines, from.state, offer);
+    const { step, post, isAccepted, strays, intents } = taken;
     // Only a reject property is judged on a step that strays, where another may have no value.
     const truths = reference.stepProbes.map((probe, at) =>
       strays && probeKinds[at] !== 'reject' ? undefined : probe(from.state, offer, step, post),
     );
     const to = isAccepted && !strays ? nodeFor(post) : null;
-    return { ...taken, from, to, offer, truths, emits: intents.filter(({ kind }) => kind === 'emit') };
+    return Object.assign(taken, { from, to, offer, truths, emits: intents.filter(({ kind }) => kind === 'emit') });
   }
 
   nodeFor(reference.initial);

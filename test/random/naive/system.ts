@@ -69,7 +69,7 @@ export function exploreSystem(system, machines, statesMax) {
   }
 
   function edgeFor(from, instance, given, offer, message) {
-    const { step, ...taken } = stepOf(instances[instance], machines, from.states[instance], given);
+    const taken = stepOf(instances[instance], machines, from.states[instance], given);
     const states = from.states.with(instance, taken.post);
     const posts = taken.strays ? [] : taken.intents.filter(({ kind }) => kind === 'send').map(posted);
     const sent = posts.flatMap((each) => each.message ?? []);
@@ -90,8 +90,7 @@ export function exploreSystem(system, machines, statesMax) {
         ];
     const asksUnlisted = findings.some((title) => title.startsWith('PL3904'));
     const to = isAccepted && !strays ? nodeFor(states, messages) : null;
-    return {
-      ...taken,
+    return Object.assign(taken, {
       from,
       to,
       instance,
@@ -104,7 +103,7 @@ export function exploreSystem(system, machines, statesMax) {
       strays,
       findings,
       asksUnlisted,
-    };
+    });
   }
 
   const input = (node, offer) => {
