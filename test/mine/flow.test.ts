@@ -5,7 +5,7 @@ import { replay } from '../../packages/poly-mine/src/replay/replay.ts';
 import { breaches } from '../../packages/poly-mine/src/shared/index.ts';
 import { precisionOf } from '../../tools/miners/flow/precision.ts';
 import { flowOf, read } from './in-process.ts';
-import { jsonLines, randomFrom, SEEDS, SOAK, STYLES, times, walks } from './logs.ts';
+import { jsonLines, MACHINES, randomFrom, SEEDS, SOAK, STYLES, times, walks } from './logs.ts';
 import { NOISES } from './planted.ts';
 
 const replayed = (program, log) =>
@@ -47,6 +47,16 @@ describe.each(SEEDS)('from walks of $name', ({ reference }) => {
       const fresh = await replayed(small.program, await read(jsonLines(walks(reference, style, 1000, seed + 20))));
       expect(fresh.comparison.replayed).toBeGreaterThanOrEqual(980);
     }
+  });
+});
+
+// These answer every request, so a log does not show their state, and a longer one can tell more phases apart.
+describe.each(MACHINES.filter((machine) => !SEEDS.includes(machine)))('from walks of $name', ({ reference }) => {
+  it.each(Object.entries(STYLES))('the machine fits and is precise: %s', async (_, style) => {
+    const flow = await flowOf(walks(reference, style, 500, 1));
+    expect(flow.fitness).toBeGreaterThanOrEqual(0.98);
+    expect(flow.precision).toBeGreaterThanOrEqual(0.9);
+    await expectFaithful(flow);
   });
 });
 

@@ -17,12 +17,15 @@ export function randomFrom(seed) {
 }
 
 /** Every machine of every seed. */
-export const SEEDS = readdirSync('seeds').flatMap((seed) =>
+export const MACHINES = readdirSync('seeds').flatMap((seed) =>
   machinesIn({
     file: join('seeds', seed, `${seed}.poly`),
     text: readFileSync(join('seeds', seed, `${seed}.poly`), 'utf8'),
   }).map((machine) => ({ name: machine.reference.description.name, ...machine })),
 );
+
+/** The first machine of each seed, which is the one that a case passes through. */
+export const SEEDS = MACHINES.filter(({ file }, at) => file !== MACHINES[at - 1]?.file);
 
 /** For each state, its accepted steps by action. */
 function movesIn(reference) {

@@ -35,7 +35,7 @@ export function planted(walked, { below }) {
     return events.map(({ activity }) => {
       const user = activity === b && last >= 0 ? (last + 1 + below(5)) % 6 : below(6);
       if (activity === opener) last = user;
-      return { activity, user: `u${user}`, ...(activity === opener && { amount: 10 + below(491) }) };
+      return { activity, user: `u${user}`, ...(activity === opener && { amount: 10 * (1 + below(50)) }) };
     });
   });
   const amounts = cases.flat().flatMap(({ amount }) => amount ?? []);
