@@ -21,6 +21,31 @@ test.each([
     ['PL3102'],
   ],
   ['a list may start with `for, in`', machine('for: bool = true, in: bool = true', 'invariant p: [for, in][0]'), []],
+  [
+    "a constant may have a type's name",
+    `${machine('e: E = X', 'invariant p: E.X == e && E == 3')} enum E { X } const E = 3`,
+    [],
+  ],
+  [
+    "an unused type's check list cuts a quantity",
+    `${machine('q: Q = 0', '')} quantity Q 0..9 type R = { q: Q } type T = { r: R check { { q: 4 } } }`,
+    [],
+  ],
+  [
+    'an integer constant cuts no quantity that it was worked out from',
+    `${machine('q: Q = 0, n: 0..9 = N', '')} quantity Q 0..9 type R = { q: Q, n: 0..9 } const N = { q: 4, n: 1 }.n`,
+    [],
+  ],
+  [
+    "a decision's answer may be a quantity that is passed into a range",
+    `${machine('q: Q = 0', "action B(n: 2..5) on B { q' = 0 } decision d() -> Q { labels { exec } timeout 1s ok(r) -> B(r.answer) failed -> B(2) }")} quantity Q 0..9`,
+    [],
+  ],
+  [
+    '`init` passes on the type that is expected',
+    `${machine('', '')} configuration c { x: M bounds { transit 1 } invariant p: init(none) != x }`,
+    [],
+  ],
 ])('%s', async (_, source, codes) => {
   const { diagnostics } = await checkSource(source);
   expect(diagnostics.map(({ code }) => code)).toEqual(codes);

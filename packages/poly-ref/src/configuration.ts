@@ -15,7 +15,7 @@ import type { Starts } from './quantities.ts';
 import type { ConfigurationReference, Reference, State } from './reference.ts';
 import { bind, lastName, type Scope } from './scope.ts';
 import { compoundTerm, NO_OFFER } from './terms.ts';
-import { moduleScope, refTerm } from './types.ts';
+import { moduleScope, NO_SELF, refTerm } from './types.ts';
 import { positionOf, unexpected, withoutMinusZero } from './values.ts';
 
 interface Instance {
@@ -39,8 +39,7 @@ export function prepareSystem(
     }),
   );
   const members = configuration.instances.map((decl) => memberOf(decl, instances));
-  // Only an instance's braces have a `self`.
-  const declarations = moduleScope(module, refTerm(configuration.name.text, null), starts);
+  const declarations = moduleScope(module, NO_SELF, starts);
   const named = members.reduce((scope, { name, term }) => bind(scope, name, term), declarations);
   const wiring: Scope = { ...named, instances: { members, initial: [], each: null } };
   const initial = instances.map((instance) => initialState(instance, wiring));

@@ -4,7 +4,7 @@ import { inParameterOrder } from './functions.ts';
 import { constantValue } from './literals.ts';
 import { notePassing } from './quantities.ts';
 import type { Scope } from './scope.ts';
-import { placesOf } from './types.ts';
+import { placesOf, shapeOfType } from './types.ts';
 import { find, positionOf } from './values.ts';
 
 const DEFAULT_RETRY = { attempts: 5, baseMs: 500, timeoutMs: 30_000 } as const;
@@ -32,18 +32,25 @@ export function describeEffect(item: EffectItem, scope: Scope): EffectDescriptio
       (nature && { kind: 'nature', nature: nature.nature.value }) ??
       null,
     oncePer: clauses('oncePer').flatMap((clause) => clause.params.map(({ text }) => text)),
-    completions: clauses('completion').map((clause) => describeCompletion(clause, params, scope)),
+    completions: clauses('completion').map((clause) => describeCompletion(clause, item, params, scope)),
   };
   if (item.answer === null) return effect;
   const timeoutMs = clauses('timeout').at(0)?.timeoutMs ?? DEFAULT_RETRY.timeoutMs;
   return { ...effect, kind: `decision.${name}`, class: 'none', attempts: 1, baseMs: DEFAULT_RETRY.baseMs, timeoutMs };
 }
 
-function describeCompletion(clause: ClauseOf<'completion'>, effectParams: readonly Place[], scope: Scope): Completion {
+function describeCompletion(
+  clause: ClauseOf<'completion'>,
+  { answer }: EffectItem,
+  effectParams: readonly Place[],
+  scope: Scope,
+): Completion {
   const action = positionOf(scope.actions, clause.call.callee.text);
   const { params } = scope.actions[action];
   const args = inParameterOrder(clause.call, params).map((arg, i): CompletionArgument => {
     if (arg.kind === 'member' && arg.target.kind === 'name' && arg.target.name === clause.result?.text) {
+      if (answer !== null && arg.member.text === 'answer')
+        notePassing(shapeOfType(answer, scope), params[i].shape, scope.starts);
       return { kind: 'result', field: arg.member.text };
     }
     const param = arg.kind === 'name' ? find(effectParams, arg.name) : -1;

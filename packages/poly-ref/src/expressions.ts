@@ -8,6 +8,7 @@ import {
   confLiteral,
   constructLiteral,
   constructorLiteral,
+  hasConstructor,
   integerLiteral,
   mapLiteral,
   namedLiteral,
@@ -83,7 +84,9 @@ function byForm(expr: Expr, scope: Scope, expected: Shape | null): Term {
       return entryTerm(shape.entry, map, prepareKey(expr.index, shape, scope));
     }
     case 'call':
-      return functionCall(expr.call, scope) ?? configurationCall(expr.call, scope) ?? stepCall(expr.call, scope);
+      return (
+        functionCall(expr.call, scope) ?? configurationCall(expr.call, scope, expected) ?? stepCall(expr.call, scope)
+      );
     case 'unary':
       if (expr.operator === '!') return negation(prepareCondition(expr.operand, scope));
       return arithmetic('-', integerLiteral(0, null), prepare(expr.operand, scope, null));
@@ -131,7 +134,7 @@ function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Sco
       const field = target.name === 'pre' ? fieldNamed(scope, name) : postField(scope, name);
       if (field !== null) return field;
     }
-    if (variableNamed(scope, target.name) === null && constantNamed(scope, target.name) === null) {
+    if (variableNamed(scope, target.name) === null && isQualifier(target.name, name, scope)) {
       return constructorLiteral(scope.types.shapeOf(target.name), name, [], scope);
     }
   }
@@ -139,6 +142,15 @@ function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Sco
   const { fields } = shapeAs('record', shape);
   const position = positionOf(fields, name);
   return computed(fields[position].shape, (state, offer) => (evaluate(state, offer) as Compound)[position]);
+}
+
+/** A type and a constant may share a name, and then the type's constructors come first. */
+function isQualifier(qualifier: string, member: string, scope: Scope): boolean {
+  if (constantNamed(scope, qualifier) === null) return true;
+  return (
+    scope.types.decls.some(({ name }) => name.text === qualifier) &&
+    hasConstructor(scope.types.shapeOf(qualifier), member)
+  );
 }
 
 function negation(operand: Evaluate<boolean>): Term {

@@ -4,7 +4,7 @@ import { prepare } from './expressions.ts';
 import { integers, rangeOf } from './ranges.ts';
 import { AT_REST, bind, declarationScope, definitionNamed, type Scope } from './scope.ts';
 import { type Cell, cellTerm, computed, type Evaluate, type Term } from './terms.ts';
-import { placesOf, shapeOfType } from './types.ts';
+import { shapeOfType } from './types.ts';
 import { unexpected } from './values.ts';
 
 /** Null if the callee is something else. A machine's function hides the module's, which hides `min` and `max`. */
@@ -18,7 +18,7 @@ export function functionCall(call: Call, scope: Scope): Term | null {
 }
 
 function applied(def: Def, outer: Scope, call: Call, caller: Scope): Term {
-  const params = placesOf(def.params, outer);
+  const params = def.params.map(({ name, type }) => ({ name: name.text, shape: shapeOfType(type, outer) }));
   const args = inParameterOrder(call, params).map((arg, i) => prepare(arg, caller, params[i].shape));
   const cells = args.map((): Cell => ({ value: null }));
   const inner = params.reduce((scope, { name }, i) => bind(scope, name, cellTerm(args[i].shape, cells[i])), outer);

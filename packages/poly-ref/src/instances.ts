@@ -94,11 +94,11 @@ const OVER_A_GROUP: ReadonlyMap<string, Quantifier> = new Map([
 ]);
 
 /** `init`, `count`, `sum`, `all` or `any`. Null outside a configuration. */
-export function configurationCall({ callee, args }: Call, scope: Scope): Term | null {
+export function configurationCall({ callee, args }: Call, scope: Scope, expected: Shape | null): Term | null {
   const { instances } = scope;
   if (instances === null) return null;
   if (callee.text === 'init') {
-    const { shape, evaluate } = prepare(args[0].value, scope, null);
+    const { shape, evaluate } = prepare(args[0].value, scope, expected);
     return computed(shape, (_, offer) => evaluate(instances.initial, offer));
   }
   const quantifier = OVER_A_GROUP.get(callee.text) ?? unexpected(`a call of ${callee.text}`);

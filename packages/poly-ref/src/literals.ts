@@ -2,6 +2,7 @@
 // type expected of them.
 import type { Entry, Expr, Ident, Place, Shape, Value } from '@poly-lang/core';
 import { binderRange, prepare } from './expressions.ts';
+import { addStarts, type Starts } from './quantities.ts';
 import { hull, integers, staticShape } from './ranges.ts';
 import {
   bind,
@@ -10,6 +11,7 @@ import {
   constantScope,
   declarationScope,
   homeOf,
+  type Known,
   lastName,
   type Scope,
   type TypeDecl,
@@ -43,17 +45,27 @@ export function constantValue(expr: Expr, scope: Scope, expected: Shape | null):
   return prepare(expr, constantScope(scope), expected).evaluate([], NO_OFFER);
 }
 
-/** A `const` stands for its expression, and one that is an integer for that integer written out. */
+/** A `const` stands for its expression, and one that is an integer, a bool or a string for that value written out. */
 function declaredConstant(decl: ConstDecl, scope: Scope, expected: Shape | null): Term {
-  const wanted = expected?.kind === 'int' || expected?.kind === 'conf' ? null : expected;
-  const known = scope.definitions.known.get(decl) ?? new Map<Shape | null, Term>();
-  let term = known.get(wanted);
-  if (term === undefined) {
-    const { shape, evaluate } = prepare(decl.value, declarationScope(scope, decl.name.text), wanted);
-    term = constantTerm(shape, evaluate([], NO_OFFER));
-    scope.definitions.known.set(decl, known.set(wanted, term));
-  }
-  return term.shape.kind === 'int' ? integerLiteral(term.evaluate([], NO_OFFER) as number, expected) : term;
+  const { term, starts } = workedOut(
+    decl,
+    scope,
+    expected?.kind === 'int' || expected?.kind === 'conf' ? null : expected,
+  );
+  if (term.shape.kind === 'int') return integerLiteral(term.evaluate([], NO_OFFER) as number, expected);
+  if (term.shape.kind !== 'bool' && term.shape.kind !== 'string') addStarts(starts, scope.starts);
+  return term;
+}
+
+function workedOut(decl: ConstDecl, scope: Scope, expected: Shape | null): Known {
+  const byType = scope.definitions.known.get(decl) ?? new Map<Shape | null, Known>();
+  const earlier = byType.get(expected);
+  if (earlier !== undefined) return earlier;
+  const starts: Starts = new Map();
+  const { shape, evaluate } = prepare(decl.value, { ...declarationScope(scope, decl.name.text), starts }, expected);
+  const known = { term: constantTerm(shape, evaluate([], NO_OFFER)), starts };
+  scope.definitions.known.set(decl, byType.set(expected, known));
+  return known;
 }
 
 export function integerLiteral(written: number, expected: Shape | null): Term {
@@ -235,6 +247,8 @@ function reliance(expr: Expr, scope: Scope): number {
       return expr.items.reduce((least, item) => Math.min(least, Math.max(1, reliance(item, scope))), 2);
     case 'comprehension':
       return Math.max(1, reliance(expr.body, scope));
+    case 'call':
+      return expr.call.callee.text === 'init' ? reliance(expr.call.args[0].value, scope) : 0;
     case 'update':
       return reliance(expr.base, scope);
     case 'conditional':

@@ -4,6 +4,7 @@ import { prepareSystem } from './configuration.ts';
 import { prepareMachine } from './machine.ts';
 import type { Starts } from './quantities.ts';
 import type { ConfigurationReference, Reference, Surroundings } from './reference.ts';
+import { moduleScope, NO_SELF } from './types.ts';
 import { unexpected } from './values.ts';
 
 /** The module must be one that the compiler accepts. `machineName` is as the module names it: `M`, or `m.M` if used. */
@@ -26,6 +27,9 @@ function startsIn(module: Module): Starts {
   if (known !== undefined) return known;
   const starts: Starts = new Map();
   if (module.decls.some(({ kind }) => kind === 'quantity')) {
+    // A type's `check` lists count even if nothing has that type.
+    const { types } = moduleScope(module, NO_SELF, starts);
+    for (const { name } of types.decls) types.shapeOf(name.text);
     for (const decl of module.decls) {
       if (decl.kind === 'machine') prepareMachine(module, decl.name.text, { self: 'self' }, starts);
       if (decl.kind === 'configuration') prepareSystem(module, decl, starts);

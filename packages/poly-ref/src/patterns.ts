@@ -15,7 +15,7 @@ export interface Matcher {
 export function preparePattern({ path, entries, span }: Pattern, subject: Shape, outer: Scope): Matcher {
   if (path.length === 1 && entries.length === 0) {
     const name = lastName(path);
-    if (constantNamed(outer, name) === null) return nameMatcher(name, subject, outer);
+    if (!isDeclaredConstant(name, outer)) return nameMatcher(name, subject, outer);
     return constantMatcher({ kind: 'name', name, span }, subject, outer);
   }
   const { constructors } = shapeAs('union', subject);
@@ -38,13 +38,17 @@ export function preparePattern({ path, entries, span }: Pattern, subject: Shape,
 
 function entryMatcher(expr: Expr, shape: Shape, scope: Scope): Matcher {
   if (expr.kind !== 'name') return constantMatcher(expr, shape, scope);
-  const isConstant = isIdentityConstant(expr.name, shape, scope) || constantNamed(scope, expr.name) !== null;
+  const isConstant = isIdentityConstant(expr.name, shape, scope) || isDeclaredConstant(expr.name, scope);
   return isConstant ? constantMatcher(expr, shape, scope) : nameMatcher(expr.name, shape, scope);
 }
 
 function constantMatcher(expr: Expr, shape: Shape, scope: Scope): Matcher {
   const constant = constantValue(expr, scope, shape);
   return { matches: (value) => equal(value, constant), scope };
+}
+
+function isDeclaredConstant(name: string, scope: Scope): boolean {
+  return name !== '_' && constantNamed(scope, name) !== null;
 }
 
 function isIdentityConstant(name: string, shape: Shape, { self }: Scope): boolean {

@@ -13,6 +13,10 @@ function cut(starts: Starts, quantity: string, min: number, max: number): void {
   starts.set(quantity, (starts.get(quantity) ?? new Set<number>()).add(min).add(max + 1));
 }
 
+export function addStarts(more: Starts, starts: Starts): void {
+  for (const [quantity, values] of more) starts.set(quantity, new Set([...(starts.get(quantity) ?? []), ...values]));
+}
+
 /** A record or constructor holds its declared types, so only a map can carry a quantity into a range. */
 export function notePassing(from: Shape, into: Shape, starts: Starts): void {
   if (from.kind === 'map' && into.kind === 'map') notePassing(from.entry, into.entry, starts);

@@ -15,12 +15,18 @@ export interface Types {
   shapeOf(name: string): Shape;
 }
 
+/** A constant's value, and the starts of stretches that its expression has. */
+export interface Known {
+  readonly term: Term;
+  readonly starts: Starts;
+}
+
 /** A module's constants and functions, by name. */
 export interface Definitions {
   readonly constants: ReadonlyMap<string, ConstDecl>;
   readonly functions: ReadonlyMap<string, Def>;
   /** Each constant for each type that was expected of it, so that one built of others is worked out once. */
-  readonly known: Map<ConstDecl, Map<Shape | null, Term>>;
+  readonly known: Map<ConstDecl, Map<Shape | null, Known>>;
 }
 
 export interface Signature {

@@ -20,6 +20,9 @@ export function refTerm(machineName: string, id: string | null): Term {
   return constantTerm(identity(refType(machineName)), id);
 }
 
+/** Stands in where no machine is speaking. */
+export const NO_SELF: Term = refTerm('', null);
+
 const TYPE_KINDS: readonly string[] = ['union', 'record', 'claims', 'opaque', 'quantity'] satisfies TypeDecl['kind'][];
 
 /** The module's declarations. They are read anew for each `self`, because a `check` list in a type may name it. */
