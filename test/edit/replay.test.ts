@@ -101,6 +101,16 @@ it.each([
   });
 });
 
+it.each([
+  [{ state: { total: 2, gone: 1 } }, 'after Add(order: A, n: 1), total is now 1, and was 2'],
+  [{ stepKind: 'rejected' }, 'Add(order: A, n: 1) is now accepted'],
+  [{ intents: [{ intent: 'cancel', key: 'k' }] }, 'Add(order: A, n: 1) has other intents: now none'],
+  [{ state: { open: 'A', gone: 1 }, intents: [] }, undefined],
+])('a step that is still allowed, and was recorded with %j, parts as %j', async (recorded, message) => {
+  const { exitCode, json } = await replaying(TILL, { steps: [{ ...add(1), ...recorded }] });
+  expect([exitCode, json.replays[0].parts]).toEqual([0, message && { step: 1, message }]);
+});
+
 it('goes on from the state that a shortened witness starts in', async () => {
   const witness = { omitted: 9, initial: { total: 2, open: 'A' }, steps: [add(1)] };
   expect((await replaying(TILL, witness)).json.replays[0].breaks).toMatchObject([{ subject: 'small', step: 1 }]);

@@ -1,5 +1,5 @@
 // What each typed line does. It turns lines into the loop's actions, and gives back the lines to show.
-import { showCount, UsageError, verdictOf } from '@poly-lang/core';
+import { Failure, showCount, UsageError, verdictOf } from '@poly-lang/core';
 import { type Paint, renderWitness } from '@poly-lang/report';
 import { type SavedRun, saveRun } from './files.ts';
 import type { Loop } from './loop.ts';
@@ -146,7 +146,10 @@ function pathIn(command: string, rest: string): string {
 function load({ loop, paint, cwd }: Prompt, path: string): string[] {
   const { recordings } = readRecordings(path, cwd);
   const own = recordings.find(({ machine }) => machine && bareName(machine) === bareName(loop.system.name));
-  const lines = replayLines(replay(loop, own ?? recordings[0]), paint);
+  const recording = own ?? recordings[0];
+  if (recording.resumesIn !== undefined)
+    throw new Failure('The witness leaves out its first steps, so no run can go on from it. Use `poly try --replay`.');
+  const lines = replayLines(replay(loop, recording), paint);
   return [...lines, ...overview(loop.system, loop.shown(), paint)];
 }
 

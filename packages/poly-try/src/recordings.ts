@@ -14,6 +14,7 @@ export interface RecordedStep {
   readonly wasAccepted: boolean;
   readonly rejectReason: string | undefined;
   readonly state: Json | undefined;
+  readonly intents: Json | undefined;
 }
 
 export interface Recording {
@@ -57,6 +58,7 @@ function stepOf(json: Json, at: number, damaged: (how: string) => never): Record
     wasAccepted: stepKind === 'accepted',
     rejectReason: textOf(rejectReason),
     state,
+    intents: json.intents,
   };
 }
 

@@ -2,6 +2,7 @@
 import { type Code, didYouMean, Failure, type Json, verdictOf, type Witness } from '@poly-lang/core';
 import type { State } from '@poly-lang/ref';
 import type { Break } from './breaks.ts';
+import { driftOf } from './drift.ts';
 import { livenessBreaks } from './liveness.ts';
 import type { Loop } from './loop.ts';
 import { isInput, strangerIn } from './moves.ts';
@@ -18,7 +19,7 @@ export interface Replay {
   /** What the witness was recorded for, if it says. */
   readonly code?: string;
   readonly subject?: string;
-  /** `parted` where the program no longer allows the run, and `harmless` where it does and nothing is broken. */
+  /** With nothing broken: `parted` where a step is refused or goes another way, and otherwise `harmless`. */
   readonly outcome: 'broken' | 'parted' | 'harmless';
   /** Steps count from 1, and 0 is the initial state. */
   readonly breaks: readonly (Break & { readonly step: number })[];
@@ -108,8 +109,7 @@ function takeAll(loop: Loop, moves: readonly Move[], recording: Recording): Pick
 /** Leaving what the check explores is a fault only of a run that was recorded for it. */
 const counts = (code: Code, recording: Recording): boolean => verdictOf(code) === 'FINDINGS' || code === recording.code;
 
-function refuseFalsePass(system: System, { code, subject, resumesIn }: Recording, outcome: Replay['outcome']): void {
-  if (outcome !== 'harmless') return;
+function refuseFalsePass(system: System, { code, subject, resumesIn }: Recording): void {
   if (PROPERTY_CODES.includes(code ?? '') && subject && !system.properties.some(({ name }) => name === subject))
     unfit(system, `the run is still allowed, and ${subject}, which it broke, is no longer a property`);
   if (resumesIn !== undefined && HISTORY_CODES.includes(code))
@@ -118,13 +118,19 @@ function refuseFalsePass(system: System, { code, subject, resumesIn }: Recording
     throw new Failure('The witness is of a fault in Poly itself, which a replay cannot judge. Run `poly check`.');
 }
 
+function firstDrift({ steps }: Recording, witness: Witness): Replay['parts'] {
+  const drifts = steps.map((step, at) => driftOf(step, witness.steps[at]));
+  const at = drifts.findIndex(Boolean);
+  return at < 0 ? undefined : { step: at + 1, message: drifts[at] as string };
+}
+
 /** Leaves the loop where the replay ends. */
 export function replay(loop: Loop, recording: Recording): Replay {
   const { system } = loop;
   const { code, subject, resumesIn } = recording;
   const moves = recording.steps.map((step, at) => moveOf(system, step, at));
   loop.reset(resumesIn === undefined ? undefined : resumedWorld(system, resumesIn, moves, recording));
-  const { parts, cycle } = takeAll(loop, moves, recording);
+  const { parts: refused, cycle } = takeAll(loop, moves, recording);
   const { now } = loop.shown();
   const moments = momentsTo(now);
   const seen = new Set<string>();
@@ -135,8 +141,9 @@ export function replay(loop: Loop, recording: Recording): Replay {
       step: now.length,
     })),
   ].filter((each) => counts(each.code, recording) && seen.size < seen.add(each.code + each.subject).size);
-  const outcome = breaks.length > 0 ? 'broken' : parts ? 'parted' : 'harmless';
-  refuseFalsePass(system, recording, outcome);
+  if (breaks.length === 0 && !refused) refuseFalsePass(system, recording);
   const witness = { ...witnessOf(system, now), loop: cycle };
+  const parts = refused ?? (breaks.length === 0 ? firstDrift(recording, witness) : undefined);
+  const outcome = breaks.length > 0 ? 'broken' : parts ? 'parted' : 'harmless';
   return { machine: system.name, file: system.source.file, code, subject, outcome, breaks, parts, witness };
 }
