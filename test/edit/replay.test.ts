@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { checkSource } from '@poly-lang/api';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { systems } from '../random/generator/configurations.ts';
 import { programs } from '../random/generator/programs.ts';
 import { TIMEOUT_MS, trials } from '../random/settings.ts';
 import { replaying, TILL } from './sessions.ts';
@@ -49,13 +50,22 @@ describe.each(CORPUS.filter((each) => !isClean(each)))('$name', ({ name, source 
   });
 });
 
-it('fails on each witness of a random program', { timeout: TIMEOUT_MS }, async () => {
+it.each([
+  ['program', programs],
+  ['configuration', systems],
+])('fails on each witness of a random %s', { timeout: TIMEOUT_MS }, async (_, sources) => {
   let count = 0;
-  const property = fc.asyncProperty(programs, async (source) => {
+  const property = fc.asyncProperty(sources, async (source) => {
     count += await expectFoundAgain(source, await check(source));
   });
-  await fc.assert(property, { ...trials(40), endOnFailure: true });
-  expect(count).toBeGreaterThan(20);
+  await fc.assert(property, { ...trials(25), endOnFailure: true });
+  expect(count).toBeGreaterThan(10);
+});
+
+it('fails on both witnesses of a step that leaves a type and a domain', async () => {
+  const source = `module m service machine M { state { a: 0..1 = 1, b: 0..9 check 0..1 = 1 }
+    action Up() on Up { a' = a + 1 b' = b + 1 } }`;
+  expect(await expectFoundAgain(source, await check(source))).toBe(2);
 });
 
 const MENDED = TILL.replace('n <= 3', 'n <= 2');

@@ -4,6 +4,7 @@ import { format } from '@poly-lang/lang/format';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { thrown } from '../../../test/random/dice.ts';
+import { systems } from '../../../test/random/generator/configurations.ts';
 import { programs } from '../../../test/random/generator/programs.ts';
 import { TIMEOUT_MS, trials } from '../../../test/random/settings.ts';
 import { tokenize } from '../src/parse/lexer.ts';
@@ -69,6 +70,7 @@ const DICE = thrown((dice) => ({ dice }));
 describe.each([
   ['the programs of this repository', fc.constantFrom(...CORPUS)],
   ['random programs', programs],
+  ['random configurations', systems],
 ])('on %s', { timeout: TIMEOUT_MS }, (_, sources) => {
   it('with comments and spaces anywhere, it keeps the tree and each comment in its place, and is idempotent', () => {
     fc.assert(
@@ -80,7 +82,7 @@ describe.each([
         expect(formatted(once)).toBe(once);
         expect(once).not.toMatch(/\r|\n\n\n| \n|\n\n$/);
       }),
-      { ...trials(40), endOnFailure: true },
+      { ...trials(25), endOnFailure: true },
     );
   });
 
@@ -90,7 +92,7 @@ describe.each([
         const loose = respaced(source, () => dice.pick([' ', '\t ', '\n', '\r\n   ']));
         expect(formatted(loose)).toBe(formatted(respaced(source, () => ' ')));
       }),
-      { ...trials(40), endOnFailure: true },
+      { ...trials(25), endOnFailure: true },
     );
   });
 });

@@ -118,9 +118,10 @@ export function transition(system: System, before: World, move: Move, position: 
   if (step.outcome !== 'accepted') return { ...refused, mishaps: [] };
 
   const illTyped = outsideType(system, move.member, post, step.intents);
-  if (illTyped) return { ...refused, mishaps: [{ kind: 'type', part: illTyped }] };
   const wasInside = !outsideDomain(description.fields, before.states[move.member]);
   const stray = wasInside && outsideDomain(description.fields, post);
+  const strayed: Mishap[] = stray ? [{ kind: 'domain', part: stray }] : [];
+  if (illTyped) return { ...refused, mishaps: [{ kind: 'type', part: illTyped }, ...strayed] };
   const routed = step.intents.flatMap((intent) =>
     intent.kind === 'send' && system.transit !== null ? route(system, intent, position) : [],
   );
@@ -131,6 +132,6 @@ export function transition(system: System, before: World, move: Move, position: 
       transit: [...rest, ...routed.filter((each) => 'offer' in each)],
     },
     intents: step.intents,
-    mishaps: [...(stray ? [{ kind: 'domain', part: stray } as const] : []), ...routed.filter((each) => 'kind' in each)],
+    mishaps: [...strayed, ...routed.filter((each) => 'kind' in each)],
   };
 }
