@@ -90,3 +90,8 @@ it("the manual's session and regression test go as it says", () => {
   writeFileSync(join(cwd, 'stock.poly'), program.replace('left > 0', 'left >= n'));
   expect(poly(['try', 'stock.poly', '--replay', 'bug.json'], { cwd })).toMatchObject({ status: 0, stdout: passing });
 });
+
+it('the seeds are formatted', async () => {
+  const { json } = await fmt('.', ['seeds'], { check: true });
+  expect(json.files.filter(({ status }) => status !== 'unchanged')).toEqual([]);
+});
