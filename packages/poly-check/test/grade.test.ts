@@ -156,6 +156,14 @@ describe('behaving the same', () => {
   });
 });
 
+it("a survivor's run marks the answer that nothing asked for", async () => {
+  const body = `action Go()\naction Done()\non Go { require n == 0 else reject "no" n' = 1 after 1s -> Done() as t }
+    on Done { require n == 1 else reject "no" n' = 2 }\ninvariant small: n <= 2`;
+  const result = await grade(machine(body));
+  const marks = (description) => mutantOf(result, description).witness.steps.map(({ unsolicited }) => unsolicited);
+  expect([marks('of `n == 1`'), marks("n' = 2")]).toEqual([[true], [undefined, undefined]]);
+});
+
 describe('configurations', () => {
   const machines = `service machine Bell { state { rung: bool = false } action Ring() on Ring { rung' = true } }
     service machine Button { state { bell: Ref<Bell> = none, presses: 0..2 = 0 } action Press()

@@ -1,18 +1,18 @@
 // Runs a machine and its mutant side by side, breadth first. Until they differ they are in the same state, so the
 // product of the two is no larger than the original.
 import { misfit, placesToJson, showPlaces, type Witness, zipPlaces } from '@poly-lang/core';
-import { ACCEPTED, loadModule, lower, type MachineModule } from '@poly-lang/lower';
+import { ACCEPTED, loadModule, lower, type MachineModule, rowOf, widthOf } from '@poly-lang/lower';
 import type { State } from '@poly-lang/ref';
 import { type Budget, tooLarge } from '../search/budget.ts';
 import { type Hop, traceBack } from '../search/run.ts';
 import { NOTHING_PENDING, requestsOf } from '../witness/pending.ts';
+import { type Telling, tell } from '../witness/witness.ts';
 import type { Distinction } from './result.ts';
 import type { Program, Start } from './starts.ts';
 import { createStepper, type Stepper, type Taken } from './stepper.ts';
 
 /** The states are kept on the heap, as text, and these keep them well inside it. */
 const [BYTES_PER_STATE, BYTES_MAX] = [120, 2 ** 30];
-const WITNESS_STEPS_MAX = 1000;
 const READINGS_MAX = 32;
 
 /** Empty for every rejection: a step that is turned away is so whatever the reason. */
@@ -67,27 +67,29 @@ async function diverge(
 
 function witnessOf(module: MachineModule, { offers }: Start, stepper: Stepper, { states, run }: Divergence): Witness {
   const { description, intentForms } = module;
-  const shown = run.slice(-WITNESS_STEPS_MAX);
-  const omitted = run.length - shown.length + (run[0].skipped ?? 0);
   const requests = requestsOf(
     description,
     intentForms.flatMap((form) => (form.kind === 'after' ? [form.action] : [])),
   );
   let readings = [NOTHING_PENDING];
-  const steps = shown.map(({ state, offer }) => {
-    stepper.enter(JSON.parse(states[state]));
-    const intents = stepper.take(offer).intents.map(([, intent]) => intent);
-    const given = readings.flatMap((pending) => requests.given(pending, offers[offer])).slice(0, READINGS_MAX);
-    readings = (given.length > 0 ? given : readings).map((pending) => requests.asking(pending, intents));
-    return { ...stepper.tell(offer), ...(given.length === 0 && omitted === 0 && { unsolicited: true as const }) };
-  });
-  const first: State = JSON.parse(states[shown[0].state]);
-  return {
-    initial: placesToJson(description.fields, first),
-    initialText: showPlaces(description.fields, first),
-    ...(omitted > 0 && { omitted }),
-    steps,
+  const valuesIn = (state: number): State => JSON.parse(states[state]);
+  const telling: Telling = {
+    width: widthOf(rowOf(description.fields)),
+    start: (state) => ({
+      initial: placesToJson(description.fields, valuesIn(state)),
+      initialText: showPlaces(description.fields, valuesIn(state)),
+    }),
+    step({ state, offer }, inRun, kept) {
+      stepper.enter(valuesIn(state));
+      const intents = stepper.take(offer).intents.map(([, intent]) => intent);
+      const given = readings.flatMap((pending) => requests.given(pending, offers[offer])).slice(0, READINGS_MAX);
+      readings = (given.length > 0 ? given : readings).map((pending) => requests.asking(pending, intents));
+      // What was asked for in steps that are left out cannot be told.
+      const isUnsolicited = given.length === 0 && inRun === kept && !run[0].skipped;
+      return { ...stepper.tell(offer), ...(isUnsolicited && { unsolicited: true as const }) };
+    },
   };
+  return tell(telling, run);
 }
 
 /** Null if the two behave the same from this start. Throws `Stopped` at a limit. */

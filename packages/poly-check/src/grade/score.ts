@@ -22,7 +22,10 @@ function shortfall(
   if (unknown.length > 0)
     return open(`${showCount(unknown.length, 'mutant')} could not be judged: ${unknown[0].reason}`);
   if (!hasProperty) return weak('it has no property. State what must always hold, as with an `invariant`');
-  if (counted === 0) return weak('no mutant of its own handlers behaves differently, so there is nothing to catch');
+  if (counted === 0)
+    return weak(
+      'no mutant behaves differently, so there is nothing to catch. If its machines are in other files, name those too',
+    );
   if (100 * (caught + strayed.length) < min * counted)
     return weak(`less than ${min}% is caught. Add a property that a survivor's run breaks`);
   if (100 * caught < min * counted)

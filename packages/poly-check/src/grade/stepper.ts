@@ -1,5 +1,5 @@
 // A lowered machine that is stepped on values, so that two with different tables of strings can be compared.
-import { type Intent, placesToJson, type Value, type WitnessStep } from '@poly-lang/core';
+import type { Intent, Value, WitnessStep } from '@poly-lang/core';
 import {
   ACCEPTED,
   applyWrites,
@@ -8,12 +8,10 @@ import {
   type MachineModule,
   newLog,
   rowOf,
-  UNHANDLED,
   widthOf,
 } from '@poly-lang/lower';
 import type { Offer, State } from '@poly-lang/ref';
-import { describeChanges, describeIntent, describeOffer } from '../witness/describe.ts';
-import { intentToJson } from '../witness/witness.ts';
+import { witnessStep } from '../witness/witness.ts';
 
 export interface Taken {
   readonly outcome: number;
@@ -59,22 +57,7 @@ export function createStepper(module: MachineModule, self: string, offers: reado
     take,
     tell(offer) {
       const { outcome, next, intents } = take(offer);
-      const { data, claims } = offers[offer];
-      const action = description.actions[offers[offer].action];
-      return {
-        action: action.name,
-        data: placesToJson(action.params, data),
-        ...(claims && { claims: placesToJson(action.claims ?? [], claims) }),
-        stepKind: outcome === ACCEPTED ? 'accepted' : outcome === UNHANDLED ? 'unhandled' : 'rejected',
-        ...(outcome >= 0 && { rejectReason: module.reasons[outcome] }),
-        state: placesToJson(description.fields, next),
-        intents: intents.map(([form, intent]) => intentToJson(module, form, intent)),
-        text: {
-          offer: describeOffer(description, offers[offer]),
-          changes: describeChanges(description, current, next),
-          intents: intents.map(([form, intent]) => describeIntent(module, form, intent)),
-        },
-      };
+      return witnessStep({ module, offer: offers[offer], outcome, before: current, after: next, intents });
     },
   };
 }
