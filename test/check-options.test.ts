@@ -49,3 +49,18 @@ it.each([
 ])('%j is a usage error', (args, message) => {
   expect(check(...args)).toMatchObject({ status: 64, stderr: expect.stringContaining(message) });
 });
+
+it('a CLEAN verdict owns up to a loosened quantity, an awaited timer and a used machine', () => {
+  const lib = `module lib quantity Q 0..9 service machine M { state { a: 0..9 = 0 } action Set(n: Q) action Tick()
+    on Set { require a == 0 && n > 0 else reject "no" a' = n after 1s -> Tick() as t } on Tick { a' = 0 }
+    liveness resets: a > 0 leads to a == 0 under fair { Tick } }`;
+  const main = 'module main use lib configuration c { m: lib.M inputs { m.Set, m.Tick } bounds { transit 0 } }';
+  const { verdict, checked } = JSON.parse(
+    poly(['check', '--json'], { cwd: folderWith({ 'lib.poly': lib, 'main.poly': main }) }).stdout,
+  );
+  expect([verdict, ...checked.map(({ restsOn }) => restsOn.map(({ kind, subject }) => `${kind} ${subject}`))]).toEqual([
+    'CLEAN',
+    ['quantity Q', 'arrival Tick'],
+    ['quantity Q', 'module lib.M'],
+  ]);
+});

@@ -49,20 +49,46 @@ const isFromOutside = ({ description, handlers }: TypedMachine, action: number):
   !description.effects.some(({ completions }) => completions.some((each) => each.action === action)) &&
   !armedIn(handlers).includes(action);
 
-/** `outsider` gives the name of a member of `fair`, if it comes from outside. */
-function fairnessIn(properties: readonly PropertyDescription[], outsider: (action: number) => string[]): Reliance[] {
+interface Named {
+  readonly name: string;
+  readonly isOutside: boolean;
+}
+
+/** `named` tells what a member of `fair` is. */
+function fairnessIn(properties: readonly PropertyDescription[], named: (action: number) => Named): Reliance[] {
   return properties.flatMap((property) =>
-    (property.kind === 'liveness' ? property.fair : []).flatMap((group): Reliance[] => {
-      const names = [
-        ...new Set(
-          group.flatMap(({ action, perData }) => outsider(action).map((name) => (perData ? `${name}(*)` : name))),
-        ),
-      ];
-      const message = `${names.join(' or ')} is offered again until it is accepted, for ${property.name}`;
-      return names.length > 0 ? [{ kind: 'fairness', subject: names.join(' | '), message }] : [];
-    }),
+    (property.kind === 'liveness' ? property.fair : []).flatMap((group) =>
+      [true, false].flatMap((isOutside): Reliance[] => {
+        const members = group
+          .map(({ action, perData }) => ({ ...named(action), perData }))
+          .filter((each) => each.isOutside === isOutside);
+        const names = [...new Set(members.map(({ name, perData }) => (perData ? `${name}(*)` : name)))];
+        const deed = isOutside ? 'is offered again until it is accepted' : 'arrives wherever it would be accepted';
+        const message = `${names.join(' or ')} ${deed}, for ${property.name}`;
+        return names.length > 0
+          ? [{ kind: isOutside ? 'fairness' : 'arrival', subject: names.join(' | '), message }]
+          : [];
+      }),
+    ),
   );
 }
+
+/** The quantities that become plain integers where a program can go on to read them, as it cannot an effect's payload. */
+function loosenedIn(node: unknown, found: Set<string>): Set<string> {
+  if (typeof node !== 'object' || node === null) return found;
+  const { kind, passed } = node as { kind?: string; passed?: string };
+  if (passed) found.add(passed);
+  if (kind !== 'emit')
+    for (const [key, part] of Object.entries(node)) if (key !== 'type' && key !== 'span') loosenedIn(part, found);
+  return found;
+}
+
+const looseQuantities = ({ handlers }: TypedMachine): Reliance[] =>
+  [...loosenedIn(handlers, new Set())].map((subject) => ({
+    kind: 'quantity',
+    subject,
+    message: `${subject} is passed into a plain integer, where only the least of each stretch was tried; keep it a quantity for an exact proof`,
+  }));
 
 const onceEach = (reliances: readonly Reliance[]): Reliance[] => [
   ...new Map(reliances.map((each) => [each.message, each])).values(),
@@ -78,12 +104,14 @@ export function machineRestsOn(machine: TypedMachine): Reliance[] {
   const { actions, properties } = machine.description;
   return onceEach([
     ...actions.flatMap((_, action) => domainsOf(machine, action)),
-    ...fairnessIn(properties, (action) => (isFromOutside(machine, action) ? [actions[action].name] : [])),
+    ...looseQuantities(machine),
+    ...fairnessIn(properties, (action) => ({ name: actions[action].name, isOutside: isFromOutside(machine, action) })),
   ]);
 }
 
 export function configurationRestsOn({ description, instances }: TypedConfiguration): Reliance[] {
   const { inputs, properties } = description;
+  const used = [...new Set(instances.map(({ machine }) => machine))].filter(({ name }) => name.includes('.'));
   const fairInputs = new Set(
     properties.flatMap((each) => (each.kind === 'liveness' ? each.fair.flat() : [])).map(({ action }) => action),
   );
@@ -91,7 +119,7 @@ export function configurationRestsOn({ description, instances }: TypedConfigurat
     const { group } = instances[instance];
     return group === null ? `${description.instances[instance].name}.` : `${group}[*].`;
   };
-  const outsider = (input: number): string[] => {
+  const named = (input: number): Named => {
     const { instance, action } = inputs[input];
     const { machine, group } = instances[instance];
     const size = instances.filter((other) => other.group === group).length;
@@ -99,10 +127,18 @@ export function configurationRestsOn({ description, instances }: TypedConfigurat
       (at) => inputs[at].action === action && instances[inputs[at].instance].group === group,
     );
     const prefix = alike.length === size ? prefixOf(instance) : `${description.instances[instance].name}.`;
-    return isFromOutside(machine, action) ? [prefix + machine.description.actions[action].name] : [];
+    return { name: prefix + machine.description.actions[action].name, isOutside: isFromOutside(machine, action) };
   };
   return onceEach([
     ...inputs.flatMap(({ instance, action }) => domainsOf(instances[instance].machine, action, prefixOf(instance))),
-    ...fairnessIn(properties, outsider),
+    ...used.flatMap(looseQuantities),
+    ...used.map(
+      ({ name }): Reliance => ({
+        kind: 'module',
+        subject: name,
+        message: `${name} passes its own check, which is made with the file that declares it`,
+      }),
+    ),
+    ...fairnessIn(properties, named),
   ]);
 }

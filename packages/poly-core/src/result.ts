@@ -94,9 +94,9 @@ export interface Checked {
 
 /** What a proof does not cover, or takes for granted of the outside world. */
 export interface Reliance {
-  /** An input whose other values are rejected at run time, or an action that must be offered again until it is taken. */
-  readonly kind: 'domain' | 'fairness';
-  /** `Action.parameter`, or the action. */
+  /** docs/check.md says what each means. More may be added. */
+  readonly kind: 'domain' | 'quantity' | 'fairness' | 'arrival' | 'module';
+  /** `Action.parameter`, or else the quantity, the actions or the machine. */
   readonly subject: string;
   readonly message: string;
 }

@@ -123,8 +123,8 @@ describe('constants and functions', () => {
     [handler("n' = 3 / N", 'const N = 1 + 1'), ''],
     [handler("n' = at(k)", '', 'def at(i: int): int = m[i]'), ''],
     [handler("n' = at(n)", '', 'def at(i: int): int = m[i]'), 'PL1201'],
-    [handler("b' = f(n + 1)", 'def f(x: 0..3): bool = x > 1'), 'PL1201'],
-    [handler("n' = f(n)", 'def f(x: 0..3): 0..3 = x + 1'), 'PL1201'],
+    [handler("b' = f(n + 4)", 'def f(x: 0..3): bool = x > 1'), 'PL1201'],
+    [handler("n' = f(n)", 'def f(x: 0..3): 0..3 = x + 4'), 'PL1201'],
     [handler("n' = f(k)", 'def f(x: 0..3): 0..3 = x + 1'), ''],
     [handler("n' = f(1, y: 2)", 'def f(x: int, y: int): int = x'), 'PL0001'],
     [handler("n' = f(1)", 'def f(x: int, y: int): int = x'), 'PL1201'],
@@ -271,4 +271,10 @@ describe('a quantity', () => {
     "action A(x: Cents) on A { b' = b } effect f(x: int) { labels { exec } ok -> A(x) }",
     'def f(): int = owed',
   ])('refuses %s', (text) => expect(codes(item(text))).toBe('PL1201'));
+});
+
+it('a function takes and gives a range that only a condition keeps inside the declared one', () => {
+  const text = `module m def full(n: 0..3): bool = n >= 3 def clamp(n: 0..9): 0..3 = n > 3 ? 3 : n
+    service machine M { state { x: 0..3 = 0 } action A(n: 0..9) on A { require !full(x + 1) else reject "full" x' = clamp(n) } }`;
+  expect(analyze(text).problems).toEqual([]);
 });

@@ -62,7 +62,8 @@ function renderMachine(
       .filter((each) => each.machine === machine.name && each.file === machine.file)
       .map(({ code, message }) => `  ${paint('assumes', 'faint')}  ${paint(`${code}: ${message}`)}`),
     ...(verdict === 'CLEAN' ? restsOn : []).map(
-      ({ kind, message }) => `  ${paint(kind === 'domain' ? 'limits ' : 'assumes', 'faint')}  ${paint(message)}`,
+      ({ kind, message }) =>
+        `  ${paint(kind === 'domain' || kind === 'quantity' ? 'limits ' : 'assumes', 'faint')}  ${paint(message)}`,
     ),
   ].join('\n');
 }

@@ -153,15 +153,15 @@ function tryFunction(user: Scope, def: Def, mention: Ident): Prototype | null {
   });
 }
 
-/** An argument or a result. Nothing checks it at run time, so its static range must fit. */
+/** An argument or a result. It keeps its own static range, so only one that can never fit is refused. */
 function fitted(scope: Scope, expr: Expr, declared: Type, what: string): TypedExpr {
   const keepsQuantities = declared.kind === 'int' || declared.kind === 'map';
   const typed = check({ ...scope, keepsQuantities }, expr, declared);
   if (declared.kind !== 'int' || !declared.bounds || isUnknown(typed.type) || scope.trial === 'function') return typed;
   const { min, max } = staticRange(typed.type);
-  if (min >= declared.bounds.min && max <= declared.bounds.max) return typed;
+  if (max >= declared.bounds.min && min <= declared.bounds.max) return typed;
   const message = `this has the range ${min}..${max}, and ${what} is \`${showType(declared)}\``;
-  const hint = 'conditions do not narrow a range. Declare it as `int`, or bring it inside with `min` and `max`.';
+  const hint = 'it can never fit. Widen the type, or declare it as `int`.';
   return report(scope.unit, 'PL1201', { span: expr.span }, message, hint);
 }
 
