@@ -75,6 +75,8 @@ it.each([
   [['log', '--dates', 'us'], 64, 'one of dmy, mdy, ymd'],
   [['log', '--confidence', '1'], 64, '--exact'],
   [['log', '--machine', 'M'], 64, '--against'],
+  [['log', '--set', 'N=1'], 64, '--against'],
+  [['log', '--against', REFUND, '--set', 'N=1'], 64, 'no constant `N`'],
   [['log', '--against', REFUND, '--machine', 'M'], 64, 'use one of: refunds.Desk'],
 ])('poly mine %j says what is wrong', (args, status, message) => {
   const cwd = folderWith({ log: jsonLines(ORDERS) });
@@ -168,6 +170,30 @@ describe('--against', () => {
       expected: ['Approve', 'Decline'],
       cases: ['c2', 'c7'],
     });
+  });
+
+  it('takes a program with modules, constants, functions, quantities and a configuration', () => {
+    const desk = `module desk use kinds
+      const LIMIT = 500
+      quantity Cents 0..100000
+      def mayPay(role: kinds.Role): bool = role == Boss
+      machine Desk {
+        state { paid: bool = false }
+        terminal paid
+        action Pay(cents: Cents, role: kinds.Role)
+        on Pay(cents, role) { require cents <= LIMIT || mayPay(role) else reject "needs-boss" paid' = true }
+      }
+      configuration one { desk: Desk inputs { desk.Pay } bounds { transit 1 } }`;
+    const folder = folderWith({ 'desk.poly': desk, 'kinds.poly': 'module kinds enum Role { Clerk, Boss }' });
+    const pay = (cents, role) => [{ activity: 'Pay', cents, role }];
+    const cases = [pay(377, 'Clerk'), pay(777, 'Boss'), pay(777, 'Clerk'), pay(100001, 'Boss')];
+    const reasons = (...flags) =>
+      mined(cases, '--against', folder, ...flags).exceptions.map(({ departure }) => departure.reason);
+    expect(reasons()).toEqual(['needs-boss', 'ill-typed: cents']);
+    expect(reasons('--set', 'LIMIT=800')).toEqual(['ill-typed: cents']);
+    expect(poly(['mine', '-', '--against', folder], { input: jsonLines(cases) }).stdout).toContain(
+      'accepts Pay there, but not Pay with these values',
+    );
   });
 
   it('is never CLEAN when it could not compare', () => {

@@ -94,6 +94,7 @@ const NAMES = [
   ],
   ...[
     'use',
+    ...['const', 'def', 'quantity', 'reachable', 'configuration', 'min', 'all', 'any', 'init'],
     'signal',
     'machine',
     'Person',
@@ -106,7 +107,21 @@ const NAMES = [
     '_',
   ],
 ];
-const FIELDS = ['amount', 'Amount', 'phase', 'data.n', 'n', 'didPay', '金额', 'count', '2 x', 'caller', 'Start'];
+const FIELDS = [
+  'amount',
+  'Amount',
+  'phase',
+  'data.n',
+  'n',
+  'didPay',
+  '金额',
+  'count',
+  '2 x',
+  'caller',
+  'Start',
+  'max',
+  'def',
+];
 
 function randomLog(dice) {
   const { below, pick, random } = dice;

@@ -232,3 +232,33 @@ it('reads letters and line ends that straddle two pieces of a long file', async 
   const log = await read(`case,activity,time\r\n${rows.join('')}`);
   expect([log.activities, log.caseIds.length, log.lines.at(-1)]).toEqual([['日本語の手順'], 20_000, 20_001]);
 });
+
+it.each([
+  ['1,Pay,1\n1,PAY,2', 'line 2: `Pay` and `PAY` are taken as two activities'],
+  ['1,"Ask,1\n1,Sign,2\n1,Pay",3', 'line 2: a quoted cell that starts here seems to hold whole rows'],
+  ['1,Ask,1\nNULL,Pay,2', 'line 3: the events whose case is `NULL`'],
+  ['1,Ask,01.02.2024\n1,Pay,02.02.2024', 'line 2: the date `01.02.2024` is ambiguous, and was read day first'],
+])('says what it assumed of %j', async (rows, note) => {
+  expect((await read(`case,activity,time\n${rows}`)).notes).toContainEqual(expect.stringContaining(note));
+});
+
+it.each([
+  [['1711893900000', '1711893960', '1711894020000000']],
+  [['20240331140500', '2024-03-31 14:06:00', '1711894020']],
+])('puts the times %j in order', async (moments) => {
+  const rows = moments.map((time, at) => `1,${'ABC'[at]},${time}`).reverse();
+  expect([...(await read(`case,activity,time\n${rows.join('\n')}`)).steps]).toEqual([0, 1, 2]);
+});
+
+it('takes the only key as the case, and asks when there are two', async () => {
+  const withKeys = (keys) => read(`${keys},activity,time\n1,2,3,Ask,1`);
+  expect((await withKeys('event_id,user_id,ClaimNo')).columns.case).toBe('ClaimNo');
+  await expect(withKeys('event_id,loan_id,ClaimNo')).rejects.toThrow('--case NAME');
+});
+
+it('passes over a title above JSON Lines, but not a line that is cut short', async () => {
+  const event = '{"case":1,"activity":"Ask","time":1,"amount":"１２"}';
+  const { notes, numbers } = await read(`Export of March\n\n${event}`);
+  expect([notes, [...numbers[0].values]]).toEqual([['line 1: passed over as a title'], [12]]);
+  await expect(read(`1}\n${event}`)).rejects.toThrow('line 1: `1}` is not one whole JSON object');
+});

@@ -126,3 +126,45 @@ it('finds different people in two teams, and in two columns', async () => {
   ]);
   expect(await ofKind('different-people', cases)).toMatchObject([{ a: 'Ask', b: 'Approve', support: 500, broken: 10 }]);
 });
+
+const reasonsIn = async (cases, request) =>
+  Object.fromEntries((await rulesOf(cases, request)).dropped.map(({ text, reason }) => [text, reason]));
+
+it('lists as unproven each kind of rule that too few cases show', async () => {
+  const rare = (at) => [{ activity: 'Ask', user: 'ann', amount: at }, { activity: 'Sign', user: 'bob' }, 'Pay'];
+  const cases = [...times(30, ['Open']), ...times(8, rare), ...times(6, ['Drop']), ['Pay']];
+  const texts = [
+    ...[
+      'Sign before Pay',
+      'Ask followed by Sign',
+      'Pay at most once',
+      'never both Drop and Pay',
+      'Ask never after Pay',
+    ],
+    ...['amount of Ask is from 0 to 7', 'Ask and Sign by different people'],
+  ];
+  expect(await reasonsIn(cases)).toMatchObject(Object.fromEntries(texts.map((text) => [text, 'unproven'])));
+  expect(await reasonsIn(cases)).not.toHaveProperty(['Pay before Ask']);
+  expect(await reasonsIn(cases, { exact: true })).not.toHaveProperty(['Sign before Pay']);
+});
+
+it('lists an order between two steps that never meet as implied', async () => {
+  const cases = [...times(50, ['Open', 'Pay']), ...times(50, ['Open', 'Cancel'])];
+  expect(await reasonsIn(cases)).toMatchObject({ 'Pay never after Cancel': 'implied' });
+});
+
+it('bounds a value in a short log when both ends recur', async () => {
+  const cases = times(30, (at) => [{ activity: 'Rate', stars: 1 + (at % 5) }]);
+  expect(await ofKind('bounds', cases)).toMatchObject([{ min: 1, max: 5 }]);
+});
+
+it('puts different people down to chance only when they meet about as often as it gives', async () => {
+  const handovers = (team, meetings) =>
+    times(120, (at) => [
+      { activity: 'Ask', user: `u${at % team}` },
+      { activity: 'Sign', user: `u${(at + (at < meetings ? 0 : 1)) % team}` },
+    ]);
+  expect(await reasonsIn(handovers(40, 3))).toMatchObject({ 'Ask and Sign by different people': 'chance' });
+  expect(await ofKind('different-people', handovers(40, 1))).toMatchObject([{ broken: 1 }]);
+  expect(await ofKind('different-people', handovers(18, 2))).toMatchObject([{ broken: 2 }]);
+});

@@ -1,6 +1,7 @@
 // The whole command: read the log once, learn from it or compare it with a program, and write what was found.
 import { join } from 'node:path';
 import { checkSources, type Environment, type Input } from '@poly-lang/check';
+import { refuseUnknownSettings } from '@poly-lang/check/survey';
 import { type Diagnostic, Failure, type Verdict } from '@poly-lang/core';
 import { readSources } from '@poly-lang/project';
 import { type LearntRules, learnMachine, learnRules } from './learn.ts';
@@ -25,6 +26,8 @@ export interface MineOptions extends Omit<ReadOptions, 'keepsText'> {
   readonly out?: string;
   readonly against?: string;
   readonly machine?: string;
+  /** Other values for the constants of the program that `against` names. */
+  readonly set?: ReadonlyMap<string, string>;
   readonly confidence?: number;
   readonly exact?: boolean;
   /** Called once the log is read, so that Ctrl-C can end a read that is blocked on a pipe. */
@@ -111,8 +114,9 @@ interface Program {
   readonly refused: readonly Input[];
 }
 
-function programOf(path: string, { cwd, machine }: MineOptions): Program {
-  const sources = readSources([path], cwd);
+function programOf(path: string, { cwd, machine, set }: MineOptions): Program {
+  const sources = readSources([path], cwd).map((source) => ({ ...source, set }));
+  refuseUnknownSettings(sources);
   const found = sources.map((source) => (source.problem ? null : machinesIn(source)));
   const refused = sources.filter((_, at) => found[at] === null);
   return {

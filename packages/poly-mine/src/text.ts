@@ -2,7 +2,7 @@
 import { printable, showCount, showNumber } from '@poly-lang/core';
 import { paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
 import type { Comparison, MinedMachine, MinedRule, MineResult } from './result.ts';
-import { quoted, RULE_KINDS } from './shared/index.ts';
+import { actionName, loosely, quoted, RULE_KINDS } from './shared/index.ts';
 
 const SHOWN = { rulesOfAKind: 15, departures: 15, cases: 3, skipped: 10, expected: 6 } as const;
 
@@ -25,8 +25,8 @@ function logLines({ cases, events, activities, columns, notes, skipped }: MineRe
   ].map(printable);
 }
 
-function ruleLines({ rules, droppedCount }: MineResult): string[] {
-  if (rules.length === 0) return [];
+function ruleLines({ rules, dropped, droppedCount }: MineResult): string[] {
+  if (rules.length + droppedCount === 0) return [];
   const shown = RULE_KINDS.flatMap((kind) => rules.filter((rule) => rule.kind === kind).slice(0, SHOWN.rulesOfAKind));
   const rowOf = ({ text, support, confidence, brokenBy, property }: MinedRule): string[] => [
     showNumber(support).padStart(7),
@@ -34,11 +34,14 @@ function ruleLines({ rules, droppedCount }: MineResult): string[] {
     `${property === null ? '*' : ' '} ${text}${brokenBy.length > 0 ? `   broken by ${firstOf(brokenBy, SHOWN.cases)}` : ''}`,
   ];
   return [
-    `${showCount(rules.length, 'rule')}${droppedCount > 0 ? `, without ${showNumber(droppedCount)} that these imply or chance explains` : ''}`,
-    ...tableLines([['support', 'confidence', '  rule'], ...shown.map(rowOf)], '  '),
+    `${showCount(rules.length, 'rule')}${droppedCount > 0 ? `, without ${showNumber(droppedCount)} that are implied, unproven or down to chance` : ''}`,
+    ...(rules.length > 0 ? tableLines([['support', 'confidence', '  rule'], ...shown.map(rowOf)], '  ') : []),
     ...more(rules.length - shown.length, 'rules'),
     ...(shown.some(({ property }) => property === null)
       ? ['  * not a property of the program; --json and rules.json say why']
+      : []),
+    ...(dropped.some(({ reason }) => reason === 'unproven')
+      ? ['  An unproven rule needs a longer log or a lower --confidence; --json lists them under `dropped`']
       : []),
   ];
 }
@@ -52,10 +55,11 @@ function departureLines({ departures, undecided }: Comparison, { exceptions }: M
     const examples = cases
       .slice(0, SHOWN.cases)
       .map((id) => `${quoted(id)} (step ${byCase.get(id)?.step}, line ${byCase.get(id)?.line})`);
+    const isOffered = expected.some((action) => loosely(action) === loosely(actionName(activity)));
     return [
       `  ${showCount(cases.length, 'case')}: ${quoted(activity)}${where.join('')} is refused: ${reason}`,
       `    ${examples.join(', ')}${cases.length > SHOWN.cases ? ', …' : ''}`,
-      `    the program accepts ${expected.length > 0 ? firstOf(expected, SHOWN.expected) : 'nothing'} there`,
+      `    the program accepts ${expected.length > 0 ? firstOf(expected, SHOWN.expected) : 'nothing'} there${isOffered ? `, but not ${quoted(activity)} with these values` : ''}`,
       ...(reason === 'outside-check-domain'
         ? ['    a value is not among those that its `check` lists; list it, or mark them `disclosed`']
         : []),

@@ -1,5 +1,6 @@
 // The range of a number on an activity. A few values past a sudden thinning are exceptions; a long tail is not.
 import { type Column, type CompactLog, caseCount, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
+import type { Dropped } from './dropped.ts';
 import { evidenceOf, isTooCommonForSlips } from './evidence.ts';
 
 const THINNING_MIN = 5;
@@ -133,31 +134,38 @@ function samplesOf({ events, values }: Column, { activities, steps, starts }: Co
   return samples.filter(({ a }) => counts[a] > 0);
 }
 
-function ruleOf(
-  { a, values, cases }: Sample,
-  field: string,
+/** An end that only one value reaches was chosen by that value, which then proves nothing. */
+function casesWithin(
+  { values, cases }: Sample,
   min: number,
   max: number,
-  request: RuleRequest,
-): Rule | null {
-  let [support, broken, lastBroken] = [0, 0, -1];
+): [support: number, broken: number, fitted: number] {
+  let [support, broken, lastBroken, atMin, atMax] = [0, 0, -1, 0, 0];
   for (let at = 0; at < values.length; at++) {
     if (cases[at] !== cases[at - 1]) support++;
+    if (values[at] === min) atMin++;
+    if (values[at] === max) atMax++;
     if ((values[at] >= min && values[at] <= max) || lastBroken === cases[at]) continue;
     broken++;
     lastBroken = cases[at];
   }
-  const evidence = evidenceOf(support, broken, request, min < max ? 1 : 0);
-  return evidence && { kind: 'bounds', a, field, min, max, ...evidence };
+  return [support, broken, Math.min(atMin, atMax) > 1 ? 0 : 1];
 }
 
-export function boundsRules(log: CompactLog, request: RuleRequest): Rule[] {
+export function boundsRules(log: CompactLog, request: RuleRequest, dropped: Dropped): Rule[] {
   return log.numbers.flatMap((column) =>
     samplesOf(column, log).flatMap((sample) => {
       const sorted = sample.values.toSorted();
+      const within = (min: number, max: number): Rule | null => {
+        const statement = { kind: 'bounds', a: sample.a, field: column.name, min, max } as const;
+        const [support, broken, fitted] = casesWithin(sample, min, max);
+        const evidence = evidenceOf(support, broken, request, fitted);
+        if (!evidence) dropped.doubt(statement, support, broken, fitted);
+        return evidence && { ...statement, ...evidence };
+      };
       const [min, max] = [false, true].map((fromTop) => edgeOf(sorted, fromTop, caseCount(log)));
-      const within = (low: number, high: number): Rule | null => ruleOf(sample, column.name, low, high, request);
-      return within(min, max) ?? within(sorted[0], sorted[sorted.length - 1]) ?? [];
+      const [least, greatest] = [sorted[0], sorted[sorted.length - 1]];
+      return within(min, max) ?? (min > least || max < greatest ? within(least, greatest) : null) ?? [];
     }),
   );
 }

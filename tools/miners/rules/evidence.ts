@@ -6,11 +6,15 @@ const SLIPS_SHARE_MAX = 0.025;
 export const isTooCommonForSlips = (count: number, total: number): boolean =>
   lowerBound(count, total) > SLIPS_SHARE_MAX;
 
-/** Null when the rule does not hold often enough. `fitted` cases were used to choose the rule, and prove nothing. */
+/** `fitted` cases were used to choose the rule, and prove nothing. */
+export function measured(support: number, broken: number, fitted = 0): Evidence {
+  return { support, broken, confidence: Math.floor(lowerBound(support - broken - fitted, support) * 10_000) / 10_000 };
+}
+
+/** Null when the rule does not hold often enough. */
 export function evidenceOf(support: number, broken: number, request: RuleRequest, fitted = 0): Evidence | null {
-  const confidence = lowerBound(support - broken - fitted, support);
-  if (confidence < request.confidence || (request.exact && broken > 0)) return null;
-  return { support, broken, confidence: Math.floor(confidence * 10_000) / 10_000 };
+  const isSure = lowerBound(support - broken - fitted, support) >= request.confidence;
+  return isSure && !(request.exact && broken > 0) ? measured(support, broken, fitted) : null;
 }
 
 /** Whether a count is too far below what chance would give, by about three standard deviations of a Poisson count. */

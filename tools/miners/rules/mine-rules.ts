@@ -1,15 +1,11 @@
-import { type CompactLog, RULE_KINDS, type Rule, type RuleAnswer, type RuleRequest } from '@poly-lang/mine/shared';
+import type { CompactLog, Rule, RuleAnswer, RuleRequest } from '@poly-lang/mine/shared';
 import { type Variant, variantsOf } from '../variants.ts';
 import { boundsRules } from './bounds.ts';
+import { Dropped, inListedOrder } from './dropped.ts';
 import { type Exceptions, exceptionsIn } from './exceptions.ts';
 import { withoutImplied } from './implication.ts';
 import { orderRules } from './order.ts';
 import { peopleRules } from './people.ts';
-
-const DROPPED_LISTED_MAX = 2000;
-
-const listed = (a: Rule, b: Rule): number =>
-  RULE_KINDS.indexOf(a.kind) - RULE_KINDS.indexOf(b.kind) || b.support - a.support;
 
 /** A rule that turns out to be no firm one cannot stand in for others, so what it implied comes back to be judged. */
 function sift(
@@ -35,22 +31,21 @@ function sift(
 export function mineRules(log: CompactLog, request: RuleRequest): RuleAnswer {
   const size = log.activities.length;
   const variants = variantsOf(log);
-  const candidates = orderRules(variants, size, request);
+  const dropped = new Dropped(request);
+  const candidates = orderRules(variants, size, request, dropped);
   const [kept, natures] = sift(candidates, variants, size);
-  const people = peopleRules(log, request);
   const isKept = new Set(kept);
-  const dropped = candidates.filter((rule) => !isKept.has(rule)).sort((a, b) => b.support - a.support);
+  for (const rule of candidates)
+    if (!isKept.has(rule)) dropped.add(rule, natures.get(rule) === 'chance' ? 'chance' : 'implied');
+  const [bounds, people] = [boundsRules(log, request, dropped), peopleRules(log, request, dropped)];
   return {
     rules: [
       ...kept.map((rule): Rule => (natures.get(rule) === 'path' ? { ...rule, tolerated: true } : rule)),
-      ...boundsRules(log, request),
+      ...bounds,
       ...people.filter(({ provisional }) => !provisional),
-    ].sort(listed),
+    ].sort(inListedOrder),
     provisional: people.filter(({ provisional }) => provisional),
-    dropped: dropped
-      .slice(0, DROPPED_LISTED_MAX)
-      .sort(listed)
-      .map((rule) => ({ ...rule, reason: natures.get(rule) === 'chance' ? 'chance' : 'implied' })),
-    droppedCount: dropped.length,
+    dropped: dropped.list(),
+    droppedCount: dropped.count,
   };
 }

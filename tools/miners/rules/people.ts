@@ -1,9 +1,12 @@
 // Whoever does `b` is not the one who last did `a`.
 import { type CompactLog, caseCount, lowerBound, NOBODY, type Rule, type RuleRequest } from '@poly-lang/mine/shared';
+import type { Dropped } from './dropped.ts';
 import { evidenceOf, isBelowChance, isTooCommonForSlips } from './evidence.ts';
 
-/** With fewer meetings than this to expect, the log cannot tell a rule from chance, and the rule is given. */
-const EXPECTED_MIN = 5;
+/** Chance explains no meeting where it would give less than one. Below `sure`, only a lack of any difference counts. */
+const EXPECTED = { min: 1, sure: 5 } as const;
+/** So small a share of the meetings that chance gives is a rule, even in a short log. */
+const CLEARLY_FEWER = 1 / 3;
 /** Teams that share less than this of their work are different teams. */
 const OVERLAP_MIN = 0.25;
 /** In a long log the least difference is beyond chance, so it must also be this large. */
@@ -70,10 +73,13 @@ function countHandovers(log: CompactLog): Handovers {
 /** Far more meetings than chance gives, and still few, are the slips of a rule in a very large team. */
 function isLikeChance(meetings: number, expected: number): boolean {
   const differs = (less: number, more: number): boolean => isBelowChance(less, more) && less < DIFFERENCE_MAX * more;
-  return meetings > 0 && expected >= EXPECTED_MIN && !differs(meetings, expected) && !differs(2 * expected, meetings);
+  const fewest = (expected < EXPECTED.sure ? DIFFERENCE_MAX : CLEARLY_FEWER) * expected;
+  return (
+    expected >= EXPECTED.min && meetings >= fewest && !differs(meetings, expected) && !differs(2 * expected, meetings)
+  );
 }
 
-export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
+export function peopleRules(log: CompactLog, request: RuleRequest, dropped: Dropped): Rule[] {
   if (log.people.length === 0) return [];
   const size = log.activities.length;
   const { handovers, meetings, support, broken } = countHandovers(log);
@@ -82,8 +88,9 @@ export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
   const rules: Rule[] = [];
   for (let at = 0; at < support.length; at++) {
     const evidence = evidenceOf(support[at], broken[at], request);
-    if (!evidence && (broken[at] > 0 || support[at] === 0)) continue;
     const [a, b] = [Math.floor(at / size), at % size];
+    if (!evidence) dropped.doubt({ kind: 'different-people', a, b }, support[at], broken[at]);
+    if (!evidence && (broken[at] > 0 || support[at] === 0)) continue;
     const chance = chanceOfSame(shares[a], shares[b]);
     if (!evidence) {
       const unproven = { support: support[at], broken: 0, confidence: lowerBound(support[at], support[at]) };
@@ -93,9 +100,9 @@ export function peopleRules(log: CompactLog, request: RuleRequest): Rule[] {
     }
     // In a large team that shares both steps, two people differ nearly always with no rule at all.
     const isOneTeam = chance >= OVERLAP_MIN * Math.sqrt(concentration[a] * concentration[b]);
-    if (isOneTeam && isLikeChance(meetings[at], chance * handovers[at])) continue;
-    const isPath = isTooCommonForSlips(broken[at], caseCount(log));
-    rules.push({ kind: 'different-people', a, b, ...evidence, ...(isPath && { tolerated: true }) });
+    const rule: Rule = { kind: 'different-people', a, b, ...evidence };
+    if (isOneTeam && isLikeChance(meetings[at], chance * handovers[at])) dropped.add(rule, 'chance');
+    else rules.push(isTooCommonForSlips(broken[at], caseCount(log)) ? { ...rule, tolerated: true } : rule);
   }
   return rules;
 }

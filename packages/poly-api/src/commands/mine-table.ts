@@ -9,6 +9,7 @@ export const MINE_COMMANDS: readonly Command[] = [
       { name: 'out', value: 'FOLDER', help: 'Write the program, the rules and the exceptions here' },
       { name: 'against', value: 'PROGRAM', help: 'Show where the log departs from this program' },
       { name: 'machine', value: 'NAME', help: 'Which of its machines (default: the one most like the log)' },
+      { name: 'set', value: 'NAME=VALUE', repeatable: true, help: 'Give a `const` of that program another value' },
       { name: 'confidence', value: 'P', help: 'The lower bound that a rule must reach (default: 0.9)' },
       { name: 'exact', help: 'Keep only the rules that no case breaks' },
       { name: 'case', value: 'COLUMN', help: "The column with the case's id, if its name is unusual" },

@@ -2,6 +2,7 @@ import { EXIT_CODES, EXIT_FAILURE, printable, UsageError } from '@poly-lang/core
 import { type MineOptions, MiningFailure, mine, renderMine } from '@poly-lang/mine';
 import { environmentFor } from '../environment.ts';
 import type { Invocation, Runner } from './command.ts';
+import { settingsFlag } from './flags.ts';
 
 type Options = Invocation['options'];
 
@@ -35,6 +36,8 @@ function optionsOf(invocation: Invocation): MineOptions {
   const { options, cwd, onProgress } = invocation;
   if (options.machine !== undefined && options.against === undefined)
     throw new UsageError('`--machine` picks a machine of the program that `--against` names; pass that too.');
+  if (options.set !== undefined && options.against === undefined)
+    throw new UsageError('`--set` changes a constant of the program that `--against` names; pass that too.');
   if (options.time !== undefined && options['file-order'])
     throw new UsageError('Pass `--time` or `--file-order`, not both.');
   return {
@@ -43,6 +46,7 @@ function optionsOf(invocation: Invocation): MineOptions {
     out: textOf(options, 'out'),
     against: textOf(options, 'against'),
     machine: textOf(options, 'machine'),
+    set: settingsFlag(invocation),
     confidence: confidenceOf(options),
     exact: options.exact === true,
     case: textOf(options, 'case'),

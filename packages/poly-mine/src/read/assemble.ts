@@ -1,9 +1,9 @@
 // From rows in the order of the file to a `Log`.
-import { type Column, NOBODY } from '../shared/index.ts';
+import { type Column, loosely, NOBODY } from '../shared/index.ts';
 import type { Collector } from './collector.ts';
 import { isSequence } from './columns.ts';
-import { excerpt } from './faults.ts';
-import { numbersIn, peopleIn } from './fields.ts';
+import { excerpt, type Notes } from './faults.ts';
+import { NO_NAME, numbersIn, peopleIn } from './fields.ts';
 import type { ColumnNames, Log } from './log.ts';
 import { inOrder, ranked } from './order.ts';
 import type { SparseList } from './storage.ts';
@@ -32,6 +32,21 @@ function columnOf(name: string, list: SparseList, rows: Uint32Array, scratch: Fl
   return { name, events: events.subarray(0, count), values: values.subarray(0, count) };
 }
 
+/** `Pay` and `PAY` may be one step or two, and only the user knows. */
+function noteLookalikes(activities: readonly string[], steps: Uint16Array, lines: Uint32Array, notes: Notes): void {
+  const spellings = new Map<string, string>();
+  for (const [step, activity] of activities.entries()) {
+    const key = loosely(activity) || activity;
+    const other = spellings.get(key);
+    if (other === undefined) spellings.set(key, activity);
+    else
+      notes.add(
+        lines[steps.indexOf(step)],
+        `${excerpt(activity)} and ${excerpt(other)} are taken as two activities; if they are one, spell them alike`,
+      );
+  }
+}
+
 export function assemble(collector: Collector, columns: Omit<ColumnNames, 'person'>): Log {
   const { options, notes, skipped } = collector;
   const [caseIds, caseRanks] = ranked(collector.caseIds.words, byLengthThenText);
@@ -39,6 +54,13 @@ export function assemble(collector: Collector, columns: Omit<ColumnNames, 'perso
   const cases = collector.cases.view().map((number) => caseRanks[number]);
   const steps = collector.steps.view().map((number) => activityRanks[number]);
   const [lines, times] = [collector.lines.view(), collector.times.finish(notes)];
+  noteLookalikes(activities, steps, lines, notes);
+  const nameless = caseIds.findIndex((id) => NO_NAME.test(id));
+  if (nameless >= 0)
+    notes.add(
+      lines[cases.indexOf(nameless)],
+      `the events whose case is ${excerpt(caseIds[nameless])} are taken as one case`,
+    );
   const fields = collector.fields.all();
   const numbers = [...numbersIn(fields, options, collector.pointIsLikely, notes)];
   const scratch = new Float64Array(cases.length);

@@ -106,6 +106,18 @@ export function missingColumn(
   return new LogFault(line, `\`--${role}\` names ${excerpt(given)}, and there is no such column. ${advice}`);
 }
 
+/** The only column such as `claim_id` or `Loan No`, where none has a usual name for the case. */
+function onlyKey(fields: readonly string[], options: ReadOptions): string | undefined {
+  const keys = fields.filter(
+    (field) =>
+      /[^\p{L}](?:id|no|nr|number)$/iu.test(field.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')) &&
+      !/^(?:event|activity|row|record|line|log|message|seq)/.test(loosely(field)) &&
+      !Number.isFinite(personRank(field, options)) &&
+      field !== columnFor('activity', fields, options),
+  );
+  return options.case === undefined && keys.length === 1 ? keys[0] : undefined;
+}
+
 /** `sample` is the first event, by field. */
 export function findRoles(sample: ReadonlyMap<string, string>, options: ReadOptions, line: number): Roles {
   const fields = [...sample.keys()];
@@ -113,7 +125,11 @@ export function findRoles(sample: ReadonlyMap<string, string>, options: ReadOpti
     if (found === undefined) throw missingColumn(role, options[role], fields, line);
     return found;
   };
-  const roles = { case: required('case'), activity: required('activity'), lifecycle: best(LIFECYCLE, fields) ?? null };
+  const roles = {
+    case: required('case', columnFor('case', fields, options) ?? onlyKey(fields, options)),
+    activity: required('activity'),
+    lifecycle: best(LIFECYCLE, fields) ?? null,
+  };
   if (options.fileOrder) return { ...roles, time: null, day: null };
   const dated = fields.filter((field) => field !== roles.case && readDate(sample.get(field) ?? '') !== null);
   const onlyDated = options.time === undefined && dated.length === 1 ? dated[0] : undefined;

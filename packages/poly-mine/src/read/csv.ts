@@ -16,7 +16,7 @@ const UNCLOSED =
 async function eachRecord(
   pieces: AsyncIterable<string>,
   { delimiter, offset, line: firstLine }: ReturnType<typeof findHeader>,
-  onRecord: (cells: string[], line: number) => void,
+  onRecord: (cells: string[], line: number, spansLines: boolean) => void,
 ): Promise<void> {
   const parser = new Parser({
     delimiter,
@@ -38,7 +38,7 @@ async function eachRecord(
       throw new LogFault(line, UNCLOSED);
     linesRead = line - firstLine + 1 + (spansLines ? lineBreaksIn(cells.join('')) : 0);
     emptyLines = parser.info.empty_lines;
-    onRecord(cells, line);
+    onRecord(cells, line, spansLines);
     return true;
   };
   const feed = (piece: string | null): Promise<void> =>
@@ -72,6 +72,12 @@ function distinct(header: readonly string[]): string[] {
 
 const isBlank = (cell: string): boolean => cell.trim() === '';
 
+/** Two stray quotes in one column make a valid cell of all the rows between them. */
+function holdsRows(cell: string, delimiter: string, width: number): boolean {
+  const lineBreaks = lineBreaksIn(cell);
+  return lineBreaks > 0 && cell.split(delimiter).length - 1 === lineBreaks * (width - 1);
+}
+
 export async function readCsv(head: string, pieces: AsyncIterable<string>, collector: Collector): Promise<Roles> {
   const { options, notes } = collector;
   const header = findHeader(head, options);
@@ -88,7 +94,7 @@ export async function readCsv(head: string, pieces: AsyncIterable<string>, colle
   const rolesFrom = (sample: readonly string[]): Roles =>
     findRoles(new Map(names?.map((name, at) => [name, sample[at] ?? ''])), options, header.line);
 
-  await eachRecord(pieces, header, (cells, line) => {
+  await eachRecord(pieces, header, (cells, line, spansLines) => {
     if (cells.every(isBlank)) return;
     if (!names) {
       names = distinct(cells);
@@ -107,6 +113,8 @@ export async function readCsv(head: string, pieces: AsyncIterable<string>, colle
       collector.broken(line, `this row has ${showCount(cells.length, 'cell')}, and the header has ${width}`);
       return;
     }
+    if (spansLines && cells.some((each) => holdsRows(each, header.delimiter, cells.length)))
+      notes.add(line, 'a quoted cell that starts here seems to hold whole rows; if it does, take out its quotes');
     current = cells;
     const event = eventOf(roles, line, cell);
     if (event.activity.trim() === roles.activity && event.case.trim() === roles.case) {

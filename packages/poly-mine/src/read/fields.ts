@@ -5,7 +5,7 @@ import type { ReadOptions } from './log.ts';
 import { NumberColumn } from './numbers.ts';
 import { Dictionary, SparseList } from './storage.ts';
 
-const NO_NAME = /^(?:|-|n\/?a|nan|null|none|nil|unknown|\\n)$/i;
+export const NO_NAME = /^(?:|-|n\/?a|nan|null|none|nil|unknown|\\n)$/i;
 
 export class Field {
   readonly name: string;

@@ -46,6 +46,7 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     if (text === '') return;
     if (text.startsWith('#') || text.startsWith('//')) return notes.add(line, 'passed over as a comment');
     const json = parsed(text) ?? parsed(withOddNumbersQuoted(text));
+    if (!roles && json === undefined && !/[{}]|":/.test(text)) return notes.add(line, 'passed over as a title');
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
     if (!record.read(json)) record.read(JSON.parse(withOddNumbersQuoted(text)));
     roles ??= findRoles(record.sample(), options, line);

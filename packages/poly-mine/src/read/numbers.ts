@@ -16,8 +16,11 @@ const SPELLINGS = {
 const WORDS_TO_GIVE_UP = 200;
 const WORDS_SHARE_MAX = 0.1;
 
+/** Full-width digits and signs only: all of NFKC would read 10² as 102. */
+const narrowed = (text: string): string => text.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'));
+
 function withoutSign(text: string): [sign: number, digits: string] {
-  const bare = text.replace(CURRENCY, '').replace('\u2212', '-');
+  const bare = narrowed(text).replace(CURRENCY, '').replace('\u2212', '-');
   const negative = /^\((.*)\)$|^-(.*)$|^(.*)-$/.exec(bare);
   const digits = negative ? (negative[1] ?? negative[2] ?? negative[3]) : bare.replace(/^\+/, '');
   return [negative ? -1 : 1, digits.replace(CURRENCY, '').replace(/(?<=\d)[\s'’](?=\d{3}(?!\d))/g, '')];

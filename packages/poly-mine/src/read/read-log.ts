@@ -31,6 +31,7 @@ async function readEvents(file: string, text: AsyncIterable<string>, collector: 
     throw new LogFault(1, "this is one JSON array. Put each event on a line of its own, as `jq -c '.[]'` does.");
   const isJson =
     /^(?:\s|(?:#|\/\/).*\n)*\{\s*["}]/.test(head) ||
+    /^(?:[^"\n]*\n){1,10}\{ ?"[^"]/.test(head) ||
     (/\.(?:jsonl|ndjson)(?:\.gz)?$/i.test(file) && /^\s*\{/m.test(head));
   return isJson ? readJsonLines(pieces, collector) : readCsv(head, pieces, collector);
 }

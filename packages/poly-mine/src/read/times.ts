@@ -17,8 +17,11 @@ const UNIX_SECONDS_MIN = 1e8;
 const packed = ([first, second, third]: readonly number[]): number => (first * 100 + second) * 10_000 + third;
 const unpacked = (parts: number): number[] => [Math.floor(parts / 1e6), Math.floor(parts / 1e4) % 100, parts % 1e4];
 
-/** Seconds, milliseconds, microseconds or nanoseconds, by its size. */
-const unixMs = (count: number): number => count * (count < 1e11 ? 1e3 : count < 1e14 ? 1 : count < 1e17 ? 1e-3 : 1e-6);
+/** A date as 20240331140500, or else seconds, milliseconds, microseconds or nanoseconds, by its size. */
+function msOf(count: number): number {
+  const date = count >= 1e13 && count < 1e14 ? readDate(String(count).replace(/^\d{8}/, '$& ')) : null;
+  return date?.ms ?? count * (count < 1e11 ? 1e3 : count < 1e14 ? 1 : count < 1e17 ? 1e-3 : 1e-6);
+}
 
 export class Times {
   readonly #ms = new NumberList<Float64Array>(Float64Array);
@@ -97,8 +100,11 @@ export class Times {
 
   finish(notes: Notes): Float64Array {
     const ms = this.#ms.view();
-    // Nobody writes the month first with dots.
-    if (this.#ambiguous && !(this.#onlyDotted && this.#orders[0] === 'dmy')) {
+    // Hardly anybody writes the month first with dots.
+    if (this.#ambiguous && this.#onlyDotted && this.#orders[0] === 'dmy') {
+      const { line, text } = this.#ambiguous;
+      notes.add(line, `the date ${excerpt(text)} is ambiguous, and was read day first; otherwise pass \`--dates mdy\``);
+    } else if (this.#ambiguous) {
       const { line, text } = this.#ambiguous;
       const flags = this.#orders.map((order) => `\`--dates ${order}\` for ${ORDER_NAMES[order]}`);
       throw new LogFault(
@@ -109,13 +115,11 @@ export class Times {
     const { rows, values } = this.#undecided;
     for (let at = 0; at < rows.length; at++)
       ms[rows.items[at]] += midnightIn(this.#orders[0], unpacked(values.items[at]));
-    if (this.#anyZoned || this.#unzonedLine !== undefined) {
-      if (this.#smallCount) {
-        const { line, text } = this.#smallCount;
-        throw new LogFault(line, `the time ${excerpt(text)} is a number, and others are dates. Write it as a date.`);
-      }
-      for (const row of this.#counts.view()) ms[row] = unixMs(ms[row]);
+    if (this.#smallCount && (this.#anyZoned || this.#unzonedLine !== undefined)) {
+      const { line, text } = this.#smallCount;
+      throw new LogFault(line, `the time ${excerpt(text)} is a number, and others are dates. Write it as a date.`);
     }
+    if (!this.#smallCount) for (const row of this.#counts.view()) ms[row] = msOf(ms[row]);
     if (this.#anyZoned && this.#unzonedLine !== undefined)
       notes.add(this.#unzonedLine, 'some times have a zone and some, like this one, do not; those were read as UTC');
     return ms;

@@ -1,5 +1,6 @@
 // The machines of a program, run by the reference semantics, and which action each activity of a log is.
-import { Failure, type MachineDescription, type Source, UsageError } from '@poly-lang/core';
+import type { Input } from '@poly-lang/check';
+import { Failure, type MachineDescription, UsageError } from '@poly-lang/core';
 import { analyze, SELF } from '@poly-lang/lang';
 import { prepareReference, type Reference } from '@poly-lang/ref';
 import { actionName, loosely, marked } from '../shared/index.ts';
@@ -10,11 +11,11 @@ export interface Runnable {
 }
 
 /** Null if the source is refused. */
-export function machinesIn({ file, text }: Source): Runnable[] | null {
-  const analysis = analyze(text);
+export function machinesIn(source: Input): Runnable[] | null {
+  const analysis = analyze(source.text, source);
   if (!analysis.ok) return null;
   return analysis.machines.map(({ description: { name } }) => ({
-    file,
+    file: source.file,
     reference: prepareReference(analysis.parsed, name.slice(name.lastIndexOf('.') + 1), { self: SELF }),
   }));
 }

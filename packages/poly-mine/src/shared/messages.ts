@@ -7,12 +7,12 @@ export interface RuleRequest {
   readonly exact: boolean;
 }
 
-export type DropReason = 'implied' | 'chance';
+export type DropReason = 'implied' | 'chance' | 'unproven';
 
 export interface RuleAnswer {
   readonly rules: readonly Rule[];
   readonly provisional: readonly Rule[];
-  /** The best supported of the rules that hold often enough and were not kept. */
+  /** The best supported of the rules that hold, or nearly, and were not kept. */
   readonly dropped: readonly (Rule & { readonly reason: DropReason })[];
   readonly droppedCount: number;
 }
