@@ -10,7 +10,7 @@ import { CONFIG_FILE, type Config, NO_CONFIG, readConfig } from './policy/config
 import { type Discovery, discover } from './project/discover.ts';
 import { type Disk, openDisk } from './project/disk.ts';
 import { attempt, textIn } from './project/documents.ts';
-import { nameOf, parentOf } from './project/paths.ts';
+import { below, nameOf, parentOf } from './project/paths.ts';
 import { type Settings, settingsAt } from './project/settings.ts';
 import { manifestsOf } from './project/workspaces.ts';
 import { readDockerfile } from './references/dockerfile.ts';
@@ -99,7 +99,8 @@ export async function takeInventory(folder: string, today: string): Promise<Inve
     try {
       const text = textIn(disk, path);
       const manifests = manifestsOf(disk, path, found.manifestFolders, findings);
-      const lock = await readLock(nameOf(path), text, { folder: parentOf(path), manifests });
+      const hasPnpmfile = disk.locate(below(parentOf(path), '.pnpmfile.cjs')).kind === 'file';
+      const lock = await readLock(nameOf(path), text, { folder: parentOf(path), manifests, hasPnpmfile });
       lockfiles.push(lockfileOf(disk, path, text, lock, manifests));
     } catch (error) {
       if (!(error instanceof Failure)) throw error;

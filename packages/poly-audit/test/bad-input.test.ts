@@ -17,6 +17,7 @@ const BOMB = Array.from(
 it.each([
   ['package-lock.json', SOUND['package-lock.json'].slice(0, 200), 'cut short'],
   ['package-lock.json', '', 'empty'],
+  ['package-lock.json', SOUND['package.json'], 'no `lockfileVersion`'],
   ['package-lock.json', '{\n<<<<<<< HEAD\n}', 'line 2 has the conflict marker'],
   ['package-lock.json', '{ "lockfileVersion": 4, "packages": {} }', 'unknown lockfile version 4'],
   ['package.json', '{ "name": ', 'cut short'],
@@ -147,4 +148,28 @@ it('any JSON in any part of a lockfile gives a verdict, never a crash', { timeou
     ),
     { seed: Number(process.env.POLY_SEED ?? 1), numRuns: process.env.POLY_SOAK ? 5000 : 200 },
   );
+});
+
+const classicEntry = (name, rest = '') => `\n${name}@1:\n  version "1.0.0"\n  integrity ${SOME_HASH}\n${rest}`;
+const pnpmEntry = (name, rest = '') =>
+  `\n  /${name}@1.0.0:\n    resolution: {integrity: ${SOME_HASH}}\n${rest}    dev: false\n`;
+const pnpmAsks = ['a', 'b'].map((name) => `  ${name}:\n    specifier: '1'\n    version: 1.0.0\n`).join('');
+
+it.each([
+  [
+    'yarn.lock',
+    `# yarn lockfile v1\n${classicEntry('a')}${classicEntry('b', '  optionalDependencies:\n    c "1"\n')}${classicEntry('c')}`,
+    'optionalDependencies',
+  ],
+  [
+    'pnpm-lock.yaml',
+    `lockfileVersion: '6.0'\ndependencies:\n${pnpmAsks}packages:\n${pnpmEntry('a')}${pnpmEntry('b', '    dependencies:\n      a: 1.0.0\n')}`,
+    '/b@',
+  ],
+])('a %s that is cut at the end of a line is not CLEAN', async (name, text, from) => {
+  const verdictOf = async (lock) =>
+    (await auditPins({ 'package.json': { dependencies: { a: '1', b: '1' } }, [name]: lock })).verdict;
+  expect(await verdictOf(text)).toBe('CLEAN');
+  for (let end = text.indexOf('\n', text.indexOf(from)); end < text.length - 1; end = text.indexOf('\n', end + 1))
+    expect(await verdictOf(text.slice(0, end + 1)), text.slice(0, end)).not.toBe('CLEAN');
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { audit } from '@poly-lang/audit';
 import { addEngine } from '@poly-lang/pins';
@@ -78,6 +78,7 @@ it('only the archive can say that a package has an install script', async () => 
 it.each([
   ['node_modules/a.js', 'file-added'],
   ['node_modules/.hooks/postinstall', 'file-added'],
+  ['node_modules/.modules.yaml/index.js', 'file-added'],
   ['node_modules/@scope/x.js', 'file-added'],
   ['node_modules/a/lib/node_modules/b/index.js', 'file-added'],
   ['node_modules/a/node_modules/b.js', 'file-added'],
@@ -152,4 +153,45 @@ it('vendor/ is audited', async () => {
   expect((await audit(root)).findings).toMatchObject([
     { code: 'file-changed', path: 'vendor/a/node_modules/a/index.js' },
   ]);
+});
+
+it.each(['no-extension', '@scope/a/-/a-1.0.0.tgz'])('--tarballs finds an archive at %s', async (path) => {
+  const { root, tarball, cached } = installed();
+  rmSync(cached);
+  const tarballs = scratch();
+  write(tarballs, path, tarball);
+  expect(codesIn(await audit(root, { tarballs }))).toEqual([]);
+});
+
+it('two packages that are packed under one name are not taken for each other', async () => {
+  const [scoped, plain] = [pack('@a/b@1.0.0'), pack('a-b@1.0.0')];
+  const root = folderWith(
+    npmFiles({ '@a/b': { integrity: integrity(scoped) }, 'a-b': { integrity: integrity(plain) } }),
+  );
+  const tarballs = scratch();
+  write(tarballs, 'a-b-1.0.0.tgz', plain);
+  write(tarballs, 'scoped.tgz', scoped);
+  expect(codesIn(await audit(root, { tarballs }))).toEqual(['not-installed']);
+});
+
+it("an entry's dependencies are held to its archive", async () => {
+  const auditWith = async (dependencies) => {
+    const tarball = pack('a@1.0.0', { dependencies });
+    const entries = { a: { integrity: integrity(tarball), dependencies: { b: '^1' } }, b: {} };
+    const root = folderWith(npmFiles(entries, { a: '1.0.0' }));
+    cache('a@1.0.0', tarball);
+    return audit(root);
+  };
+  expect(codesIn(await auditWith({ b: '^2' }))).toEqual(['lock-out-of-step', 'not-installed']);
+  expect((await auditWith({})).notes).toEqual([expect.stringContaining('a@1.0.0 needs b, and its archive does not')]);
+});
+
+it('a baseline of a package with no hash does not cover a file that is made executable', async () => {
+  const { root, cached } = installed();
+  rmSync(cached);
+  relock(root, { integrity: undefined });
+  const baseline = join(scratch(), 'baseline.json');
+  expect(codesIn(await audit(root, { writeBaseline: baseline }))).toEqual([]);
+  chmodSync(join(root, 'node_modules/a/index.js'), 0o755);
+  expect(codesIn(await audit(root, { baseline }))).toEqual(['package-unhashed']);
 });

@@ -129,6 +129,7 @@ it.each([
     ['7 ref-movable c 1'],
   ],
   ['# escape=`\nFROM `\n  node:20', ['2 ref-movable node 20']],
+  ['FROM scratch AS a\nRUN --mount=from=a --mount=type=bind,from=c:1,target=/c x --from=d:1', ['2 ref-movable c 1']],
   ['FROM node@sha256:abc', ['1 ref-movable node ']],
 ])('the Dockerfile %j', async (text, expected) => {
   expect(subjects(await auditPins({ 'deploy/api.Dockerfile': text }))).toEqual(expected);
@@ -170,4 +171,101 @@ it.each([
   [{ 'package.json': { dependencies: { a: '1' } }, 'bun.lock': '' }, 'lockfile-missing'],
 ])('%j is not CLEAN', async (files, code) => {
   expect(await auditPins(files)).toMatchObject({ verdict: 'INCONCLUSIVE', findings: [{ code }] });
+});
+
+const edited = (files, edit) => {
+  const lock = JSON.parse(files['package-lock.json']);
+  edit(lock);
+  return { ...files, 'package-lock.json': lock };
+};
+const forcing = (overrides) => ({
+  ...npmFiles({ a: { dependencies: { b: '^1' } }, b: {} }, { a: '1.0.0' }),
+  'package.json': { dependencies: { a: '1.0.0' }, overrides },
+});
+const bundling = (host) =>
+  npmFiles(
+    {
+      a: { dependencies: { b: '1' }, ...host },
+      'a/node_modules/b': {
+        inBundle: true,
+        integrity: undefined,
+        resolved: addressOf('b', '1.0.0', 'https://evil.test'),
+      },
+    },
+    { a: '1.0.0' },
+  );
+const repeating = (change) =>
+  edited(npmFiles({ a: {} }), (lock) =>
+    Object.assign(lock, {
+      lockfileVersion: 2,
+      dependencies: { a: { version: '1.0.0', integrity: SOME_HASH, ...change } },
+    }),
+  );
+const linking = (manifest) => ({
+  ...edited(npmFiles({ a: { link: true, resolved: 'lib' } }), ({ packages }) => {
+    packages.lib = { name: 'a', version: '1.0.0' };
+  }),
+  'package.json': { dependencies: { a: '1.0.0' }, ...manifest },
+  'lib/package.json': { name: 'a', version: '1.0.0' },
+});
+
+it.each([
+  [
+    'a ring that nothing needs',
+    npmFiles({ a: {}, b: { dependencies: { c: '1' } }, c: { dependencies: { b: '1' } } }, { a: '1.0.0' }),
+    ['lock-out-of-step', 'lock-out-of-step'],
+  ],
+  ['an alias as the address', npmFiles({ a: { resolved: 'npm:evil@1.0.0' } }), ['resolved-mismatch']],
+  ['an entry with no version', npmFiles({ a: { version: undefined } }), ['lock-out-of-step']],
+  ['steps that are no list', { 'action.yml': 'steps:\n  uses: a/b@v1\n' }, ['ref-movable']],
+  ['an override that is met', forcing({ b: '1.0.0' }), []],
+  ['an override that is not met', forcing({ b: '1.0.1' }), ['lock-out-of-step']],
+  ['an override that a narrower one overrules', forcing({ b: '1.0.1', a: { b: '1.0.0' } }), []],
+  ['a bundled package', bundling({ bundleDependencies: ['b'] }), []],
+  ['a package that is only marked as bundled', bundling({}), ['host-unknown', 'hash-missing']],
+  ['a version 2 whose halves agree', repeating({}), []],
+  ['another hash for npm 6', repeating({ integrity: integrity('other') }), ['lock-out-of-step']],
+  ['another version for npm 6', repeating({ version: '1.0.1' }), ['lock-out-of-step']],
+  ['another host for npm 6', repeating({ resolved: addressOf('a', '1.0.0', 'https://evil.test') }), ['host-unknown']],
+  ["a workspace in place of the registry's package", linking({ workspaces: ['lib'] }), ['nothing-to-audit']],
+  ["another folder in place of the registry's package", linking({}), ['resolved-mismatch']],
+  ['the address that is asked for', npmFiles({ a: { resolved: `${REGISTRY}/a.tgz` } }, { a: `${REGISTRY}/a.tgz` }), []],
+  [
+    'another address',
+    npmFiles({ a: { resolved: `${REGISTRY}/b.tgz` } }, { a: `${REGISTRY}/a.tgz` }),
+    ['resolved-mismatch'],
+  ],
+  ['another tarball', npmFiles({ a: { resolved: 'file:b.tgz' } }, { a: 'file:a.tgz' }), ['resolved-mismatch']],
+  [
+    'a tarball by its SHA-1',
+    npmFiles({ a: { resolved: 'file:a.tgz', integrity: SHA1 } }, { a: 'file:a.tgz' }),
+    ['hash-weak'],
+  ],
+])('%s', async (_, files, codes) => {
+  expect(codesIn(await auditPins(files))).toEqual(codes);
+});
+
+it("an entry of pnpm's that nothing needs is out of step", async () => {
+  const files = FORMATS['pnpm 6']({ url: addressOf('a', '1.0.0'), hash: SOME_HASH });
+  files['pnpm-lock.yaml'] += `  /b@1.0.0:\n    resolution: {integrity: ${SOME_HASH}}\n    dev: false\n`;
+  expect((await auditPins(files)).findings).toMatchObject([{ code: 'lock-out-of-step', package: 'b' }]);
+});
+
+it.each([
+  [{ type: 'github', owner: 'O', repo: 'r', ref: 'main' }, []],
+  [{ type: 'indirect', id: 'other' }, []],
+  [{ type: 'github', owner: 'other', repo: 'r' }, ['resolved-mismatch']],
+  [{ type: 'github', owner: 'o', repo: 'r', rev: 'b'.repeat(40) }, ['resolved-mismatch']],
+])('a flake input that was asked for as %j', async (original, codes) => {
+  const locked = { type: 'github', owner: 'o', repo: 'r', rev: COMMIT, narHash: integrity('', 'sha256') };
+  const nodes = { root: { inputs: { r: 'r' } }, r: { locked, original } };
+  expect(codesIn(await auditPins({ 'flake.lock': { version: 7, root: 'root', nodes } }))).toEqual(codes);
+});
+
+it("a .pnpmfile.cjs may change what pnpm's version 6 asks for", async () => {
+  const files = {
+    ...FORMATS['pnpm 6']({ url: addressOf('a', '1.0.0'), hash: SOME_HASH }),
+    'package.json': { dependencies: { a: '2.0.0' } },
+  };
+  expect(codesIn(await auditPins({ ...files, '.pnpmfile.cjs': '' }))).toEqual([]);
 });

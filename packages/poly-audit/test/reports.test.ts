@@ -55,11 +55,12 @@ it('there is no SBOM of a lockfile that cannot be read', async () => {
   await expect(sbom(folderWith({ 'yarn.lock': '<<<<<<< ours' }))).rejects.toThrow('conflict marker');
 });
 
-const changesTo = async (entries) => {
+const changesTo = async (entries, old = {}, tarball = undefined) => {
   const root = folderWith({
-    old: npmFiles({ a: {} })['package-lock.json'],
+    old: npmFiles({ a: old })['package-lock.json'],
     new: npmFiles(entries)['package-lock.json'],
   });
+  if (tarball) cache('a@1.0.0', tarball);
   const { verdict, changes } = await diff('old', 'new', { cwd: root });
   return [verdict, ...changes.map(({ kind, package: name }) => `${kind} ${name}`)];
 };
@@ -76,6 +77,26 @@ it.each([
   [{ a: { integrity: integrity('other', 'sha1') } }, ['FINDINGS', 'lost-hash a']],
 ])('the diff to %j', async (entries, expected) => {
   expect(await changesTo(entries)).toEqual(expected);
+});
+
+it('a stronger hash for the same version counts only if an archive has both', async () => {
+  const [tarball, other] = [pack('a@1.0.0'), pack('a@1.0.0', {}, { 'evil.js': '' })];
+  const old = { integrity: integrity(tarball, 'sha1') };
+  const to = (bytes) => ({ a: { integrity: integrity(bytes) } });
+  expect(await changesTo(to(other), old)).toEqual(['INCONCLUSIVE', 'hash-unknown a']);
+  expect(await changesTo(to(other), old, other)).toEqual(['FINDINGS', 'new-hash a']);
+  expect(await changesTo(to(tarball), old, tarball)).toEqual(['CLEAN']);
+  const beside = { a: { integrity: `${old.integrity} ${integrity(other)}` } };
+  expect(await changesTo(beside, old, other)).toEqual(['FINDINGS', 'new-hash a']);
+});
+
+it.each([
+  ['http://x.test/a.tgz', SOME_HASH, ['FINDINGS', 'new-address a']],
+  ['https://x.test/b.tgz', undefined, ['FINDINGS', 'new-address a']],
+  ['https://x.test/b.tgz', SOME_HASH, ['CLEAN']],
+])('the diff to the address %s with the hash %s', async (resolved, hash, expected) => {
+  const old = { resolved: 'https://x.test/a.tgz', integrity: hash };
+  expect(await changesTo({ a: { ...old, resolved } }, old)).toEqual(expected);
 });
 
 it('where a lockfile does not say, the diff asks the archive about install scripts, and is INCONCLUSIVE without it', async () => {

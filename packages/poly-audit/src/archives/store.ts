@@ -10,6 +10,7 @@ import { labelOf, type Pinned } from '../locks/model.ts';
 import { addressOf, hostOf } from '../locks/source.ts';
 import { isRegistryFor } from '../pins/entries.ts';
 import type { Disk } from '../project/disk.ts';
+import { fileNamesOf, givenFiles } from './given.ts';
 
 export interface Archive {
   readonly file: string;
@@ -72,13 +73,16 @@ export function openStore(disk: Disk, given: string | undefined): Store {
     return real === undefined ? undefined : readIfTarballSized(real);
   };
   const namesAt = remembered((folder: string) => (permitted(folder) ? new Set(namesIn(folder)) : new Set<string>()));
-  const givenByHash = remembered((algorithm: Hash['algorithm']) => {
-    const files = [...(given ? namesAt(given) : [])].filter((name) => /\.(tgz|gz|tar|zip)$/i.test(name));
-    return groupBy(
-      files.map((name) => join(given ?? '', name)),
-      (file) => hexOf(algorithm, read(file) ?? ''),
-    );
-  });
+  const files = given === undefined ? [] : givenFiles(given);
+  const givenByHash = remembered((algorithm: Hash['algorithm']) =>
+    groupBy(files, (file) => hexOf(algorithm, read(file) ?? '')),
+  );
+  const namesakesIn = remembered(({ lock }: Lockfile) =>
+    groupBy(
+      lock.packages.flatMap((pinned) => fileNamesOf(pinned).map((name) => ({ name, pinned }))),
+      ({ name }) => name,
+    ),
+  );
   const zipsIn = remembered((folder: string) =>
     groupBy(namesAt(folder), (name) => /-([0-9a-f]{10})-\w+\.zip$/.exec(name)?.[1]),
   );
@@ -127,13 +131,24 @@ export function openStore(disk: Disk, given: string | undefined): Store {
     }
   }
 
-  function* tarballPlaces(lockfile: Lockfile, pinned: Pinned): Generator<Candidate> {
-    const { name, version, source, hashes } = pinned;
-    const { npmCache } = lockfile.settings;
-    const packedName = `${name.replace('@', '').replace('/', '-')}-${version}.tgz`;
-    if (given && source.kind === 'registry' && namesAt(given).has(packedName)) {
-      yield { file: join(given, packedName), where: GIVEN, claims: true };
+  function* namedPlaces(folder: string, lockfile: Lockfile, pinned: Pinned): Generator<Candidate> {
+    for (const name of fileNamesOf(pinned).filter((each) => namesAt(folder).has(each))) {
+      const file = join(folder, name);
+      // `@a/b` and `a-b` are packed under one name, and a fork under that of its original.
+      const isAnothers = (namesakesIn(lockfile).get(name) ?? []).some(
+        ({ pinned: other }) =>
+          (other.name !== pinned.name || other.source.kind !== pinned.source.kind) &&
+          other.hashes.length > 0 &&
+          matches(read(file) ?? Buffer.alloc(0), other.hashes),
+      );
+      if (!isAnothers) yield { file, where: GIVEN, claims: true };
     }
+  }
+
+  function* tarballPlaces(lockfile: Lockfile, pinned: Pinned): Generator<Candidate> {
+    const { name, source, hashes } = pinned;
+    const { npmCache } = lockfile.settings;
+    if (given) yield* namedPlaces(given, lockfile, pinned);
     if (source.kind === 'tarball' && disk.locate(source.path).kind === 'file') {
       yield { file: join(disk.root, source.path), where: 'the project', claims: true };
     }

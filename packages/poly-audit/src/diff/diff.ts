@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import { Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
 import { byText } from '@poly-lang/pins/files';
 import { groupBy } from '../locks/graph.ts';
-import { integrityOf } from '../locks/hashes.ts';
+import { integrityOf, matches } from '../locks/hashes.ts';
 import { labelOf } from '../locks/model.ts';
+import { isUnencrypted } from '../pins/entries.ts';
 import { isDefaultRegistry } from '../project/settings.ts';
 import { redacted } from '../redact.ts';
 import { type Item, readSide } from './side.ts';
@@ -14,10 +15,18 @@ export const CHANGES = {
   'new-hash': { verdict: 'FINDINGS', title: 'The same version has a new hash' },
   'lost-hash': { verdict: 'FINDINGS', title: 'The same version has lost its hash, or has a weaker one' },
   'new-host': { verdict: 'FINDINGS', title: 'A new host' },
+  'new-address': {
+    verdict: 'FINDINGS',
+    title: 'On the same host, an address without encryption, or another one that no hash holds',
+  },
   'new-install-script': { verdict: 'FINDINGS', title: 'A new install script' },
   'script-unknown': {
     verdict: 'INCONCLUSIVE',
     title: 'Neither the lockfile nor an archive at hand says whether these have an install script',
+  },
+  'hash-unknown': {
+    verdict: 'INCONCLUSIVE',
+    title: 'The same version has a hash of a stronger kind, and no archive at hand shows that it is of the same bytes',
   },
   patched: { verdict: 'CLEAN', title: 'The patch has changed' },
   added: { verdict: 'CLEAN', title: 'Added' },
@@ -29,7 +38,7 @@ export interface Change {
   readonly kind: keyof typeof CHANGES;
   readonly package: string;
   readonly version: string;
-  /** A version, a hash or a host, as the kind says. */
+  /** A version, a hash, a host or an address, as the kind says. */
   readonly before?: string;
   readonly after?: string;
   readonly neededBy: readonly string[];
@@ -41,7 +50,7 @@ export interface DiffReport {
   readonly changes: readonly Change[];
   /** The lockfiles that cannot be used. */
   readonly problems: readonly { readonly path: string; readonly message: string }[];
-  /** What `npm cache add` takes, to settle the `script-unknown` changes. */
+  /** What `npm cache add` takes, to settle the changes that are unknown. */
   readonly missing: readonly string[];
 }
 
@@ -80,6 +89,12 @@ function* hashChanges(olds: readonly Item[], item: Item): Generator<Change> {
     );
   else if (!isAsBefore && (now?.hex.length ?? 0) < strongest.hex.length)
     yield changeOf('lost-hash', item, integrityOf(strongest), now && integrityOf(now));
+  else if (!isAsBefore && now && !known.some(({ hex }) => hex === now.hex)) {
+    // Only the stronger hash counts from now on, and only an archive can tie it to the old one.
+    const bytes = item.archive() ?? olds.map((old) => old.archive()).find(Boolean);
+    if (!bytes || !matches(bytes, [strongest]) || !matches(bytes, item.hashes))
+      yield changeOf(bytes ? 'new-hash' : 'hash-unknown', item, integrityOf(strongest), integrityOf(now));
+  }
 }
 
 /** Pairs each new version with an old one of its major version, or else with the newest old one that is left. */
@@ -105,6 +120,13 @@ function isNewHost(
   return !olds.some((old) => old.host === host || (isPublic(host) && isPublic(old.host)));
 }
 
+function isNewAddress({ address, version, hashes }: Item, olds: readonly Item[]): boolean {
+  if (address === undefined || olds.length === 0 || olds.some((old) => old.address === address)) return false;
+  if (isUnencrypted(address) && !olds.some((old) => isUnencrypted(old.address ?? ''))) return true;
+  // A repository is held by its commit, which is part of its version here.
+  return hashes.length === 0 && !version.includes('#') && olds.some((old) => old.version === version && old.address);
+}
+
 async function changesOf(before: readonly Item[], after: readonly Item[]): Promise<Change[]> {
   const changes: Change[] = [];
   const [oldByName, newByName] = [groupBy(before, ({ name }) => name), groupBy(after, ({ name }) => name)];
@@ -121,7 +143,9 @@ async function changesOf(before: readonly Item[], after: readonly Item[]): Promi
       const ofHashes = same.length > 0 ? [...hashChanges(same, item)] : [];
       changes.push(...ofHashes);
       if (isNewHost(item.host, olds, oldHosts)) changes.push(changeOf('new-host', item, olds[0]?.host, item.host));
-      const isSameArchive = same.length > 0 && ofHashes.length === 0;
+      else if (isNewAddress(item, olds))
+        changes.push(changeOf('new-address', item, (same[0] ?? olds[0]).address, item.address));
+      const isSameArchive = same.length > 0 && ofHashes.every(({ kind }) => kind === 'hash-unknown');
       if (isSameArchive && !(item.claimsScript && same.every(({ claimsScript }) => claimsScript === false))) continue;
       const has = isSameArchive || (await item.hasInstallScript());
       if (has === undefined) changes.push(changeOf('script-unknown', item));
@@ -132,7 +156,10 @@ async function changesOf(before: readonly Item[], after: readonly Item[]): Promi
   }
   const kinds = Object.keys(CHANGES);
   const keyed = new Map(
-    changes.map((each) => [[kinds.indexOf(each.kind), each.package, each.version, each.after].join('\0'), each]),
+    changes.map((each) => [
+      [String(kinds.indexOf(each.kind)).padStart(2, '0'), each.package, each.version, each.after].join('\0'),
+      each,
+    ]),
   );
   return [...keyed].sort(([a], [b]) => byText(a, b)).map(([, change]) => change);
 }
@@ -154,7 +181,7 @@ export async function diff(
   const changes = await changesOf(before, after);
   const unknown = new Set(
     changes.flatMap(({ kind, package: name, version }) =>
-      kind === 'script-unknown' ? [labelOf({ name, version })] : [],
+      CHANGES[kind].verdict === 'INCONCLUSIVE' ? [labelOf({ name, version })] : [],
     ),
   );
   const missing = new Set(after.filter((item) => item.isFetchable && unknown.has(labelOf(item))).map(labelOf));

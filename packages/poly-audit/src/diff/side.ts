@@ -13,7 +13,6 @@ import { addressOf, hostOf } from '../locks/source.ts';
 import { LOCKFILE_NAMES } from '../project/discover.ts';
 import { openDisk, orFailure, TEXT_BYTES_MAX } from '../project/disk.ts';
 import { plainText } from '../project/documents.ts';
-
 import { readFlakeLock } from '../references/flake.ts';
 
 export interface Item {
@@ -26,11 +25,14 @@ export interface Item {
   readonly patch?: string;
   /** Undefined where the lockfile gives no address. */
   readonly host?: string;
+  readonly address?: string;
   /** Whether `npm cache add` can fetch its archive by name and version. */
   readonly isFetchable: boolean;
   /** What the lockfile says of an install script. */
   readonly claimsScript?: boolean;
   readonly neededBy: () => readonly string[];
+  /** Its archive, where one with its hash is at hand. */
+  readonly archive: () => Buffer | undefined;
   /** Undefined where neither the lockfile nor an archive at hand says. */
   readonly hasInstallScript: () => Promise<boolean | undefined>;
 }
@@ -61,6 +63,8 @@ export async function readSide(path: string, cwd: string, tarballs: string | und
       hashes: hash ? [hash] : [],
       hashedAs: 'nar',
       host: url && hostOf(url),
+      address: url,
+      archive: () => undefined,
       isFetchable: false,
       neededBy: () => [],
       hasInstallScript: async () => false,
@@ -90,6 +94,8 @@ export async function readSide(path: string, cwd: string, tarballs: string | und
         hashedAs: lock.manager === 'yarn-berry' ? `zip ${lock.cacheKey} ${patch?.hash}` : 'tarball',
         patch: patch?.hash,
         host,
+        address: addressOf(source),
+        archive: () => (hashes.length > 0 ? store.find(lockfile, pinned).archive?.bytes : undefined),
         isFetchable:
           lock.manager !== 'yarn-berry' &&
           source.kind === 'registry' &&

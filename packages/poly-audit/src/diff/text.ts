@@ -8,11 +8,13 @@ import { CHANGES, type Change, type DiffReport } from './diff.ts';
 const CHANGES_SHOWN_MAX = 40;
 const HASH_LENGTH_SHOWN = 24;
 
+const isOpen = (kind: Change['kind']): boolean => CHANGES[kind].verdict === 'INCONCLUSIVE';
+
 function rowOf({ kind, package: name, version, before, after, neededBy }: Change): string[] {
   const short = (text: string): string =>
     kind !== 'moved' && text.length > HASH_LENGTH_SHOWN ? `${text.slice(0, HASH_LENGTH_SHOWN)}…` : text;
   const how =
-    kind === 'new-host'
+    kind === 'new-host' || kind === 'new-address'
       ? (after ?? '')
       : (before ?? after) !== undefined
         ? `${short(before || 'none')} → ${short(after || 'none')}`
@@ -33,7 +35,7 @@ export function diffText({ verdict, changes, problems, missing }: DiffReport, co
       ? 'no new install script, host or hash'
       : verdict === 'FINDINGS'
         ? `${many(toReview, 'change')} to review`
-        : `${many(toReview, 'package')} may have an install script`;
+        : `${many(toReview, 'change')} could not be settled`;
   const meaning =
     problems.length > 0
       ? `${many(problems.length, 'file')} cannot be used.`
@@ -46,8 +48,8 @@ export function diffText({ verdict, changes, problems, missing }: DiffReport, co
     cappedTable(problems.map(({ path, message }) => [`${path} ${message}`])),
     ...[...groups].map(([kind, each]) => [
       `${kind}: ${CHANGES[kind].title} (${showNumber(each.length)})`,
-      ...cappedTable(each.map(rowOf), kind === 'script-unknown' ? undefined : CHANGES_SHOWN_MAX),
-      ...(kind === 'script-unknown' ? [`  fix: ${fetch}`] : []),
+      ...cappedTable(each.map(rowOf), isOpen(kind) ? undefined : CHANGES_SHOWN_MAX),
+      ...(isOpen(kind) ? [`  fix: ${fetch}`] : []),
     ]),
     [verdictLine(verdict, meaning, color)],
   );

@@ -20,7 +20,7 @@ import type { Lockfile } from '../inventory.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
 import { bundlesOf } from '../locks/manifest.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
-import { checkAgainstArchive } from '../pins/edges.ts';
+import { addedToArchive, checkAgainstArchive } from '../pins/edges.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textOrNone } from '../project/documents.ts';
 import { below } from '../project/paths.ts';
@@ -223,6 +223,9 @@ export async function checkPackage(
     const manifest = manifestIn(packed);
     const faults = identityFaults(lockfile, pinned, manifest);
     tally.findings.push(...(faults.length > 0 || isCopy ? faults : checkAgainstArchive(lockfile, pinned, manifest)));
+    // No finding, since a registry's record of a package, which the lockfile copies, may differ from its archive.
+    for (const name of faults.length > 0 || isCopy ? [] : addedToArchive(lockfile.lock, pinned, manifest))
+      tally.notes.push(`${lockfile.path} says that ${labelOf(pinned)} needs ${name}, and its archive does not.`);
     const scripts = folders.length === 0 ? scriptsIn(packed, manifest) : [];
     if (scripts.length > 0) tally.installScripts.push({ package: pinned.name, version: pinned.version, scripts });
     const versions = patchedVersions(bench, pinned, packed);

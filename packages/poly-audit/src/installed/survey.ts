@@ -24,7 +24,9 @@ export interface Survey {
 export const GENERATED = 'the package manager generates it';
 
 const MANAGERS_OWN =
-  /^\.(package-lock\.json|modules\.yaml|pnpm-workspace-state(-v\d+)?\.json|pnpm-config|yarn-integrity|yarn-state\.yml|package-map\.json)$/;
+  /^\.(package-lock\.json|modules\.yaml|pnpm-workspace-state(-v\d+)?\.json|yarn-integrity|yarn-state\.yml|package-map\.json)$/;
+const isManagersOwn = (entry: Dirent): boolean =>
+  entry.name === '.pnpm-config' || (entry.isFile() && MANAGERS_OWN.test(entry.name));
 export const PNPM_MARKER = /^\.pnpm-(shared-files|needs-build)$/;
 const TOOLS_SCRATCH = /^\.(cache|tmp|vite|vite-temp|vitest|astro|vue-global-types|DS_Store)$/;
 
@@ -76,7 +78,7 @@ export function survey(disk: Disk, owners: Iterable<string>, stores: readonly st
       } else if (name.startsWith('@') && entry.isDirectory()) {
         for (const [scoped, each] of entriesOf(path)) takePackage(scoped, each, level === 'stored');
       } else if (!name.startsWith('.')) takePackage(path, entry, level === 'stored');
-      else if (level === 'top' && MANAGERS_OWN.test(name)) tally.unverified.push({ path, reason: GENERATED });
+      else if (level === 'top' && isManagersOwn(entry)) tally.unverified.push({ path, reason: GENERATED });
       else if (level === 'top' && TOOLS_SCRATCH.test(name))
         tally.unverified.push({ path, reason: 'tools keep their caches here' });
       else if (!(stores.includes(path) && entry.isDirectory())) found.strays.push(path);

@@ -55,7 +55,10 @@ export function hashOfEntry(disk: Disk, path: string, kind: Kind): string | unde
   return kind === 'file' ? orNothing(() => `sha256:${orFailure(() => sha256OfFile(disk.absolute(path)))}`) : undefined;
 }
 
-/** One hash for the names and bytes of all that is in `folders`, the first of which holds the others. */
+const isExecutable = (disk: Disk, path: string): boolean =>
+  orNothing(() => compareFile(disk.absolute(path), Buffer.alloc(0)).executable) === true;
+
+/** One hash for the names, bytes and executable bits of all that is in `folders`, the first of which holds the others. */
 export function hashOfTree(disk: Disk, folders: readonly string[]): string {
   const lines = folders.flatMap((folder) =>
     [...entriesBelow(disk, folder)].map(([path, kind]) =>
@@ -63,6 +66,7 @@ export function hashOfTree(disk: Disk, folders: readonly string[]): string {
         below(folder, path).slice(folders[0].length),
         kind,
         hashOfEntry(disk, below(folder, path), kind),
+        ...(kind === 'file' && isExecutable(disk, below(folder, path)) ? ['executable'] : []),
       ]),
     ),
   );

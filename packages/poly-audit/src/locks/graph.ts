@@ -1,21 +1,24 @@
 import { type Edge, type Lock, labelOf, type Pinned } from './model.ts';
 
-/** Each package that the projects need through these edges, with the dependent through which it is nearest. */
-export function reach(lock: Lock, follows: (edge: Edge) => boolean = () => true): Map<Pinned, Pinned | undefined> {
-  const parents = new Map<Pinned, Pinned | undefined>(
-    [...lock.projects.values()].map((project) => [project, undefined]),
-  );
+type Parents = Map<Pinned, Pinned | undefined>;
+
+/** Each package that `tops` need through these edges, with the dependent through which it is nearest. */
+export function reachFrom(tops: Iterable<Pinned>, follows: (edge: Edge) => boolean = () => true): Parents {
+  const parents: Parents = new Map([...tops].map((top) => [top, undefined]));
   for (const from of parents.keys()) {
     for (const edge of from.edges) if (edge.to && !parents.has(edge.to) && follows(edge)) parents.set(edge.to, from);
   }
   return parents;
 }
 
+export const reach = (lock: Lock, follows?: (edge: Edge) => boolean): Parents =>
+  reachFrom(lock.projects.values(), follows);
+
 const CHAIN_LENGTH_MAX = 64;
 
 /** Gives the shortest chain of dependents, from a project to the one that asks for the package. */
 export function chainsIn(lock: Lock): (pinned: Pinned) => string[] {
-  let parents: Map<Pinned, Pinned | undefined> | undefined;
+  let parents: Parents | undefined;
   return (pinned) => {
     parents ??= reach(lock);
     const chain: string[] = [];

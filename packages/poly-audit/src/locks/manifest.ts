@@ -35,14 +35,16 @@ export function selectedName(selector: string): string {
 }
 
 /** The names in npm's `overrides`, at any depth, and in Yarn's `resolutions`. */
-export function overriddenIn(manifest: Fields = {}): Set<string> {
-  const names = new Set<string>();
+export function forcedNames(manifest: Fields = {}): string[] {
+  const names: string[] = [];
   const pending = [manifest.overrides, manifest.resolutions];
   for (const level of pending) {
     for (const [selector, value] of Object.entries(fieldsOrNone(level))) {
-      names.add(selectedName(selector));
+      names.push(selectedName(selector));
       pending.push(value);
     }
   }
   return names;
 }
+
+export const overriddenIn = (manifest?: Fields): Set<string> => new Set(forcedNames(manifest));

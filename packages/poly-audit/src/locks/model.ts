@@ -50,6 +50,10 @@ export interface Lock {
   readonly rootless?: boolean;
   /** npm's lockfile says where each package goes. */
   readonly places?: ReadonlyMap<string, Pinned>;
+  /** npm's version 2 repeats its entries for npm 6, which reads only those. */
+  readonly repeated?: readonly Pinned[];
+  /** The packages that pin pnpm itself and its plugins, which no project asks for. */
+  readonly tools?: ReadonlySet<Pinned>;
   /** Yarn Berry's hashes are comparable only under one of these. */
   readonly cacheKey?: string;
   /** What pnpm copied from the project's settings: overrides, and the ranges of its catalogs. */
@@ -64,6 +68,8 @@ export interface LockContext {
   readonly folder: string;
   /** Empty for a lockfile that is read alone. */
   readonly manifests: Manifests;
+  /** Whether a .pnpmfile.cjs lies beside it, which pnpm's version 6 does not record. */
+  readonly hasPnpmfile?: boolean;
 }
 
 export const labelOf = ({ name, version }: { name: string; version: string }): string =>

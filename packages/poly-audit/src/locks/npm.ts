@@ -3,9 +3,9 @@ import { Failure } from '@poly-lang/core';
 import { type Fields, fieldsAt, fieldsOrNone, isFields } from '@poly-lang/pins/files';
 import { isInstalledPath, licenseOf, lookupPaths, splitSpec } from '@poly-lang/pins/npm';
 import { textOrNone, textsIn } from '../project/documents.ts';
-import { below, nameOf, resolveIn } from '../project/paths.ts';
+import { andAbove, below, nameOf, resolveIn } from '../project/paths.ts';
 import { hashesIn } from './hashes.ts';
-import { asksOf, overriddenIn, projectAt } from './manifest.ts';
+import { asksOf, bundlesOf, overriddenIn, projectAt } from './manifest.ts';
 import type { Lock, LockContext, Pinned } from './model.ts';
 import { registryOr, sourceOf } from './source.ts';
 
@@ -46,16 +46,22 @@ function entriesOf(fields: Fields, version: number, { folder, manifests }: LockC
   return new Map([['', {}], ...listed]);
 }
 
-function pinnedAt(path: string, entry: Fields, folder: string, version: number): Pinned {
+function pinnedAt(path: string, entries: Entries, folder: string, version: number): Pinned {
+  const entry = entries.get(path) ?? {};
   const hashes = hashesIn(entry.integrity);
   const resolved = textOrNone(entry.resolved);
   const source = registryOr(resolved === undefined ? undefined : sourceOf(resolved, folder));
   // What the project itself bundles is marked too, and is fetched like any other package.
-  const isBundled = entry.inBundle === true && hashes.length === 0 && /node_modules\/.*\/node_modules\//.test(path);
+  const isMarked = entry.inBundle === true && hashes.length === 0 && /node_modules\/.*\/node_modules\//.test(path);
+  // npm goes by the host's list and not by the mark, so with no such list it fetches from the address.
+  const isHost = (above: string): boolean => isInstalledPath(above) && !!bundlesOf(entries.get(above) ?? {});
+  const isBundled = isMarked && (resolved === undefined || version === 1 || andAbove(path).slice(1).some(isHost));
+  // npm reads `resolved` as it reads a dependency, so an alias there decides what is fetched.
+  const alias = resolved?.startsWith('npm:') ? splitSpec(resolved.slice('npm:'.length)) : undefined;
   return {
     key: path,
-    name: textOrNone(entry.name) ?? path.replace(/^(.*\/)?node_modules\//s, ''),
-    version: textOrNone(entry.version) ?? '',
+    name: alias?.name ?? textOrNone(entry.name) ?? path.replace(/^(.*\/)?node_modules\//s, ''),
+    version: alias?.version || (textOrNone(entry.version) ?? ''),
     source: isBundled ? { kind: 'bundled' } : source,
     hashes,
     edges: [],
@@ -64,10 +70,20 @@ function pinnedAt(path: string, entry: Fields, folder: string, version: number):
   };
 }
 
+function repeatedIn(fields: Fields, folder: string): Pinned[] {
+  const entries: Entries = new Map();
+  flatten(fields.dependencies, '', entries, 0);
+  return [...entries].flatMap(([path, { link }]) =>
+    link || !isInstalledPath(path) ? [] : pinnedAt(path, entries, folder, 1),
+  );
+}
+
 export function readNpmLock(fields: Fields, context: LockContext): Lock {
   const { folder, manifests } = context;
-  // A shrinkwrap from before npm 5 has no number.
-  const version = fields.lockfileVersion ?? (isFields(fields.dependencies) ? 1 : undefined);
+  // A shrinkwrap from before npm 5 has no number, and neither has a package.json.
+  const version =
+    fields.lockfileVersion ??
+    (isFields(fields.dependencies) && Object.values(fields.dependencies).every(isFields) ? 1 : undefined);
   if (version === undefined) throw new Failure('it has no `lockfileVersion`, as a lockfile of npm has');
   if (version !== 1 && version !== 2 && version !== 3) {
     throw new Failure(`it has the unknown lockfile version ${JSON.stringify(version)}; Poly reads npm's 1, 2 and 3`);
@@ -80,7 +96,7 @@ export function readNpmLock(fields: Fields, context: LockContext): Lock {
     if (entry.link) continue;
     const place = resolveIn(folder, path);
     const named = { name: nameOf(path) || undefined, ...entry };
-    const pinned = isInstalledPath(path) ? pinnedAt(path, entry, folder, version) : projectAt(place, path, named);
+    const pinned = isInstalledPath(path) ? pinnedAt(path, entries, folder, version) : projectAt(place, path, named);
     byPath.set(path, pinned);
     if (path === '' || (manifests.has(place) && version > 1)) projects.set(place, pinned);
     else packages.push(pinned);
@@ -114,6 +130,7 @@ export function readNpmLock(fields: Fields, context: LockContext): Lock {
     packages,
     overridden: overriddenIn(manifests.get(folder)),
     rootless: version === 1,
+    repeated: version === 2 ? repeatedIn(fields, folder) : undefined,
     places: new Map(places.map(([path, pinned]) => [resolveIn(folder, path), pinned])),
   };
 }

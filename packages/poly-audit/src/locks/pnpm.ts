@@ -4,6 +4,7 @@ import { type Fields, fieldsAt, fieldsOrNone, isFields } from '@poly-lang/pins/f
 import { splitSpec } from '@poly-lang/pins/npm';
 import { textEntries, textOrNone } from '../project/documents.ts';
 import { resolveIn } from '../project/paths.ts';
+import { reach } from './graph.ts';
 import { hashesIn } from './hashes.ts';
 import { projectAt, selectedName } from './manifest.ts';
 import { type Edge, type Lock, type LockContext, linkedFolder, type Pinned } from './model.ts';
@@ -115,6 +116,18 @@ function readDocument(document: Fields, { folder, manifests }: LockContext): Pic
   return { projects, packages: [...byKey.values(), ...links.values()] };
 }
 
+/** Version 6 ends an entry with `dev`, unless the package is needed both ways. Nothing else shows a lost last line. */
+function refuseLostEnd(document: Fields, lock: Lock): void {
+  const entries = Object.values(fieldsOrNone(document.packages)).map(fieldsOrNone);
+  const last = lock.packages[entries.length - 1];
+  const isMarked = (entry: Fields = {}): boolean => 'dev' in entry;
+  if (isMarked(entries.at(-1)) || !entries.some(isMarked)) return;
+  const tops = new Set([...lock.projects.values()].flatMap(({ edges }) => edges));
+  const isNeeded = (forDevelopment: boolean): boolean =>
+    reach(lock, (edge) => !tops.has(edge) || (edge.kind === 'dev') === forDevelopment).has(last);
+  if (isNeeded(true) !== isNeeded(false)) throw cutShort(`the entry of ${last.key} is incomplete`);
+}
+
 export function readPnpmLock(documents: readonly unknown[], context: LockContext): Lock {
   const all = documents.map((document) => fieldsAt(document, 'its top level'));
   const own = all.at(-1) ?? {};
@@ -127,12 +140,16 @@ export function readPnpmLock(documents: readonly unknown[], context: LockContext
   // An earlier document pins pnpm itself and its plugins.
   const tools = all.slice(0, -1).flatMap((document) => readDocument(document, context).packages);
   const overrides = fieldsOrNone(own.overrides);
-  return {
+  const hasHooks = version.startsWith('6') ? context.hasPnpmfile === true : 'pnpmfileChecksum' in own;
+  const lock: Lock = {
     manager: 'pnpm',
     format: `pnpm lockfile ${parseInt(version, 10)}`,
     projects,
     packages: [...packages, ...tools],
+    tools: new Set(tools),
     overridden: new Set(Object.keys(overrides).map(selectedName)),
-    copied: { overrides, catalogs: fieldsOrNone(own.catalogs), hasHooks: 'pnpmfileChecksum' in own },
+    copied: { overrides, catalogs: fieldsOrNone(own.catalogs), hasHooks },
   };
+  if (version.startsWith('6')) refuseLostEnd(own, lock);
+  return lock;
 }

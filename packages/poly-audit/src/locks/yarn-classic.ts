@@ -39,6 +39,9 @@ function pinnedOf(patterns: readonly string[], entry: Fields, folder: string): P
   if (typeof integrity === 'string' && /^sha\d+-/.test(integrity) && hashesIn(integrity).length === 0) {
     throw new Failure(`it is cut short or was edited: the hash of ${imported} is incomplete`);
   }
+  if (['dependencies', 'optionalDependencies'].some((list) => list in entry && textEntries(entry[list]).length === 0)) {
+    throw new Failure(`it is cut short or was edited: ${imported} has an empty list`);
+  }
   const found = typeof resolved === 'string' ? sourceOf(resolved, folder) : asked;
   const source: Source = found?.kind === 'url' && !asked ? { kind: 'registry', url: found.url } : registryOr(found);
   const sha1 = source.kind === 'git' ? undefined : /#([0-9a-f]{40})$/.exec(textOrNone(resolved) ?? '')?.[1];
@@ -84,9 +87,10 @@ export function readClassicLock(text: string, { folder, manifests }: LockContext
   for (const { pinned, fields } of entries) {
     for (const ask of asksOf(fields)) {
       const to = targetOf(ask, pinned.source.kind === 'copy' ? pinned.source.path : folder);
-      // Read alone, a lockfile cannot tell a workspace from an entry that is gone; only the end of the file can be cut.
-      const mayBeWorkspace = manifests.size === 0 && ask.name <= (entries.at(-1)?.pinned.name ?? '');
-      if (!to && ask.kind === 'prod' && !mayBeWorkspace && !overridden.has(ask.name)) {
+      // An entry that is not there may be optional or, for a lockfile read alone, a workspace. Only the end can be cut.
+      const isPastEnd = ask.name > splitSpec(entries.at(-1)?.pinned.key ?? '').name;
+      const isNeeded = isPastEnd ? ask.kind !== 'peer' : ask.kind === 'prod' && manifests.size > 0;
+      if (!to && isNeeded && !overridden.has(ask.name)) {
         throw new Failure(`it is cut short or was edited: it has no entry for ${ask.name}, which ${pinned.name} needs`);
       }
       pinned.edges.push({ ...ask, to, loose: overridden.has(ask.name) });

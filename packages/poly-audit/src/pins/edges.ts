@@ -4,10 +4,11 @@ import { type PackageId, satisfies, wantedBy } from '@poly-lang/pins/npm';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { everyPinned, groupBy } from '../locks/graph.ts';
-import { asksOf, bundlesOf } from '../locks/manifest.ts';
-import { type Edge, labelOf, type Pinned } from '../locks/model.ts';
-import { addressOf, hostOf, isCommit, sourceOf } from '../locks/source.ts';
+import { asksOf, bundlesOf, everyAskOf } from '../locks/manifest.ts';
+import { type Edge, type Lock, labelOf, type Pinned } from '../locks/model.ts';
+import { addressOf, hostOf, isCommit, type Source, sourceOf } from '../locks/source.ts';
 import { textsIn } from '../project/documents.ts';
+import { nameOf } from '../project/paths.ts';
 
 /** Yarn Berry writes its default protocol before a range. */
 export const plainSpec = (spec: string): string => spec.trim().replace(/^npm:(?!@|[^@\s]+@)/, '');
@@ -21,8 +22,11 @@ function askedOfRegistry({ name, spec }: Edge): PackageId | undefined {
 }
 
 /** What stands in the place of the registry's package of that name, if something does. */
-function substituteFor(name: string, to: Pinned): string | undefined {
+function substituteFor(lock: Lock, name: string, to: Pinned): string | undefined {
   const { source } = to;
+  // Only npm's later lockfiles tell every workspace, which may meet a range, from any other folder.
+  if (source.kind === 'link' && lock.manager === 'npm' && !lock.rootless && !lock.projects.has(source.path))
+    return `a link to ${source.path}`;
   if (source.kind === 'link' || source.kind === 'bundled') return undefined;
   if (to.name !== name) return labelOf(to);
   if (source.kind === 'registry' || (source.kind === 'url' && source.url.includes(name.replace(/^@.*\//, ''))))
@@ -41,9 +45,20 @@ const repositoryIn = (url: string): string =>
     .join('/')
     .toLowerCase();
 
+/** The file's name alone, since a mirror may stand for the host and a path is written from more than one folder. */
+function archiveNameOf(source: Source | undefined): string | undefined {
+  if (source?.kind === 'tarball') return nameOf(source.path);
+  const url = source?.kind === 'url' || source?.kind === 'registry' ? source.url : undefined;
+  return url && URL.canParse(url) ? nameOf(new URL(url).pathname.replace(/%2f/gi, '/')) : undefined;
+}
+
 /** How the entry differs from the address that an edge asks for. */
-function strayedFrom({ spec, to }: Edge): string | undefined {
+function strayedFrom({ manager }: Lock, { spec, to }: Edge): string | undefined {
   const asked = spec === undefined ? undefined : sourceOf(spec, '');
+  const [wanted, given] = [asked, to?.source].map(archiveNameOf);
+  // pnpm writes down where a redirect led.
+  if (wanted && given && wanted !== given && !(manager === 'pnpm' && asked?.kind === 'url'))
+    return `the archive ${given}`;
   if (asked?.kind !== 'git' || to?.source.kind !== 'git') return undefined;
   const { url, ref } = to.source;
   if (repositoryIn(url) !== repositoryIn(asked.url)) return `the repository ${repositoryIn(url)}`;
@@ -87,7 +102,7 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
     // One dependent may ask for a fork by its address or an alias, and npm then gives it to the others too.
     const substitutes = incoming.map(({ edge }) => {
       const wanted = wantOf(edge);
-      return wanted ? substituteFor(wanted.name, to) : strayedFrom(edge);
+      return wanted ? substituteFor(lock, wanted.name, to) : strayedFrom(lock, edge);
     });
     const [substitute] = substitutes;
     if (substitute !== undefined && substitutes.every(Boolean)) {
@@ -134,8 +149,14 @@ export function checkAgainstArchive({ lock, atEntry }: Lockfile, pinned: Pinned,
     // Where the lockfile repeats what is asked for, checkEdges has judged it.
     if (!edge.to || edge.loose || plainSpec(edge.spec ?? '\0') === plainSpec(ask.spec)) return [];
     const wanted = askedOfRegistry(ask);
-    const other = wanted && substituteFor(wanted.name, edge.to);
-    if (!other) return [];
+    if (!wanted) return [];
+    const other = substituteFor(lock, wanted.name, edge.to);
+    if (!other) {
+      const { source, version } = edge.to;
+      if (source.kind !== 'registry' || version === '' || satisfies(version, wanted.version)) return [];
+      const message = `needs ${labelOf(wanted)} by its archive, and is given ${version}`;
+      return [{ ...atEntry(pinned), code: 'lock-out-of-step', detail: name, message }];
+    }
     return [
       {
         ...atEntry(pinned),
@@ -145,4 +166,11 @@ export function checkAgainstArchive({ lock, atEntry }: Lockfile, pinned: Pinned,
       },
     ];
   });
+}
+
+/** The dependencies that an entry has and its archive does not ask for. pnpm and Yarn Berry add such ones themselves. */
+export function addedToArchive({ manager }: Lock, { edges }: Pinned, manifest: Fields): string[] {
+  if (manager !== 'npm' && manager !== 'yarn-classic') return [];
+  const asked = new Set(everyAskOf(manifest).flatMap(({ name, kind }) => (kind === 'dev' ? [] : name)));
+  return edges.flatMap(({ name, to }) => (to && to.source.kind !== 'bundled' && !asked.has(name) ? name : []));
 }

@@ -3,7 +3,7 @@ import { packageInAddress, plainVersion, splitSpec } from '@poly-lang/pins/npm';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { isWeak } from '../locks/hashes.ts';
-import { labelOf, type Pinned } from '../locks/model.ts';
+import { labelOf, type Manager, type Pinned } from '../locks/model.ts';
 import { addressOf, hostOf, isCommit } from '../locks/source.ts';
 import type { Config } from '../policy/config.ts';
 import { isDefaultRegistry, type Settings } from '../project/settings.ts';
@@ -21,7 +21,7 @@ export function isRegistryFor(name: string, host: string, { registries }: Settin
   return own.length === 0 || own.some((each) => isDefaultRegistry(each.host));
 }
 
-function* hashFaults({ source, hashes, conditional }: Pinned): Generator<Fault> {
+function* hashFaults({ source, hashes, conditional }: Pinned, manager: Manager): Generator<Fault> {
   if (source.kind === 'git' && !isCommit(source.ref)) {
     yield {
       code: 'ref-movable',
@@ -32,7 +32,7 @@ function* hashFaults({ source, hashes, conditional }: Pinned): Generator<Fault> 
   if (source.kind !== 'registry' && source.kind !== 'url' && source.kind !== 'tarball') return;
   // Yarn Berry writes no hash for a platform's package, and Yarn classic only a SHA-1 for the project's own tarball.
   if (hashes.length === 0 && !conditional) yield { code: 'hash-missing', message: 'has no well-formed hash' };
-  if (hashes.length > 0 && isWeak(hashes[0]) && source.kind !== 'tarball') {
+  if (hashes.length > 0 && isWeak(hashes[0]) && !(source.kind === 'tarball' && manager === 'yarn-classic')) {
     yield { code: 'hash-weak', message: `is pinned only by ${hashes[0].algorithm.toUpperCase()}` };
   }
 }
@@ -76,11 +76,29 @@ function* resolvedFaults(pinned: Pinned): Generator<Fault> {
   if (other !== undefined) yield { code: 'resolved-mismatch', detail: other, message: `is resolved to ${other}` };
 }
 
-export function checkEntries({ lock, settings, atEntry }: Lockfile, config: Config): Finding[] {
-  return lock.packages.flatMap((pinned) =>
-    [...hashFaults(pinned), ...addressFaults(pinned, settings, config), ...resolvedFaults(pinned)].map((fault) => ({
-      ...atEntry(pinned),
-      ...fault,
-    })),
+function* repeatFaults(pinned: Pinned, repeat: Pinned): Generator<Fault> {
+  const isOtherVersion = pinned.version !== '' && repeat.version !== '' && pinned.version !== repeat.version;
+  const isOtherHash = repeat.hashes.some(
+    ({ algorithm, hex }) =>
+      pinned.hashes.some((each) => each.algorithm === algorithm) && !pinned.hashes.some((each) => each.hex === hex),
   );
+  if (!isOtherVersion && !isOtherHash) return;
+  const message = `has another ${isOtherVersion ? 'version' : 'hash'} under \`dependencies\`, which npm 6 reads`;
+  yield { code: 'lock-out-of-step', detail: 'dependencies', message };
+}
+
+export function checkEntries({ lock, settings, atEntry }: Lockfile, config: Config): Finding[] {
+  const repeats = new Map(lock.repeated?.map((each) => [each.key, each]));
+  const ofAddress = (pinned: Pinned): Fault[] => [
+    ...addressFaults(pinned, settings, config),
+    ...resolvedFaults(pinned),
+  ];
+  return lock.packages.flatMap((pinned) => {
+    const faults = [...hashFaults(pinned, lock.manager), ...ofAddress(pinned)];
+    if (lock.manager === 'npm' && pinned.source.kind === 'registry' && pinned.version === '' && faults.length === 0)
+      faults.push({ code: 'lock-out-of-step', message: 'has no version, so it cannot be held to what is asked for' });
+    const repeat = repeats.get(pinned.key);
+    if (repeat && faults.length === 0) faults.push(...repeatFaults(pinned, repeat), ...ofAddress(repeat));
+    return faults.map((fault) => ({ ...atEntry(pinned), ...fault }));
+  });
 }

@@ -1,10 +1,11 @@
 // Whether the lockfile says of each project what its package.json does.
 import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
+import { PACKAGE_NAME, satisfies, wantedBy } from '@poly-lang/pins/npm';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { groupBy, reach } from '../locks/graph.ts';
-import { everyAskOf } from '../locks/manifest.ts';
-import type { Lock, Pinned } from '../locks/model.ts';
+import { groupBy, reach, reachFrom } from '../locks/graph.ts';
+import { everyAskOf, forcedNames } from '../locks/manifest.ts';
+import { type Lock, labelOf, type Pinned } from '../locks/model.ts';
 import { sourceOf } from '../locks/source.ts';
 import type { Disk } from '../project/disk.ts';
 import { textEntries, textOrNone } from '../project/documents.ts';
@@ -74,6 +75,34 @@ function* settingDifferences(disk: Disk, { folder, lock, manifests }: Lockfile):
   }
 }
 
+/** npm and Yarn do not copy what the project forces, so the versions themselves are held to it. */
+function* forcedDifferences({ path, folder, lock, manifests }: Lockfile): Generator<Difference> {
+  if (lock.manager === 'pnpm' || (lock.manager === 'npm' && lock.rootless)) return;
+  const forced = textEntries(manifests.get(folder)?.[lock.manager === 'npm' ? 'overrides' : 'resolutions']);
+  if (forced.length === 0) return;
+  // Yarn classic leaves the project's own dependencies as they are, and nobody can force what is bundled.
+  const edges = lock.packages.flatMap((from) => (from.source.kind === 'registry' ? from.edges : []));
+  const byName = groupBy(
+    edges.filter(({ kind, to }) => kind !== 'peer' && to?.source.kind === 'registry'),
+    ({ name }) => name,
+  );
+  for (const [selector, spec] of forced) {
+    const name = selector.replace(/^\*\*\//, '');
+    if (!PACKAGE_NAME.test(name)) continue;
+    const wanted = wantedBy({ name, spec: plainSpec(spec), need: 'required' });
+    const given = (byName.get(name) ?? []).flatMap(({ to }) => to ?? []);
+    // A narrower selector may overrule this one for some dependents.
+    const isMet = given.some((each) => each.name === wanted.name && satisfies(each.version, wanted.version));
+    if (
+      wanted.onRegistry &&
+      given.length > 0 &&
+      !isMet &&
+      forcedNames(manifests.get(folder)).filter((each) => each === name).length === 1
+    )
+      yield [name, spec, `is forced, and ${nameOf(path)} pins ${labelOf(given[0])}`];
+  }
+}
+
 export function checkManifests(disk: Disk, lockfile: Lockfile): Finding[] {
   const { path, lock, manifests, atEntry } = lockfile;
   const code = 'lock-out-of-step';
@@ -101,15 +130,21 @@ export function checkManifests(disk: Disk, lockfile: Lockfile): Finding[] {
   }
   add(path, settingDifferences(disk, lockfile), []);
 
-  // Yarn Berry and pnpm may add dependencies that their lockfiles do not show.
-  const showsAll = lock.manager === 'npm' || lock.manager === 'yarn-classic';
-  if (showsAll && manifests.has(lockfile.folder)) {
+  add(below(lockfile.folder, 'package.json'), forcedDifferences(lockfile), []);
+
+  // Yarn Berry may add dependencies that its lockfile does not show.
+  if (lock.manager !== 'yarn-berry' && manifests.has(lockfile.folder)) {
     const needed = reach(lock);
-    const unneeded = lock.packages.filter((pinned) => !needed.has(pinned) && pinned.source.kind !== 'bundled');
+    const unneeded = lock.packages.filter(
+      (pinned) => !needed.has(pinned) && pinned.source.kind !== 'bundled' && !lock.tools?.has(pinned),
+    );
     const reported = new Set(findings.map((finding) => finding.package));
     const belowOthers = new Set(unneeded.flatMap((from) => from.edges.flatMap(({ to }) => (to === from ? [] : to))));
-    for (const pinned of unneeded) {
-      if (belowOthers.has(pinned) || reported.has(pinned.name) || pinned.source.kind === 'link') continue;
+    const tops = unneeded.filter((pinned) => !belowOthers.has(pinned));
+    // Packages that ask for each other in a ring have no top.
+    const explained = reachFrom(tops);
+    for (const pinned of [...tops, ...unneeded.filter((each) => !explained.has(each))]) {
+      if (reported.has(pinned.name) || pinned.source.kind === 'link') continue;
       findings.push({ ...atEntry(pinned), code, message: 'is pinned, and nothing asks for it' });
     }
   }

@@ -13,13 +13,17 @@ function mayUseTags({ kind, name }: Reference, { tagOwners }: Config): boolean {
 }
 
 function* faultsOf(reference: Reference, config: Config): Generator<Fault> {
-  const { kind, state, hash, url } = reference;
+  const { kind, state, hash, url, inPlaceOf } = reference;
   const fixed = kind === 'image' ? 'a digest' : 'a full commit';
   if (state === 'variable') yield { code: 'ref-unknown', message: 'depends on a variable with no default' };
   else if (state === 'unhashed')
     yield { code: 'hash-missing', message: 'has no narHash', fix: 'Run `nix flake lock`.' };
   else if (state === 'branch' || (state === 'tag' && !mayUseTags(reference, config))) {
     yield { code: 'ref-movable', message: `is not pinned to ${fixed}` };
+  }
+  if (inPlaceOf !== undefined) {
+    const fix = 'Find the commit that did this, then have Nix lock the input again.';
+    yield { code: 'resolved-mismatch', detail: inPlaceOf, message: `is locked where ${inPlaceOf} is asked for`, fix };
   }
   if (hash && isWeak(hash)) yield { code: 'hash-weak', message: `is pinned only by ${hash.algorithm.toUpperCase()}` };
   if (url && isUnencrypted(url)) {

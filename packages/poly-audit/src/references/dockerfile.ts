@@ -1,4 +1,4 @@
-// The images that a Dockerfile starts from or copies from.
+// The images that a Dockerfile starts from, copies from or mounts.
 import { Failure } from '@poly-lang/core';
 import { imageReference, type Reference } from './reference.ts';
 
@@ -68,10 +68,13 @@ export function readDockerfile(text: string): Reference[] {
       if (!stages.has(image.toLowerCase())) images.push({ image, line });
       if (stage) stages.add(stage.toLowerCase());
       hasStarted = true;
-    } else if (keyword === 'COPY') {
-      const image = expand(words.find((word) => word.startsWith('--from='))?.slice('--from='.length) ?? '', values);
-      // A bare word is a stage, or a context that the build is given.
-      if (/[:/]/.test(image)) copied.push({ image, line });
+    } else if (keyword === 'COPY' || keyword === 'RUN') {
+      for (const word of words) {
+        if (!word.startsWith('--')) break;
+        const image = expand(/^--(?:mount=(?:.*,)?)?from=([^,]*)/.exec(unquoted(word))?.[1] ?? '', values);
+        // A bare word is a stage, or a context that the build is given.
+        if (/[:/]/.test(image)) copied.push({ image, line });
+      }
     }
   }
   return [...images, ...copied].map(({ image, line }) => imageReference(image, line));

@@ -9,6 +9,8 @@ export interface Reference {
   readonly hash?: Hash;
   readonly url?: string;
   readonly line?: number;
+  /** What was asked for, where the pin is of something else. */
+  readonly inPlaceOf?: string;
   /** `tag` is one that looks like a release's; `variable` is filled in only when the file is used. */
   readonly state: 'pinned' | 'tag' | 'branch' | 'unhashed' | 'variable';
 }

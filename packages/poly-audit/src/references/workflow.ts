@@ -6,11 +6,13 @@ import { textOrNone } from '../project/documents.ts';
 import { yamlDocuments } from '../project/yaml.ts';
 import { imageReference, type Reference } from './reference.ts';
 
-const stepsOf = ({ steps }: Fields): Fields[] => (Array.isArray(steps) ? steps.map(fieldsOrNone) : []);
+const stepsOf = ({ steps }: Fields): Fields[] => [steps].flat().map(fieldsOrNone);
 
 function usesIn(document: unknown): string[] {
   const { jobs, runs } = fieldsOrNone(document);
-  const users = [...Object.values(fieldsOrNone(jobs)), runs].map(fieldsOrNone).flatMap((job) => [job, ...stepsOf(job)]);
+  const users = [...Object.values(fieldsOrNone(jobs)), runs, document]
+    .map(fieldsOrNone)
+    .flatMap((job) => [job, ...stepsOf(job)]);
   const image = textOrNone(fieldsOrNone(runs).image);
   return [
     ...users.flatMap(({ uses }) => textOrNone(uses)?.trim() ?? []),
