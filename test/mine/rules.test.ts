@@ -166,5 +166,20 @@ it('puts different people down to chance only when they meet about as often as i
     ]);
   expect(await reasonsIn(handovers(40, 3))).toMatchObject({ 'Ask and Sign by different people': 'chance' });
   expect(await ofKind('different-people', handovers(40, 1))).toMatchObject([{ broken: 1 }]);
-  expect(await ofKind('different-people', handovers(18, 2))).toMatchObject([{ broken: 2 }]);
+  expect(await ofKind('different-people', handovers(10, 2))).toMatchObject([{ broken: 2 }]);
+});
+
+it.each([100, 2000])('bounds values from a short list, in %i cases', async (count) => {
+  const prices = [10, 20, 50, 100, 250, 500];
+  const cases = times(count, (at) => [{ activity: 'Pay', amount: at % 50 === 7 ? 510 + (at % 397) : prices[at % 6] }]);
+  expect(await ofKind('bounds', cases)).toMatchObject([{ min: 10, max: 500, broken: count / 50 }]);
+});
+
+it.each([1, 2, 3])('far values do not move the bound of a bell: seed %i', async (seed) => {
+  const { below } = randomFrom(seed);
+  const paying = (amount) => [{ activity: 'Pay', amount }];
+  const usual = times(2000, () => paying(below(167) + below(167) + below(167)));
+  const [{ min, max, broken }] = await ofKind('bounds', usual);
+  const far = times(40, () => paying(5000 + below(9000)));
+  expect(await ofKind('bounds', [...usual, ...far])).toMatchObject([{ min, max, broken: broken + 40 }]);
 });

@@ -8,6 +8,7 @@ const USUAL_THINNING_MAX = 5;
 const LOG_LIKELIHOOD_MIN = 10;
 const OUTLIERS_SHARE_MAX = 0.1;
 const GAP = { compared: 20, timesUsual: 20, outliersMin: 8 } as const;
+const PILE = { timesOutliers: 6, compared: 2, growthMax: 2, distanceMin: 4 } as const;
 const WINDOW = { min: 20, max: 400 } as const;
 
 /** Distinct values from one end inwards, each as its distance from that end and the count of values before it. */
@@ -76,6 +77,18 @@ function isPastGap({ values, before }: Tail, from: number, cut: number): boolean
   );
 }
 
+/** Values from a short list, such as prices, stand in even piles, and exceptions to them do not. */
+function isPastPiles({ values, before }: Tail, cut: number): boolean {
+  // The few highest and lowest of a small count are only its tail.
+  if (Math.abs(values[0] - values[cut]) < PILE.distanceMin) return false;
+  const countAt = (at: number): number => before[at + 1] - before[at];
+  const piles = Array.from({ length: PILE.compared + 1 }, (_, at) => countAt(cut + at));
+  const lowest = Math.min(...piles);
+  if (!(Math.max(...piles) <= PILE.growthMax * piles[0])) return false;
+  for (let at = cut - 1; at >= 0; at--) if (PILE.timesOutliers * countAt(at) > lowest) return false;
+  return true;
+}
+
 function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
   const outliersMax = OUTLIERS_SHARE_MAX * sorted.length;
   const tail = tailOf(sorted, fromTop, outliersMax + 4 * WINDOW.max);
@@ -90,17 +103,28 @@ function edgeOf(sorted: Float64Array, fromTop: boolean, cases: number): number {
     }
     return best;
   };
-  for (let from = 0; ; ) {
+  const deepest = (from: number, isEdge: (from: number, cut: number) => boolean): number => {
+    let edge = from;
+    for (let cut = from + 1; mayCut(cut); cut++) if (isEdge(edge, cut)) edge = cut;
+    return edge;
+  };
+  const thinnedFrom = (from: number): number => {
     const rough = bestCut(from, (cut) => windowAround(tail, from, cut));
-    if (rough === from) {
-      for (let cut = from + 1; mayCut(cut); cut++) if (isPastGap(tail, from, cut)) from = cut;
-      return tail.values[from];
-    }
+    if (rough === from) return deepest(from, (edge, cut) => isPastGap(tail, edge, cut) || isPastPiles(tail, cut));
     // A deeper cut has a larger window, which flatters it. Within one window the comparison is fair.
     const window = windowAround(tail, from, rough);
     const exact = bestCut(window[0], () => window);
-    from = exact > window[0] ? exact : rough;
-  }
+    return thinnedFrom(exact > window[0] ? exact : rough);
+  };
+  const { values } = tail;
+  const edge = thinnedFrom(0);
+  // Very far values make the thin end of the rest look like more of them, so that end is judged again without them.
+  const median = sorted[sorted.length >> 1];
+  const far = deepest(
+    0,
+    (_, cut) => cut < edge && Math.abs(values[cut - 1] - values[cut]) > 2 * Math.abs(values[cut] - median),
+  );
+  return values[far > 0 ? thinnedFrom(far) : edge];
 }
 
 /** One activity's values of a field, in the order of the cases. */

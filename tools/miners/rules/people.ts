@@ -5,8 +5,6 @@ import { evidenceOf, isBelowChance, isTooCommonForSlips } from './evidence.ts';
 
 /** Chance explains no meeting where it would give less than one. Below `sure`, only a lack of any difference counts. */
 const EXPECTED = { min: 1, sure: 5 } as const;
-/** So small a share of the meetings that chance gives is a rule, even in a short log. */
-const CLEARLY_FEWER = 1 / 3;
 /** Teams that share less than this of their work are different teams. */
 const OVERLAP_MIN = 0.25;
 /** In a long log the least difference is beyond chance, so it must also be this large. */
@@ -73,7 +71,7 @@ function countHandovers(log: CompactLog): Handovers {
 /** Far more meetings than chance gives, and still few, are the slips of a rule in a very large team. */
 function isLikeChance(meetings: number, expected: number): boolean {
   const differs = (less: number, more: number): boolean => isBelowChance(less, more) && less < DIFFERENCE_MAX * more;
-  const fewest = (expected < EXPECTED.sure ? DIFFERENCE_MAX : CLEARLY_FEWER) * expected;
+  const fewest = expected < EXPECTED.sure ? DIFFERENCE_MAX * expected : 1;
   return (
     expected >= EXPECTED.min && meetings >= fewest && !differs(meetings, expected) && !differs(2 * expected, meetings)
   );
