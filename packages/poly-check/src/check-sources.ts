@@ -13,6 +13,7 @@ import {
 } from '@poly-lang/core';
 import { analyze, readModule, type Surroundings } from '@poly-lang/lang';
 import { checkMachine } from './check-machine.ts';
+import { checkConfiguration } from './configuration/check.ts';
 import type { Environment } from './environment.ts';
 
 /** A source, which is refused unread when it comes with a `problem`. */
@@ -66,8 +67,7 @@ export async function checkInputs(inputs: readonly Input[], environment: Environ
         })),
         ...analysis.configurations.map((configuration) => ({
           name: configuration.description.name,
-          run: async () =>
-            (await import('./configuration/check.ts')).checkConfiguration(parsed, configuration, environment),
+          run: () => checkConfiguration(parsed, configuration, environment),
         })),
       ];
       for (const { name, run } of checks) {

@@ -1,4 +1,5 @@
 import type { Environment } from './environment.ts';
+import { examineSample } from './sample/sample.ts';
 import { reasonToStop, Stopped } from './search/budget.ts';
 import { type Heading, type MachineResult, Refusal, resultOf, type Subject, unexamined } from './subject.ts';
 
@@ -14,7 +15,6 @@ export async function examine(
   try {
     const subject = await prepare();
     if (!sample) return resultOf(heading, await subject.examine());
-    const { examineSample } = await import('./sample/sample.ts');
     return resultOf(heading, await examineSample(heading, subject, sample, environment));
   } catch (error) {
     if (error instanceof Refusal) return { problems: [error.problem], assumptions: [], checked: null };

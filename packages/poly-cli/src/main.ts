@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { COMMANDS } from '@poly-lang/api/commands';
-import { EXIT_FAILURE, EXIT_USAGE, Failure, printable, UsageError } from '@poly-lang/core';
+import { EXIT_FAILURE, EXIT_USAGE, Failure, printable } from '@poly-lang/core';
 import manifest from '../package.json' with { type: 'json' };
 import { parseArguments } from './arguments.ts';
 
@@ -64,11 +64,13 @@ async function main(): Promise<number> {
 function report(error: unknown): number {
   clearProgress();
   const message = error instanceof Error ? error.message : String(error);
-  const expected = error instanceof UsageError || error instanceof Failure;
+  // By name, since a command that is bundled apart has its own copy of each class.
+  const kind = error instanceof Error ? error.name : undefined;
+  const expected = kind === 'UsageError' || kind === 'Failure';
   const text = expected ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
   process.stderr.write(`poly: ${eachLinePrintable(text)}\n`);
   if (process.argv.includes('--json') && !stdout.errored) stdout.write(jsonText({ error: text }));
-  return error instanceof UsageError ? EXIT_USAGE : EXIT_FAILURE;
+  return kind === 'UsageError' ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -6,6 +6,7 @@ import { environmentFor } from '../environment.ts';
 import type { CheckProgress } from '../options.ts';
 import type { Invocation, Runner } from './command.ts';
 import { bytesFlag, countFlag, millisecondsFlag, settingsFlag, textFlag } from './flags.ts';
+import { postponeOptimizer } from './optimizer.ts';
 
 function progressLine({ machine, states, transitions, waiting }: CheckProgress, isSampled: boolean): string {
   const stage = waiting > 0 ? `${showNumber(waiting)} ${isSampled ? 'to go' : 'to explore'}` : 'judging runs';
@@ -38,7 +39,10 @@ export const run: Runner = async (invocation) => {
   const onProgress = (progress: CheckProgress): void =>
     invocation.onProgress(progressLine(progress, limits.sample !== undefined));
   const environment = (): Environment => environmentFor({ ...limits, signal: invocation.signal, onProgress });
-  const result = await checkSources(sources, environment());
+  const first = environment();
+  // After the last builtin is loaded: a changed flag makes V8 refuse Node's own cache of them.
+  postponeOptimizer();
+  const result = await checkSources(sources, first);
   const plain = { exitCode: EXIT_CODES[result.verdict], json: result, text: () => renderCheck(result, sources, color) };
   return views ? views.withViews(plain, { result, sources, invocation, environment }) : plain;
 };
