@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 /** In bytes of bytecode that a function runs between two looks by the optimizer. The first is V8's own. */
-const [USUAL_BUDGET, PATIENT_BUDGET] = [67_584, 3_000_000];
+const [USUAL_BUDGET, PATIENT_BUDGET] = [67_584, 1_000_000];
 const PATIENCE_MS = 50;
 
 /**

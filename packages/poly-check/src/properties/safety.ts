@@ -14,7 +14,8 @@ export interface Sign {
 
 export class SafetyObserver implements Observer {
   readonly signs: readonly Sign[];
-  readonly seesRefusals: boolean;
+  /** A refused step can break only a reject property, and is otherwise wanted until each step property has been tested. */
+  seesRefusals: boolean;
   /** For each property, whether the left of its `implies` or `leads to`, or its `while`, has been true. */
   readonly tested: Uint8Array;
   private readonly model: MachineModel;
@@ -41,7 +42,13 @@ export class SafetyObserver implements Observer {
     this.model = model;
     this.onSign = onSign;
     this.probes = probeOffsets(model.description);
-    this.seesRefusals = model.stepTruths.length > 0;
+    this.seesRefusals = this.needsRefusals();
+  }
+
+  private needsRefusals(): boolean {
+    return this.model.description.properties.some(
+      ({ kind }, at) => kind === 'reject' || (kind === 'step' && this.tested[at] === 0),
+    );
   }
 
   private raise(kind: Sign['kind'], of: number, offer: number): void {
@@ -56,7 +63,7 @@ export class SafetyObserver implements Observer {
   }
 
   step(offer: number, move: Move): void {
-    if (this.seesRefusals) this.judgeStep(offer, move);
+    if (this.model.stepTruths.length > 0) this.judgeStep(offer, move);
     if (move === LEFT || (move !== REFUSED && this.model.log.intentsLength > 0)) this.judgeEffects(offer, move);
   }
 
@@ -93,6 +100,7 @@ export class SafetyObserver implements Observer {
   leave(accepted: number): void {
     const { model, probes, tested } = this;
     judgeState(model.description.properties, probes.state, model.stateTruths, tested, this.onSight);
+    this.seesRefusals &&= this.needsRefusals();
     if (accepted === 0 && !model.isTerminal()) this.raise('deadlock', 0, -1);
   }
 }

@@ -26,7 +26,7 @@ export interface Model {
 
 /** Called while the model is still in that state, and at that step. */
 export interface Observer {
-  /** When false, `step` is called for accepted offers only. */
+  /** When false, `step` is called for accepted offers only. It is read again in each state. */
   readonly seesRefusals: boolean;
   enter(): void;
   step(offer: number, move: Move): void;

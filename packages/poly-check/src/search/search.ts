@@ -44,9 +44,9 @@ export class Search {
 
   private explore(until: number, observer: Observer): void {
     const { model, store, within } = this;
-    const { seesRefusals } = observer;
     for (; this.current < until && this.current < store.count; this.current++) {
       const offers = this.enter(this.current);
+      const { seesRefusals } = observer;
       let accepted = 0;
       observer.enter();
       for (let offer = 0; offer < offers; offer++) {
