@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import type { BuildOptions, Plugin } from 'esbuild';
 
 /** To `import` a builtin reads each of its lazy getters, and so loads much that is never used. To `require` it does not. */
@@ -13,24 +14,32 @@ const REQUIRE_BUILTINS: Plugin = {
   },
 };
 
-/** Has an `import()` of a file in poly-api's commands load the bundle of that name. */
-const bundledApart = (name: string): Plugin => ({
-  name: `${name}-apart`,
+const COMMANDS = 'packages/poly-api/src/commands';
+const ON_DEMAND = /import\('\.\/([\w-]+)\.ts'\)/g;
+
+/** Each file of the commands that is loaded on demand is an entry of its own name. */
+const commandEntries = (): [name: string, path: string][] =>
+  readdirSync(COMMANDS)
+    .sort()
+    .flatMap((file) => [...readFileSync(`${COMMANDS}/${file}`, 'utf8').matchAll(ON_DEMAND)])
+    .map(([, name]) => [name, `${COMMANDS}/${name}.ts`]);
+
+const COMMANDS_APART: Plugin = {
+  name: 'commands-apart',
   setup: (bundler) =>
-    bundler.onResolve({ filter: new RegExp(`^\\./${name}\\.ts$`) }, ({ kind, resolveDir }) =>
+    bundler.onResolve({ filter: /^\.\/[\w-]+\.ts$/ }, ({ kind, path, resolveDir }) =>
       kind === 'dynamic-import' && resolveDir.endsWith('commands')
-        ? { path: `./${name}.js`, external: true }
+        ? { path: path.replace(/ts$/, 'js'), external: true }
         : undefined,
     ),
-});
+};
 
 /** Chunks sit beside the entries, so that `new URL('./validator.js', import.meta.url)` holds from any of them. */
 export const BUNDLE = {
   entryPoints: {
-    poly: 'packages/poly-cli/src/main.ts',
     index: 'packages/poly-api/src/index.ts',
     validator: 'packages/poly-api/src/validator-thread.ts',
-    'check-views': 'packages/poly-api/src/commands/check-views.ts',
+    ...Object.fromEntries(commandEntries().filter(([name]) => name !== 'check')),
   },
   outdir: 'dist',
   bundle: true,
@@ -45,17 +54,16 @@ export const BUNDLE = {
   },
   // A small check is mostly Node reading this code.
   minify: true,
-  plugins: [REQUIRE_BUILTINS, bundledApart('check')] as Plugin[],
+  plugins: [REQUIRE_BUILTINS, COMMANDS_APART] as Plugin[],
   metafile: true,
   logLevel: 'warning',
 } as const satisfies BuildOptions;
 
-/** Split, `poly check` would be a dozen chunks, and opening them would be a tenth of a small check. */
-export const CHECK_BUNDLE = {
+/** Split, these two would be some fifteen chunks, and opening them would be a tenth of a small check. */
+export const WHOLE_BUNDLES = {
   ...BUNDLE,
-  entryPoints: ['packages/poly-api/src/commands/check.ts'],
+  entryPoints: { poly: 'packages/poly-cli/src/main.ts', check: `${COMMANDS}/check.ts` },
   splitting: false,
-  plugins: [REQUIRE_BUILTINS, bundledApart('check-views')],
 } satisfies BuildOptions;
 
 /** A miner runs from the one file that was hashed, so it shares no chunk. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readEngines } from '@poly-lang/pins';
 import { build } from 'esbuild';
-import { BUNDLE, CHECK_BUNDLE, MINERS_BUNDLE } from '../bundle.ts';
+import { BUNDLE, MINERS_BUNDLE, WHOLE_BUNDLES } from '../bundle.ts';
 import { filesUnder, writeFile } from '../files.ts';
 import { bundledFolders } from './bundled.ts';
 import { declarationsOf } from './declarations.ts';
@@ -28,8 +28,8 @@ const engineFolders = (): string[] =>
 /** Writes dist/: the bundle, the miners, the library's types and third parties' licences. Sync the engines first. */
 export async function buildDist(): Promise<void> {
   const { outputFiles, metafile } = await build({ ...BUNDLE, write: false });
-  const check = await build({ ...CHECK_BUNDLE, write: false });
-  const files = new Map([...outputFiles, ...check.outputFiles].map(({ path, text }) => [basename(path), text]));
+  const whole = await build({ ...WHOLE_BUNDLES, write: false });
+  const files = new Map([...outputFiles, ...whole.outputFiles].map(({ path, text }) => [basename(path), text]));
   const miners = await build({ ...MINERS_BUNDLE, write: false });
   for (const { path, text } of miners.outputFiles) files.set(`tools/${basename(path)}`, text);
   for (const [path, text] of declarationsOf(BUNDLE.entryPoints.index)) files.set(`types/${path}`, text);
