@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
-import { BUNDLE } from '../tools/bundle.ts';
+import { WHOLE_BUNDLES } from '../tools/bundle.ts';
 import { describeWith } from '../tools/test/outside-programs.ts';
 import { folderWith, PLAIN_ENV, POLY, poly } from './cli.ts';
 
@@ -146,7 +146,7 @@ describe('the command', () => {
   });
 
   it('loads no code but its own', async () => {
-    const { outputs } = (await build({ ...BUNDLE, write: false })).metafile;
+    const { outputs } = (await build({ ...WHOLE_BUNDLES, write: false })).metafile;
     const loadedBy = (entry) => {
       const chunks = new Set(Object.keys(outputs).filter((chunk) => outputs[chunk].entryPoint?.endsWith(entry)));
       for (const chunk of chunks)
