@@ -17,7 +17,12 @@ export function flakeOutputs(shop) {
   });
 
   it('passes `nix flake check`, which names the suites that it leaves out', async () => {
-    const { stderr } = await shop.nix('flake', 'check', '--print-build-logs');
+    // All of them take as long again as the rest of this run, so that is left to the soak.
+    const some = 'poly-lower/ test/docs test/vendor-engines test/new/benchmark test/mine/command build/nix.test';
+    const edits = process.env.POLY_SOAK
+      ? {}
+      : { 'package.json': (text) => text.replace('vitest run', `vitest run ${some}`) };
+    const { stderr } = await shop.withEdits(edits, () => shop.nix('flake', 'check', '--print-build-logs'));
     expect(stderr).toMatch(/poly-test> +Tests +\d+ passed/);
     expect(stderr).toContain('SKIPPED: "the Nix build and the release" needs nix');
   });
