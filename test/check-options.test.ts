@@ -61,6 +61,6 @@ it('a CLEAN verdict owns up to a loosened quantity, an awaited timer and a used 
   expect([verdict, ...checked.map(({ restsOn }) => restsOn.map(({ kind, subject }) => `${kind} ${subject}`))]).toEqual([
     'CLEAN',
     ['quantity Q', 'arrival Tick'],
-    ['quantity Q', 'module lib.M'],
+    ['quantity lib.Q', 'module lib.M'],
   ]);
 });
