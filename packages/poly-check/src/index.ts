@@ -10,4 +10,3 @@ export type { RemoteValidator, Threads } from './validation/pool.ts';
 export { prepareValidator, type ValidationJob, Validator } from './validation/validator.ts';
 export { describeChanges, describeIntent, describeOffer } from './witness/describe.ts';
 export { NOTHING_PENDING, type Pending, requestsOf } from './witness/pending.ts';
-export { intentToJson } from './witness/witness.ts';

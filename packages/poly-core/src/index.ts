@@ -1,7 +1,9 @@
+export * from './canonical.ts';
 export * from './codes.ts';
 export type * from './description.ts';
 export * from './errors.ts';
 export * from './limits.ts';
+export type * from './manifest.ts';
 export * from './printable.ts';
 export type * from './result.ts';
 export * from './shapes.ts';

@@ -1,5 +1,6 @@
 // Between JSON and slots, for callers at run time. Values are held to their types here, and to their domains by `step`.
 import {
+  type Intent,
   type Json,
   type JsonObject,
   type Place,
@@ -8,9 +9,11 @@ import {
   type Shape,
   unionValue,
   type Value,
+  valueToJson,
+  type WitnessIntent,
 } from '@poly-lang/core';
-import type { Codec } from './codec.ts';
-import { LACKS_CLAIMS, LACKS_CONTENT } from './module.ts';
+import { type Codec, paramsOf } from './codec.ts';
+import { type IntentForm, LACKS_CLAIMS, LACKS_CONTENT, type MachineModule } from './module.ts';
 import { rowOf, widthOf } from './slots.ts';
 
 const isObject = (json: Json | undefined): json is JsonObject =>
@@ -20,7 +23,7 @@ function allDefined(values: readonly (Value | undefined)[]): readonly Value[] | 
   return values.every((value) => value !== undefined) ? values : undefined;
 }
 
-function placesFromJson(
+export function placesFromJson(
   places: readonly Place[],
   json: Json | undefined,
   extraKeys: 'refused' | 'ignored' = 'refused',
@@ -32,7 +35,7 @@ function placesFromJson(
 }
 
 /** Undefined when the JSON is ill-typed. */
-function valueFromJson(shape: Shape, json: Json): Value | undefined {
+export function valueFromJson(shape: Shape, json: Json): Value | undefined {
   switch (shape.kind) {
     case 'bool':
       return typeof json === 'boolean' ? json : undefined;
@@ -117,4 +120,34 @@ export function offerFromJson(
   const facts =
     (claims ? 0 : LACKS_CLAIMS) | (contentsOf(shape, values).every((digest) => isStored(digest)) ? 0 : LACKS_CONTENT);
   return { action, data: toSlots(codec, shape, values), facts };
+}
+
+export function intentToJson(module: MachineModule, form: IntentForm, intent: Intent): WitnessIntent {
+  const { effects, actions } = module.description;
+  const params: readonly Place[] = paramsOf(module, form);
+  const timer = (name: string, [index]: readonly Value[]) =>
+    'timer' in form && form.timer.index ? { key: name, index: valueToJson(form.timer.index, index) } : { key: name };
+  switch (intent.kind) {
+    case 'emit':
+      return {
+        intent: 'emit',
+        effect: effects[intent.effect].name,
+        kind: effects[intent.effect].kind,
+        data: placesToJson(params, intent.args),
+      };
+    case 'send':
+      return { intent: 'send', to: intent.target, action: intent.action, data: placesToJson(params, intent.args) };
+    case 'after': {
+      const { delayMs, action, args } = intent;
+      return {
+        intent: 'after',
+        ...timer(intent.timer.name, intent.timer.index),
+        delayMs,
+        action: actions[action].name,
+        data: placesToJson(params, args),
+      };
+    }
+    case 'cancel':
+      return { intent: 'cancel', ...timer(intent.timer.name, intent.timer.index) };
+  }
 }

@@ -1,6 +1,7 @@
 // A run in the form of a witness, which is how it is shown and how it is saved.
-import { describeChanges, describeIntent, describeOffer, intentToJson } from '@poly-lang/check';
+import { describeChanges, describeIntent, describeOffer } from '@poly-lang/check';
 import { type Json, type JsonObject, placesToJson, showPlaces, type Witness, type WitnessStep } from '@poly-lang/core';
+import { intentToJson } from '@poly-lang/lower';
 import { formOf } from './intents.ts';
 import { type Moment, momentsTo } from './run.ts';
 import type { System } from './system.ts';

@@ -1,16 +1,6 @@
 // A run, as data that a person or a program can read.
-import {
-  type Intent,
-  type Place,
-  placesToJson,
-  showPlaces,
-  type Value,
-  valueToJson,
-  type Witness,
-  type WitnessIntent,
-  type WitnessStep,
-} from '@poly-lang/core';
-import { ACCEPTED, type IntentForm, type MachineModule, paramsOf, UNHANDLED } from '@poly-lang/lower';
+import { type Intent, placesToJson, showPlaces, type Value, type Witness, type WitnessStep } from '@poly-lang/core';
+import { ACCEPTED, type IntentForm, intentToJson, type MachineModule, UNHANDLED } from '@poly-lang/lower';
 import type { Offer } from '@poly-lang/ref';
 import type { MachineModel } from '../machine/model.ts';
 import type { Hop } from '../search/run.ts';
@@ -21,36 +11,6 @@ import { unsolicitedHops } from './solicited.ts';
 /** Each step holds a whole state. Past this many values in all, a witness keeps only its last steps. */
 const VALUES_MAX = 1_000_000;
 const VALUES_PER_STEP = 16;
-
-export function intentToJson(module: MachineModule, form: IntentForm, intent: Intent): WitnessIntent {
-  const { effects, actions } = module.description;
-  const params: readonly Place[] = paramsOf(module, form);
-  const timer = (name: string, [index]: readonly Value[]) =>
-    'timer' in form && form.timer.index ? { key: name, index: valueToJson(form.timer.index, index) } : { key: name };
-  switch (intent.kind) {
-    case 'emit':
-      return {
-        intent: 'emit',
-        effect: effects[intent.effect].name,
-        kind: effects[intent.effect].kind,
-        data: placesToJson(params, intent.args),
-      };
-    case 'send':
-      return { intent: 'send', to: intent.target, action: intent.action, data: placesToJson(params, intent.args) };
-    case 'after': {
-      const { delayMs, action, args } = intent;
-      return {
-        intent: 'after',
-        ...timer(intent.timer.name, intent.timer.index),
-        delayMs,
-        action: actions[action].name,
-        data: placesToJson(params, args),
-      };
-    }
-    case 'cancel':
-      return { intent: 'cancel', ...timer(intent.timer.name, intent.timer.index) };
-  }
-}
 
 /** One step of one machine. */
 export interface Taken {

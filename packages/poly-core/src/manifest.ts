@@ -1,0 +1,86 @@
+// `build/manifest.json`: all that the runtime needs besides the lowered modules and handlers, with `poly.json` resolved
+// and its defaults filled in. It is stored by users, so a change to its meaning needs a new `format`.
+import type { JsonObject } from './description.ts';
+
+export type CallerKind = 'person' | 'agent' | 'host';
+
+/** Who carries out an effect. Paths are from the project's root, and are bound by the certificate. */
+export type Performer =
+  /** `url` is the effect's one `egress` target, or one under its targets. */
+  | { readonly kind: 'http'; readonly url: string; readonly credential: string | null }
+  | { readonly kind: 'handler'; readonly file: string; readonly credentials: readonly string[] }
+  | { readonly kind: 'host' };
+
+export interface EffectPlan {
+  readonly name: string;
+  readonly kind: string;
+  readonly labels: readonly string[];
+  /** Its `egress` targets. */
+  readonly targets: readonly { readonly url: string; readonly exact: boolean }[];
+  /** The bound on pauses and clock error: a keyed effect is not sent in the last this much of its window. */
+  readonly marginMs: number;
+  readonly performer: Performer;
+}
+
+export interface MachinePlan {
+  /** `module.Machine` */
+  readonly name: string;
+  /** The paths of its source and of its lowered module. */
+  readonly source: string;
+  readonly module: string;
+  /** In the order of the description's effects. */
+  readonly effects: readonly EffectPlan[];
+  /** What each kind of caller may dispatch. Completions and timer actions are never among them. */
+  readonly callable: Readonly<Record<CallerKind, readonly string[]>>;
+}
+
+export interface ConfigurationPlan {
+  /** `module.configuration-name` */
+  readonly name: string;
+  /** `machine` is a full name. In `state`, a `Ref` holds the `name` of an instance. */
+  readonly instances: readonly { readonly name: string; readonly machine: string; readonly state: JsonObject }[];
+}
+
+export interface CredentialPlan {
+  readonly name: string;
+  /** The name of a variable, or the path of a file: absolute, or from the project's root. */
+  readonly from: { readonly env: string } | { readonly file: string };
+  readonly header: string;
+  /** What goes before the secret, as `Bearer`; null for nothing. */
+  readonly scheme: string | null;
+}
+
+export interface EnvironmentPlan {
+  readonly name: string;
+  /** A URL under `target` is sent to the same place under `base`. */
+  readonly targets: readonly { readonly target: string; readonly base: string }[];
+}
+
+export interface SourcePlan {
+  readonly name: string;
+  readonly trusted: boolean;
+  /** The names of the people and agents who may name it, besides the host program. */
+  readonly keys: readonly string[];
+}
+
+export interface IssuerPlan {
+  readonly issuer: string;
+  readonly audience: string;
+  /** What its subjects count as. */
+  readonly caller: Exclude<CallerKind, 'host'>;
+  /** Public JSON Web Keys. */
+  readonly keys: readonly JsonObject[];
+}
+
+export interface Manifest {
+  readonly format: 1;
+  readonly project: string;
+  readonly machines: readonly MachinePlan[];
+  readonly configurations: readonly ConfigurationPlan[];
+  readonly credentials: readonly CredentialPlan[];
+  readonly environments: readonly EnvironmentPlan[];
+  readonly sources: readonly SourcePlan[];
+  readonly issuers: readonly IssuerPlan[];
+  /** An escalation that nobody answers is denied after this long. */
+  readonly escalationMs: number;
+}

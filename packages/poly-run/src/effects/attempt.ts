@@ -1,0 +1,39 @@
+// Between the outbox, which decides that an attempt is made, and whatever makes it.
+import type { EffectDescription, EffectPlan, Json, JsonObject } from '@poly-lang/core';
+import type { Certified } from '@poly-lang/trust';
+import type { Body, BodyOptions } from '../kernel/bodies.ts';
+
+/** One attempt, which is already on record. */
+export interface Attempt {
+  /** The build that its instance runs. */
+  readonly build: Certified;
+  readonly plan: EffectPlan;
+  readonly effect: EffectDescription;
+  readonly instance: string;
+  readonly intent: string;
+  readonly data: JsonObject;
+  /** The idempotency key, the same on every attempt. */
+  readonly key: string;
+  /** From 1. */
+  readonly number: number;
+  /** Aborted at the effect's timeout, and when the runtime stops waiting. */
+  readonly signal: AbortSignal;
+  /** False once the attempt or its key's window has run out, as after a pause. Ask just before each request leaves. */
+  maySend(): boolean;
+  /** Undefined if there is none, or it was erased. */
+  readBody(id: string): Promise<Body | undefined>;
+  /** Stores a body whose source is this effect, and which is never a trusted one. */
+  putBody(bytes: Uint8Array, options: Omit<BodyOptions, 'source'>): Promise<string>;
+}
+
+/** A reason goes to the ledger and to logs, so it holds no credential and nothing that a target or handler wrote at length. */
+export type Answer =
+  | { readonly kind: 'ok'; readonly result: Json }
+  /** The target definitely did not act, and would answer the same again. */
+  | { readonly kind: 'refused'; readonly reason: string }
+  /** Nothing that could make the target act has left. Another attempt may be made. */
+  | { readonly kind: 'unsent'; readonly reason: string }
+  | { readonly kind: 'in-doubt'; readonly reason: string; readonly retryAfterMs?: number };
+
+/** One that throws, or outlasts its signal, is in doubt. */
+export type Perform = (attempt: Attempt) => Promise<Answer>;

@@ -1,0 +1,18 @@
+export type * from './effects/attempt.ts';
+export { messageOf, RuntimeError, type RuntimeErrorCode } from './errors.ts';
+export { BODY_BYTES_MAX, type Body, type BodyOptions } from './kernel/bodies.ts';
+export type { Caller, Context, Notice } from './kernel/context.ts';
+export { type Created, type Deployed, idForKey } from './kernel/create.ts';
+export { runtimeActions } from './kernel/dispatch.ts';
+export { type Kernel, type KernelParts, openKernel, type Status } from './kernel/kernel.ts';
+export { DATA_LENGTH_MAX } from './kernel/offer.ts';
+export type { Machine, Program } from './kernel/programs.ts';
+export type { InstancePage, InstanceSummary, InstanceView, ListOptions } from './kernel/views.ts';
+export type { LedgerEvent } from './ledger/events.ts';
+export { openAnchorFolder, readAnchors } from './restore/anchor-folder.ts';
+export { proposeReconciliation, type Reconciled, reconcile, type Sent } from './restore/reconcile.ts';
+export type { Boundary } from './store/committer.ts';
+export * from './store/database.ts';
+export type { StepResult } from './store/rows.ts';
+export { openSqlite } from './store/sqlite.ts';
+export type { Clock } from './store/time.ts';

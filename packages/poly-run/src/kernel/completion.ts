@@ -1,0 +1,68 @@
+// The end of an intent: its outcome, its claim, and the one step that tells the machine.
+import { type Completion, type EffectDescription, type Json, valueToJson } from '@poly-lang/core';
+import { record } from '../ledger/events.ts';
+import type { IntentRow, Outcome } from '../store/rows.ts';
+import { releaseClaim } from './claims.ts';
+import { isBadRequest } from './deliveries.ts';
+import { type Offer, readOffer, unacceptable } from './offer.ts';
+import { type Held, takeStep } from './step.ts';
+
+export interface HeldIntent extends Held {
+  readonly effect: EffectDescription;
+  intent: IntentRow;
+}
+
+function offerFor(
+  { work, machine, effect, intent }: HeldIntent,
+  { action, args }: Completion,
+  result: Json,
+): Promise<Offer> {
+  const { name, params } = machine.module.description.actions[action];
+  const fields = new Map(typeof result === 'object' && result !== null ? Object.entries(result) : []);
+  const data = args.map((arg, at) => [
+    params[at].name,
+    arg.kind === 'constant'
+      ? valueToJson(params[at].shape, arg.value)
+      : arg.kind === 'param'
+        ? intent.data[effect.params[arg.param].name]
+        : fields.get(arg.field),
+  ]);
+  return readOffer(work, machine, name, Object.fromEntries(data));
+}
+
+/** Why the machine cannot take this result, if it cannot. */
+export async function whyUnusable(held: HeldIntent, result: Json): Promise<string | undefined> {
+  const completion = held.effect.completions.find(({ outcome }) => outcome === 'ok');
+  if (!completion?.args.some(({ kind }) => kind === 'result')) return undefined;
+  try {
+    const { parts, missingBodies } = await offerFor(held, completion, result);
+    const stray = unacceptable(parts.filter((_, at) => completion.args[at]?.kind === 'result'));
+    if (stray) return `\`${stray.name}\` is outside its domain.`;
+    const given = JSON.stringify(held.intent.data);
+    return missingBodies.every((id) => given.includes(id)) ? undefined : 'A `Content` names no stored body.';
+  } catch (error) {
+    if (isBadRequest(error)) return error.message;
+    throw error;
+  }
+}
+
+export async function complete(
+  held: HeldIntent,
+  outcome: Outcome,
+  reason?: string,
+  result: Json = null,
+): Promise<void> {
+  const { work, effect, intent } = held;
+  work.put('intents', { ...intent, status: 'completed', outcome, dueAt: null });
+  if (outcome === 'failed') await releaseClaim(work, intent);
+  held.instance = record(work, held.instance, { type: 'completed', intent: intent.id, outcome, reason });
+  const on = (wanted: Outcome): Completion | undefined => effect.completions.find((each) => each.outcome === wanted);
+  const completion = on(outcome) ?? (outcome === 'ok' ? undefined : on('failed'));
+  if (!completion) return;
+  const origin = { kind: 'completion', intent: intent.id, outcome } as const;
+  await takeStep(held, await offerFor(held, completion, result), intent.cause, origin);
+}
+
+/** It is `failed` only if no attempt can have reached the target. */
+export const giveUp = (held: HeldIntent, reason: string): Promise<void> =>
+  complete(held, held.intent.inDoubt ? 'exhausted' : 'failed', reason);

@@ -1,0 +1,77 @@
+// Carries one permitted attempt to its answer, and the answer to the store.
+import { showDuration } from '@poly-lang/core';
+import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
+import { messageOf } from '../errors.ts';
+import type { Guard } from '../restore/guard.ts';
+import type { Boundary } from '../store/committer.ts';
+import type { Clock } from '../store/time.ts';
+import { readBody, storeBody } from './bodies.ts';
+import type { Context } from './context.ts';
+import type { Permit } from './outbox.ts';
+
+/** `setTimeout` fires at once for more. */
+const TIMER_MAX_MS = 2 ** 31 - 1;
+
+export interface CourierParts {
+  readonly context: Context;
+  readonly guard: Guard;
+  readonly clock: Clock;
+  readonly perform: Perform;
+  readonly onBoundary: (boundary: Boundary) => void;
+}
+
+/** The time since it was made. One clock stands still while a machine sleeps and the other can go back, so it takes the greater. */
+export function stopwatch(clock: Clock): () => number {
+  const [now, elapsed] = [clock.now(), clock.elapsed()];
+  return () => Math.max(clock.now() - now, clock.elapsed() - elapsed);
+}
+
+/** `ageMs` was started before the attempt was recorded. Aborting `control` gives the attempt up. It never rejects. */
+export async function carry(
+  parts: CourierParts,
+  permit: Permit,
+  ageMs: () => number,
+  control: AbortController,
+): Promise<Answer> {
+  const { context, guard, perform, onBoundary } = parts;
+  const { intent, machine, effect, plan, validMs } = permit;
+  try {
+    await guard.reach(permit.anchorAt);
+  } catch (error) {
+    return { kind: 'unsent', reason: `its anchor could not be written: ${messageOf(error)}` };
+  }
+  const { signal } = control;
+  const attempt: Attempt = {
+    build: machine.build,
+    plan,
+    effect,
+    instance: intent.instance,
+    intent: intent.id,
+    data: intent.data,
+    key: intent.key,
+    number: intent.attempts,
+    signal,
+    maySend: () => !signal.aborted && ageMs() < validMs,
+    readBody: (id) => readBody(context, id),
+    putBody: (bytes, options) =>
+      storeBody(context, intent.cause, bytes, { ...options, source: `effect:${intent.kind}` }),
+  };
+  onBoundary('attempt:before-send');
+  if (!attempt.maySend()) return { kind: 'unsent', reason: 'its time ran out before it could leave' };
+
+  const givenUp = new Promise<Answer>((resolve) =>
+    signal.addEventListener('abort', () => resolve({ kind: 'in-doubt', reason: String(signal.reason) }), {
+      once: true,
+    }),
+  );
+  const timer = setTimeout(
+    () => control.abort(`no answer in ${showDuration(effect.timeoutMs)}`),
+    Math.min(effect.timeoutMs, TIMER_MAX_MS),
+  );
+  // What was thrown could hold a credential.
+  const answered = perform(attempt).catch((): Answer => ({ kind: 'in-doubt', reason: 'it failed unexpectedly' }));
+  const answer = await Promise.race([givenUp, answered]);
+  clearTimeout(timer);
+  onBoundary('attempt:after-send');
+  return answer;
+}

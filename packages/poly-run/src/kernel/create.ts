@@ -1,0 +1,177 @@
+// An instance starts in a state that was checked: its machine's own, or one that a configuration gives it.
+import {
+  type ConfigurationPlan,
+  canonicalJson,
+  type JsonObject,
+  type Place,
+  placesToJson,
+  type Shape,
+  unionParts,
+  type Value,
+  zipPlaces,
+} from '@poly-lang/core';
+import { placesFromJson } from '@poly-lang/lower';
+import { RuntimeError } from '../errors.ts';
+import { type EventBody, record } from '../ledger/events.ts';
+import type { InstanceRow } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import type { Caller, Context } from './context.ts';
+import { causeOf } from './dispatch.ts';
+import { initialState, isTerminal } from './evaluate.ts';
+import { derivedId, optionalName } from './ids.ts';
+import { whyNotPlaces } from './ill-typed.ts';
+import { resolveIdentities } from './offer.ts';
+import { type Machine, machineNamed, noSuch } from './programs.ts';
+
+export interface CreateRequest {
+  readonly machine: string;
+  readonly key?: string;
+  /** Initial values, as a configuration of the program gives them to an instance of this machine. */
+  readonly state?: unknown;
+}
+
+export interface Created {
+  readonly id: string;
+  /** False if the key had an instance already. */
+  readonly created: boolean;
+  readonly seq: number;
+  readonly state: JsonObject;
+}
+
+export interface Deployed {
+  readonly created: boolean;
+  /** The id of each instance, by its name in the configuration, such as `guests[0]`. */
+  readonly instances: Readonly<Record<string, string>>;
+}
+
+export const idForKey = ({ program }: Context, machine: string, key: string): string =>
+  derivedId('instance', program.build.manifest.project, machine, key);
+
+function mapRefs(shape: Shape, value: Value, change: (ref: string) => string): Value {
+  const row = (places: readonly Place[], values: readonly Value[]): Value[] =>
+    values.map((each, at) => mapRefs(places[at].shape, each, change));
+  if (shape.kind === 'identity')
+    return shape.type.startsWith('Ref<') && typeof value === 'string' ? change(value) : value;
+  if (shape.kind === 'record') return row(shape.fields, value as Value[]);
+  if (shape.kind === 'map') return (value as Value[]).map((entry) => mapRefs(shape.entry, entry, change));
+  if (shape.kind !== 'union' || !Array.isArray(value)) return value;
+  const [tag, payload] = unionParts(value);
+  return [tag, ...row(shape.constructors[tag].fields, payload)];
+}
+
+/** The state must be well typed. */
+export function withRefs({ module }: Machine, state: JsonObject, change: (ref: string) => string): JsonObject {
+  const { fields } = module.description;
+  const values = placesFromJson(fields, state) ?? [];
+  return placesToJson(
+    fields,
+    values.map((value, at) => mapRefs(fields[at].shape, value, change)),
+  );
+}
+
+/** The same text for two states that differ only in which instances they name. */
+function wiringOf(machine: Machine, self: string, state: JsonObject): string {
+  const met = new Map([[self, '0']]);
+  const number = (ref: string): string => met.get(ref) ?? (met.set(ref, String(met.size)).get(ref) as string);
+  return canonicalJson(withRefs(machine, state, number));
+}
+
+/** Whether the machine alone, or some configuration of its build, starts an instance like this. */
+export function isCheckedStart(machine: Machine, id: string, state: JsonObject): boolean {
+  const configured = machine.build.manifest.configurations.flatMap(({ instances }) => instances);
+  const starts = [
+    { name: id, state: initialState(machine.module, id) },
+    ...configured.filter((each) => each.machine === machine.plan.name),
+  ];
+  return starts.some((start) => wiringOf(machine, start.name, start.state) === wiringOf(machine, id, state));
+}
+
+async function startOf(work: Work, machine: Machine, id: string, given: unknown): Promise<JsonObject> {
+  const own = initialState(machine.module, id);
+  if (given === undefined) return own;
+  const { name, fields } = machine.module.description;
+  const json = typeof given === 'object' && given !== null && !Array.isArray(given) ? { ...own, ...given } : given;
+  const values = placesFromJson(fields, json as JsonObject);
+  if (!values)
+    throw new RuntimeError('bad-request', `The state of ${name} is ill-typed: ${whyNotPlaces(fields, json, 'state')}`);
+  const state = placesToJson(fields, values);
+  if (!isCheckedStart(machine, id, state)) {
+    throw new RuntimeError(
+      'bad-request',
+      `No configuration starts a ${name} in this state, so it was not checked. Leave \`state\` out, or declare such a configuration.`,
+    );
+  }
+  await resolveIdentities(work, machine, zipPlaces(fields, values));
+  return state;
+}
+
+type Birth = Pick<Extract<EventBody, { type: 'created' }>, 'key' | 'state' | 'cause' | 'role'>;
+
+function start(work: Work, { plan, build, module }: Machine, id: string, birth: Birth): InstanceRow {
+  const shared = { machine: plan.name, build: build.digest, key: birth.key, state: birth.state };
+  const terminal = isTerminal(module, id, birth.state);
+  const times = { createdAt: work.now, updatedAt: work.now };
+  const blank = { id, ...shared, terminal, marked: false, seq: 0, position: 0, head: '', ...times };
+  return record(work, blank, { type: 'created', ...shared, ...birth });
+}
+
+function refuseUnlessUsable(caller: Caller, machines: readonly Machine[], name: string): void {
+  if (caller.kind === 'host' || machines.some(({ plan }) => plan.callable[caller.kind].length > 0)) return;
+  throw new RuntimeError(
+    'forbidden',
+    `poly.json gives a caller of the kind "${caller.kind}" no action of ${name}, so it may not create one. List some under \`callers\`.`,
+  );
+}
+
+export async function create(context: Context, caller: Caller, request: CreateRequest): Promise<Created> {
+  const machine = machineNamed(context.program, request.machine);
+  refuseUnlessUsable(caller, [machine], machine.plan.name);
+  const key = optionalName('key', request.key) ?? null;
+  const id = key === null ? context.randomId() : idForKey(context, machine.plan.name, key);
+  async function run(work: Work): Promise<Created> {
+    const found = await work.get('instances', id);
+    const { seq, state } =
+      found ??
+      start(work, machine, id, { key, cause: causeOf(caller), state: await startOf(work, machine, id, request.state) });
+    return { id, created: !found, seq, state };
+  }
+  return context.committer.commit({ name: 'create', instances: [id], run });
+}
+
+function configurationNamed({ program }: Context, name: unknown): ConfigurationPlan {
+  const { configurations } = program.build.manifest;
+  const found = configurations.find((each) => each.name === name);
+  if (found) return found;
+  throw new RuntimeError(
+    'not-found',
+    `There is no configuration ${noSuch(
+      name,
+      configurations.map((each) => each.name),
+    )}`,
+  );
+}
+
+/** Creates all the instances of a configuration together, wired as it was checked. */
+export async function deploy(
+  context: Context,
+  caller: Caller,
+  request: { readonly configuration: string; readonly key?: string },
+): Promise<Deployed> {
+  const { name: configuration, instances } = configurationNamed(context, request.configuration);
+  const machines = instances.map(({ machine }) => machineNamed(context.program, machine));
+  refuseUnlessUsable(caller, machines, configuration);
+  const key = optionalName('key', request.key) ?? null;
+  const stem = key === null ? context.randomId() : idForKey(context, configuration, key);
+  const idOf = (name: string): string => derivedId('role', stem, name);
+  async function run(work: Work): Promise<Deployed> {
+    let created = false;
+    for (const [at, { name, state }] of instances.entries()) {
+      if (await work.get('instances', idOf(name))) continue;
+      const birth = { key: null, cause: causeOf(caller), role: { configuration, name } };
+      start(work, machines[at], idOf(name), { ...birth, state: withRefs(machines[at], state, idOf) });
+      created = true;
+    }
+    return { created, instances: Object.fromEntries(instances.map(({ name }) => [name, idOf(name)])) };
+  }
+  return context.committer.commit({ name: 'create', instances: instances.map(({ name }) => idOf(name)), run });
+}

@@ -1,0 +1,87 @@
+import type { MachineModule } from '@poly-lang/lower';
+import { digestOf } from '@poly-lang/trust';
+import { RuntimeError } from '../errors.ts';
+import type { Cause, StepResult } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import type { Caller, Context } from './context.ts';
+import { derivedId, isInstanceId, noInstance, optionalName } from './ids.ts';
+import { readOffer } from './offer.ts';
+import { type Held, hold, takeStep } from './step.ts';
+
+export interface DispatchRequest {
+  readonly id: string;
+  readonly action: string;
+  readonly data?: unknown;
+  readonly actionId?: string;
+}
+
+export const causeOf = ({ kind, name }: Caller): Cause => ({ kind, name });
+
+/** Completions and timer actions, by name. */
+export function runtimeActions({ description, intentForms }: MachineModule): Set<string> {
+  const completions = description.effects.flatMap((effect) => effect.completions);
+  const timers = intentForms.filter((form) => form.kind === 'after');
+  return new Set([...completions, ...timers].map(({ action }) => description.actions[action].name));
+}
+
+/** The loaded `poly.json` decides for an instance on an older build too, wherever it knows the action. */
+function refuseUnlessCallable({ context, machine }: Held, caller: Caller, action: string): void {
+  const declares = ({ description }: MachineModule): boolean => description.actions.some(({ name }) => name === action);
+  const { name } = machine.plan;
+  const loaded = context.program.machines.get(name);
+  const judge = loaded && declares(loaded.module) ? loaded : machine;
+  const isListed = judge.plan.callable[caller.kind].includes(action);
+  if ((isListed && judge === machine) || !declares(machine.module)) return;
+  if (runtimeActions(machine.module).has(action))
+    throw new RuntimeError(
+      'forbidden',
+      `${action} is a completion or a timer's action, and only the runtime may offer it.`,
+    );
+  if (!isListed) {
+    throw new RuntimeError(
+      'forbidden',
+      `poly.json does not let a caller of the kind "${caller.kind}" dispatch ${name}.${action}. List it under \`callers\`, and admit the program again.`,
+    );
+  }
+}
+
+export async function dispatch(context: Context, caller: Caller, request: DispatchRequest): Promise<StepResult> {
+  const { id, action, data = {} } = request;
+  if (!isInstanceId(id)) throw noInstance(id);
+  const actionId = optionalName('actionId', request.actionId);
+  const actionRow = actionId === undefined ? undefined : derivedId('action', id, actionId);
+  const cause = causeOf(caller);
+
+  async function run(work: Work): Promise<StepResult> {
+    const held = await hold(context, work, id);
+    if (!held) throw noInstance(id);
+    const first = actionRow && (await work.get('actions', actionRow));
+    // As it was given, so that a repeat is known even after an upgrade has changed the action.
+    const digest = (): string => digestOf([cause, action, data]);
+    if (first && isShallow(data) && first.request === digest()) return first.result;
+    refuseUnlessCallable(held, caller, action);
+    const offer = await readOffer(work, held.machine, action, data, caller.claims);
+    if (first) {
+      throw new RuntimeError(
+        'conflict',
+        `The actionId ${JSON.stringify(actionId)} was used for step ${first.result.seq}, with another action, data or caller. Give each request its own.`,
+      );
+    }
+    const result = await takeStep(held, offer, cause, { kind: 'dispatch', actionId });
+    if (actionRow && result.stepKind === 'accepted') work.put('actions', { id: actionRow, request: digest(), result });
+    return result;
+  }
+  return context.committer.commit({
+    name: 'step',
+    instances: [id],
+    reads: actionRow ? [['actions', actionRow]] : [],
+    run,
+  });
+}
+
+/** Whether it is JSON that some type could have. Other data matches no earlier request, and may not be hashed. */
+function isShallow(json: unknown, depthLeft = 256): boolean {
+  if (typeof json !== 'object' || json === null)
+    return json === null || typeof json === 'string' || typeof json === 'boolean' || Number.isFinite(json);
+  return depthLeft > 0 && Object.values(json).every((part) => isShallow(part, depthLeft - 1));
+}

@@ -1,0 +1,146 @@
+// An intent is proposed, then allowed, denied or escalated, then attempted, then completed. An attempt is committed
+// before it is made, under a short lease that its worker renews; one whose lease runs out is in doubt.
+import type { EffectDescription, EffectPlan } from '@poly-lang/core';
+import type { Answer } from '../effects/attempt.ts';
+import { type EventBody, record } from '../ledger/events.ts';
+import type { Guard } from '../restore/guard.ts';
+import type { Move } from '../store/committer.ts';
+import type { IntentRow } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import { complete, giveUp, type HeldIntent, whyUnusable } from './completion.ts';
+import type { Context } from './context.ts';
+import { type Due, holdOwner } from './deliveries.ts';
+import { judge } from './gate.ts';
+import type { Machine } from './programs.ts';
+
+export const LEASE_MS = 5000;
+const BACKOFF_MAX_MS = 3_600_000;
+
+/** Leave to make one attempt. */
+export interface Permit {
+  readonly intent: IntentRow;
+  readonly machine: Machine;
+  readonly effect: EffectDescription;
+  readonly plan: EffectPlan;
+  /** How long after it was recorded a request may still leave. */
+  readonly validMs: number;
+  /** The count that the anchor must have reached first. */
+  readonly anchorAt: number;
+}
+
+async function holdIntent(context: Context, work: Work, intent: IntentRow): Promise<HeldIntent> {
+  const held = await holdOwner(context, work, intent.instance);
+  const effect = held.machine.module.description.effects.find(({ name }) => name === intent.effect);
+  if (!effect) throw new Error(`the build of ${intent.instance} has no effect ${intent.effect}`);
+  return { ...held, effect, intent };
+}
+
+const planOf = ({ machine, effect }: HeldIntent): EffectPlan =>
+  machine.plan.effects[machine.module.description.effects.indexOf(effect)];
+
+function change(held: HeldIntent, changes: Partial<IntentRow>, event?: EventBody): void {
+  held.intent = { ...held.intent, ...changes };
+  held.work.put('intents', held.intent);
+  if (event) held.instance = record(held.work, held.instance, event);
+}
+
+/** The time from which its target may have forgotten its key. */
+function windowEnd(held: HeldIntent): number {
+  const { idempotence } = held.effect;
+  if (idempotence?.kind !== 'header') return Number.POSITIVE_INFINITY;
+  return (held.intent.firstAttemptAt ?? held.work.now) + idempotence.windowMs - planOf(held).marginMs;
+}
+
+function whyNoMore(held: HeldIntent, at: number): string | undefined {
+  if (held.intent.attempts >= held.effect.attempts) return 'no attempt is left';
+  return at >= windowEnd(held) ? "its key's window has run out" : undefined;
+}
+
+async function decide(held: HeldIntent): Promise<void> {
+  const { work, intent, machine } = held;
+  if (intent.duplicateOf !== null) return complete(held, 'duplicate', `intent ${intent.duplicateOf} holds its claim`);
+  const ruling = intent.status === 'escalated' ? ({ type: 'denied', reason: 'unanswered' } as const) : judge(held);
+  const event = { ...ruling, intent: intent.id };
+  if (ruling.type === 'escalated')
+    return change(held, { status: 'escalated', dueAt: work.now + machine.build.manifest.escalationMs }, event);
+  change(held, { status: 'allowed' }, event);
+  if (ruling.type === 'denied') await giveUp(held, `denied: ${ruling.reason}`);
+}
+
+async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Promise<void> {
+  const { work, effect, intent } = held;
+  const reason = answer.kind === 'ok' ? undefined : answer.reason;
+  const inDoubt = intent.inDoubt || answer.kind === 'in-doubt';
+  change(held, { inDoubt }, { type: 'answer', intent: intent.id, attempt, answer: answer.kind, reason });
+  if (answer.kind === 'ok') {
+    const flaw = await whyUnusable(held, answer.result);
+    return flaw
+      ? complete(held, 'exhausted', `its result does not fit. ${flaw}`)
+      : complete(held, 'ok', undefined, answer.result);
+  }
+  const backoffMs = effect.baseMs * 2 ** Math.min(attempt - 1, 32);
+  const askedMs = (answer.kind === 'in-doubt' && answer.retryAfterMs) || 0;
+  const dueAt = work.now + Math.ceil(Math.min(Math.max(backoffMs, askedMs), BACKOFF_MAX_MS));
+  const end = answer.kind === 'refused' ? 'it was refused' : whyNoMore(held, dueAt);
+  return end ? giveUp(held, end) : change(held, { status: 'allowed', dueAt });
+}
+
+async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefined> {
+  const { work, machine, effect, intent } = held;
+  const end = whyNoMore(held, work.now);
+  if (end) return void (await giveUp(held, end));
+  const anchorAt = effect.class === 'irreversible' ? await guard.count(work) : 0;
+  const attempts = intent.attempts + 1;
+  change(
+    held,
+    { status: 'attempting', attempts, firstAttemptAt: intent.firstAttemptAt ?? work.now, dueAt: work.now + LEASE_MS },
+    { type: 'attempt', intent: intent.id, attempt: attempts, key: intent.key },
+  );
+  const validMs = Math.min(effect.timeoutMs, windowEnd(held) - work.now);
+  return { intent: held.intent, machine, effect, plan: planOf(held), validMs, anchorAt };
+}
+
+const LOST: Answer = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' };
+
+/** Takes an intent that is due as far as it can go without the outside world. */
+export function advance(context: Context, guard: Guard, { id, instance }: Due): Move<Permit | undefined> {
+  async function run(work: Work): Promise<Permit | undefined> {
+    const dueNow = async (): Promise<IntentRow | undefined> => {
+      const intent = await work.get('intents', id);
+      return intent && intent.dueAt !== null && intent.dueAt <= work.now ? intent : undefined;
+    };
+    const intent = await dueNow();
+    if (!intent || !(await guard.allows(work))) return undefined;
+    const held = await holdIntent(context, work, intent);
+    if (intent.status === 'attempting') await takeAnswer(held, LOST, intent.attempts);
+    else if (intent.status !== 'allowed') await decide(held);
+    return (await dueNow()) && permit(held, guard);
+  }
+  return { name: 'attempt', instances: [instance], reads: [['intents', id]], run };
+}
+
+/** An answer that comes after its attempt was given up can still complete an open intent, if it is `ok`. */
+export function settle(context: Context, { intent: { id, instance, attempts } }: Permit, answer: Answer): Move<void> {
+  async function run(work: Work): Promise<void> {
+    const intent = await work.get('intents', id);
+    // The store was restored under the attempt.
+    if (!intent) return;
+    const isCurrent = intent.status === 'attempting' && intent.attempts === attempts;
+    if (isCurrent || (answer.kind === 'ok' && intent.status !== 'completed'))
+      return takeAnswer(await holdIntent(context, work, intent), answer, attempts);
+    const owner = await work.get('instances', instance);
+    const reason = answer.kind === 'ok' ? undefined : answer.reason;
+    if (owner)
+      record(work, owner, { type: 'answer', intent: id, attempt: attempts, answer: answer.kind, reason, late: true });
+  }
+  return { name: 'answer', instances: [instance], reads: [['intents', id]], run };
+}
+
+export function renew({ intent: { id, instance, attempts } }: Permit): Move<void> {
+  async function run(work: Work): Promise<void> {
+    const intent = await work.get('intents', id);
+    if (intent?.status === 'attempting' && intent.attempts === attempts)
+      work.put('intents', { ...intent, dueAt: work.now + LEASE_MS });
+  }
+  return { name: 'lease', instances: [instance], reads: [['intents', id]], run };
+}

@@ -1,0 +1,98 @@
+// Puts the loaded build in the store, and brings the store's `once per` rules to it.
+import { Failure } from '@poly-lang/core';
+import { writeRules } from '../store/committer.ts';
+import { pagesOf, readRow } from '../store/read.ts';
+import type { IntentRow, Rules } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import { claimId, oncePerOf } from './claims.ts';
+import type { Context } from './context.ts';
+import { buildRow, type Program } from './programs.ts';
+
+const effectsOf = ({ machines }: Program) => [...machines.values()].flatMap(({ module }) => module.description.effects);
+
+const said = (params: readonly string[]): string =>
+  params.length > 0 ? `\`once per ${params.join(', ')}\`` : 'no `once per`';
+
+/** The kinds for which the build's rule is not the store's, or the store has none yet. */
+function differences(program: Program, rules: Rules): Map<string, readonly string[]> {
+  const stored = new Map(rules.oncePer.map(([kind, params]) => [kind, params.join()]));
+  const wanted = effectsOf(program).map(({ kind, oncePer }) => [kind, oncePer.toSorted()] as const);
+  return new Map(wanted.filter(([kind, params]) => stored.get(kind) !== params.join()));
+}
+
+async function refuseUnclaimable(
+  { programs }: Context,
+  { session }: Work,
+  kind: string,
+  params: readonly string[],
+): Promise<void> {
+  const live = await session.all<{ build: string; machine: string }>(
+    'SELECT DISTINCT build, machine FROM poly_instances WHERE terminal = 0',
+  );
+  for (const { build, machine } of live) {
+    const effects = (await programs.get(session, build)).machines.get(machine)?.module.description.effects ?? [];
+    const lacks = effects.some(
+      (effect) => effect.kind === kind && !params.every((name) => effect.params.some((param) => param.name === name)),
+    );
+    if (lacks) {
+      throw new Failure(
+        `Instances of ${machine} still run build ${build.slice(0, 12)}, whose ${kind} lacks a parameter of ${said(params)}. ` +
+          'First admit a build that only adds the parameter, and upgrade them to it.',
+      );
+    }
+  }
+}
+
+/** An intent that may have reached its target, or still may, takes the claim that it would have under the new rule. */
+async function fillClaims(work: Work, rules: Rules, kind: string): Promise<void> {
+  const counts = ({ outcome, duplicateOf }: IntentRow): boolean => outcome !== 'failed' && duplicateOf === null;
+  for await (const page of pagesOf(work.session, 'intents')) {
+    const intents = page.filter((intent) => intent.kind === kind && counts(intent));
+    const claims = intents.map(({ data }) => claimId(rules, kind, data));
+    await work.prefetch(
+      'claims',
+      claims.filter((id) => id !== null),
+    );
+    for (const [at, intent] of intents.entries()) {
+      const id = claims[at];
+      if (id === null) continue;
+      const { holder = null, releases = 0 } = (await work.get('claims', id)) ?? {};
+      if (holder === intent.id) continue;
+      // With a holder that never lets go, unless this is the only one and is still open.
+      const isReleasable = holder === null && intent.outcome === null;
+      work.put('claims', {
+        id,
+        holder: isReleasable ? intent.id : `${holder ?? intent.id}+`.replace('++', '+'),
+        releases,
+      });
+      if (isReleasable && (await work.get('intents', intent.id))) work.put('intents', { ...intent, claim: id });
+    }
+  }
+}
+
+export async function registerBuild(context: Context, rulesNow: Rules): Promise<void> {
+  const { program, database, committer } = context;
+  const { build } = program;
+  const stored = await readRow(database.reader, 'builds', build.digest);
+  if (stored?.certificate === build.certificate && differences(program, rulesNow).size === 0) return;
+
+  async function run(work: Work): Promise<void> {
+    const earlier = await work.get('builds', build.digest);
+    work.put('builds', buildRow(build, earlier?.storedAt ?? work.now));
+    const changes = differences(program, work.rules);
+    const rules = { ...work.rules, oncePer: [...new Map([...work.rules.oncePer, ...changes])] };
+    for (const [kind, params] of changes) {
+      if (!work.rules.oncePer.some(([each]) => each === kind)) continue;
+      if (!build.oncePerAccepted.includes(kind)) {
+        throw new Failure(
+          `In this store ${kind} has ${said(oncePerOf(work.rules, kind))}, and in this build ${said(params)}. A person must accept ` +
+            'that change: put back the `poly.cert` that the store last ran, and use `poly admit` and `poly accept`.',
+        );
+      }
+      await refuseUnclaimable(context, work, kind, params);
+      await fillClaims(work, rules, kind);
+    }
+    await writeRules(work, rules);
+  }
+  await committer.alone('exclusive', { name: 'build', instances: [], run });
+}

@@ -1,0 +1,107 @@
+// A step's writes: the state, its event, and a row for each intent. They are in one move, so all commit or none.
+import type { WitnessIntent } from '@poly-lang/core';
+import { type Origin, type RecordedIntent, record } from '../ledger/events.ts';
+import type { Cause, InstanceRow, StepResult } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import { claimId, takeClaim } from './claims.ts';
+import type { Context } from './context.ts';
+import { evaluate } from './evaluate.ts';
+import { derivedId } from './ids.ts';
+import type { Offer } from './offer.ts';
+import type { Machine } from './programs.ts';
+
+/** One instance, locked, with the machine that it runs. */
+export interface Held {
+  readonly context: Context;
+  readonly work: Work;
+  readonly machine: Machine;
+  /** Kept up to date as events are recorded. */
+  instance: InstanceRow;
+}
+
+export async function hold(context: Context, work: Work, id: string): Promise<Held | undefined> {
+  const instance = await work.get('instances', id);
+  return instance && { context, work, instance, machine: await context.programs.machineOf(work.session, instance) };
+}
+
+type Of<Kind> = Extract<WitnessIntent, { intent: Kind }>;
+
+async function propose(
+  { context, work, machine, instance }: Held,
+  emit: Of<'emit'>,
+  id: string,
+  cause: Cause,
+): Promise<void> {
+  const { effect, kind, data } = emit;
+  const claim = claimId(work.rules, kind, data);
+  const isHosted = machine.plan.effects.some(({ name, performer }) => name === effect && performer.kind === 'host');
+  work.put('intents', {
+    id,
+    instance: instance.id,
+    effect,
+    kind,
+    data,
+    cause,
+    ...(claim ? await takeClaim(work, claim, id) : { claim, duplicateOf: null, key: context.randomId() }),
+    status: 'proposed',
+    outcome: null,
+    attempts: 0,
+    inDoubt: false,
+    createdAt: work.now,
+    firstAttemptAt: null,
+    dueAt: work.now,
+    hostKind: isHosted ? kind : null,
+  });
+}
+
+async function setTimer({ work, instance }: Held, intent: Of<'after' | 'cancel'>, cause: Cause): Promise<void> {
+  const { key, index } = intent;
+  const id = derivedId('timer', instance.id, key, index === undefined ? [] : [index]);
+  await work.get('timers', id);
+  if (intent.intent === 'cancel') return work.remove('timers', id);
+  const deadline = Math.min(work.now + intent.delayMs, Number.MAX_SAFE_INTEGER);
+  const { action, data } = intent;
+  work.put('timers', { id, instance: instance.id, key, index, action, data, cause, deadline, dueAt: deadline });
+}
+
+async function issue(held: Held, intents: readonly WitnessIntent[], cause: Cause): Promise<RecordedIntent[]> {
+  const { context, work, instance } = held;
+  const recorded: RecordedIntent[] = [];
+  const stem = intents.length > 0 ? context.randomId().slice(0, 24) : '';
+  for (const [at, intent] of intents.entries()) {
+    // Workers take what is due in order of id, which is then the order of the text.
+    const id = `${stem}-${String(at + 1).padStart(String(intents.length).length, '0')}`;
+    if (intent.intent === 'emit') {
+      await propose(held, intent, id, cause);
+      recorded.push({ ...intent, id });
+    } else if (intent.intent === 'send') {
+      const { to, action, data } = intent;
+      if (typeof to === 'string')
+        work.put('messages', { id, instance: to, sender: instance.id, action, data, cause, dueAt: work.now });
+      recorded.push({ ...intent, id: to === null ? null : id });
+    } else {
+      await setTimer(held, intent, cause);
+      recorded.push(intent);
+    }
+  }
+  return recorded;
+}
+
+export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: Origin): Promise<StepResult> {
+  const { work, machine, instance } = held;
+  const step = evaluate(machine.module, instance.id, instance.state, offer);
+  const seq = instance.seq + 1;
+  const { action, data, claims } = offer;
+  const event = { type: 'step', seq, action, data, claims, cause, origin } as const;
+  if (step.stepKind !== 'accepted') {
+    held.instance = record(work, { ...instance, seq }, { ...event, ...step });
+    const reason = step.stepKind === 'rejected' && { rejectReason: step.rejectReason };
+    return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
+  }
+  const { stepKind, state, terminal, unchecked } = step;
+  const intents = await issue(held, step.intents, cause);
+  held.instance = record(work, { ...instance, seq, state, terminal }, { ...event, stepKind, state, intents });
+  if (unchecked !== undefined && !instance.marked)
+    held.instance = record(work, { ...held.instance, marked: true }, { type: 'marked', part: unchecked });
+  return { seq, stepKind, state };
+}

@@ -1,0 +1,117 @@
+// The ledger's events. Each instance has a chain of them: an event's hash is the SHA-256 of its RFC 8785 JSON, and the
+// next event holds that as `prev`.
+import { canonicalJson, type Json, type JsonObject } from '@poly-lang/core';
+import { sha256 } from '@poly-lang/trust';
+import type { Cause, InstanceRow, Outcome, StepResult } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+
+/** As in a witness, with the id of the row that each made. */
+export type RecordedIntent =
+  | {
+      readonly intent: 'emit';
+      readonly id: string;
+      readonly effect: string;
+      readonly kind: string;
+      readonly data: JsonObject;
+    }
+  /** `id` is null where `to` is `none`, so that nothing was sent. */
+  | {
+      readonly intent: 'send';
+      readonly id: string | null;
+      readonly to: Json;
+      readonly action: string;
+      readonly data: JsonObject;
+    }
+  | {
+      readonly intent: 'after';
+      readonly key: string;
+      readonly index?: Json;
+      readonly delayMs: number;
+      readonly action: string;
+      readonly data: JsonObject;
+    }
+  | { readonly intent: 'cancel'; readonly key: string; readonly index?: Json };
+
+export type Origin =
+  | { readonly kind: 'dispatch'; readonly actionId?: string }
+  | { readonly kind: 'completion'; readonly intent: string; readonly outcome: Outcome }
+  | { readonly kind: 'timer'; readonly key: string; readonly index?: Json; readonly deadline: number }
+  | { readonly kind: 'message'; readonly message: string; readonly sender: string };
+
+export interface StepEvent extends Pick<StepResult, 'seq' | 'stepKind' | 'rejectReason'> {
+  readonly type: 'step';
+  readonly action: string;
+  readonly data: JsonObject;
+  /** Only the fields that the handler's claims declare. */
+  readonly claims?: JsonObject;
+  readonly cause: Cause;
+  readonly origin: Origin;
+  /** These two only where it was accepted. */
+  readonly state?: JsonObject;
+  readonly intents?: readonly RecordedIntent[];
+  /** The machine accepted it, and the runtime refused it as `poisoned`, because this part left its type. */
+  readonly misfit?: string;
+}
+
+export type AnswerKind = 'ok' | 'refused' | 'unsent' | 'in-doubt';
+
+export type EventBody =
+  | {
+      readonly type: 'created';
+      readonly machine: string;
+      readonly key: string | null;
+      readonly build: string;
+      readonly state: JsonObject;
+      readonly cause: Cause;
+      /** Where it is one instance of a deployed configuration. */
+      readonly role?: { readonly configuration: string; readonly name: string };
+    }
+  | StepEvent
+  /** A message that is ill-typed for the receiver's build, and so took no step. */
+  | { readonly type: 'undelivered'; readonly message: string; readonly sender: string; readonly action: string }
+  | { readonly type: 'marked'; readonly part: string }
+  | { readonly type: 'allowed'; readonly intent: string }
+  | { readonly type: 'denied' | 'escalated'; readonly intent: string; readonly reason: string }
+  | { readonly type: 'attempt'; readonly intent: string; readonly attempt: number; readonly key: string }
+  | {
+      readonly type: 'answer';
+      readonly intent: string;
+      readonly attempt: number;
+      readonly answer: AnswerKind;
+      readonly reason?: string;
+      /** It came after the attempt was given up. */
+      readonly late?: true;
+    }
+  | { readonly type: 'completed'; readonly intent: string; readonly outcome: Outcome; readonly reason?: string }
+  | { readonly type: 'upgraded'; readonly from: string; readonly build: string; readonly state: JsonObject }
+  /** After a restore, the intent may have been sent in the history that was lost. */
+  | { readonly type: 'reconciled'; readonly intent: string; readonly record: string };
+
+export type LedgerEvent = EventBody & {
+  readonly instance: string;
+  /** From 1, which is `created`. */
+  readonly position: number;
+  /** The store's time, in milliseconds since 1970. */
+  readonly at: number;
+  readonly prev: string | null;
+};
+
+export interface Link {
+  readonly event: LedgerEvent;
+  readonly body: string;
+  readonly hash: string;
+}
+
+export type Head = readonly [instance: string, position: number, hash: string];
+
+/** Writes the event and the instance together, and gives the instance as it now is. */
+export function record(work: Work, instance: InstanceRow, body: EventBody): InstanceRow {
+  const position = instance.position + 1;
+  const prev = position === 1 ? null : instance.head;
+  const event: LedgerEvent = { ...body, instance: instance.id, position, at: work.now, prev };
+  const text = canonicalJson(event);
+  const next = { ...instance, position, head: sha256(text), updatedAt: work.now };
+  work.links.push({ event, body: text, hash: next.head });
+  work.put('instances', next);
+  return next;
+}

@@ -1,0 +1,175 @@
+// What a store holds. Each row is kept as JSON under its id, and schema.ts says which parts are also columns.
+import type { CallerKind, Json, JsonObject } from '@poly-lang/core';
+
+/** The authenticated caller behind a step. Its completions, timers and messages inherit it. */
+export interface Cause {
+  readonly kind: CallerKind;
+  readonly name: string;
+}
+
+export interface InstanceRow {
+  readonly id: string;
+  readonly machine: string;
+  readonly key: string | null;
+  /** The digest of the build that it runs. */
+  readonly build: string;
+  readonly state: JsonObject;
+  readonly terminal: boolean;
+  /** It has left what was checked, so its irreversible effects escalate. */
+  readonly marked: boolean;
+  /** How many steps it was offered, accepted or not. */
+  readonly seq: number;
+  /** The position and hash of its last event. */
+  readonly position: number;
+  readonly head: string;
+  readonly createdAt: number;
+  readonly updatedAt: number;
+}
+
+export interface StepResult {
+  /** Counts the instance's steps from 1, accepted or not. */
+  readonly seq: number;
+  readonly stepKind: 'accepted' | 'rejected' | 'unhandled';
+  readonly rejectReason?: string;
+  /** After the step. */
+  readonly state: JsonObject;
+}
+
+/** An accepted step's `actionId`. */
+export interface ActionRow {
+  readonly id: string;
+  /** A digest of the caller, action, data and claims. */
+  readonly request: string;
+  readonly result: StepResult;
+}
+
+export type Outcome = 'ok' | 'failed' | 'exhausted' | 'duplicate';
+
+export interface IntentRow {
+  readonly id: string;
+  readonly instance: string;
+  readonly effect: string;
+  readonly kind: string;
+  readonly data: JsonObject;
+  readonly cause: Cause;
+  /** The same on every attempt. */
+  readonly key: string;
+  /** The `once per` claim that it holds. */
+  readonly claim: string | null;
+  /** The intent that held that claim already. */
+  readonly duplicateOf: string | null;
+  readonly status: 'proposed' | 'escalated' | 'allowed' | 'attempting' | 'completed';
+  readonly outcome: Outcome | null;
+  readonly attempts: number;
+  /** Whether some attempt may have reached the target, unanswered. */
+  readonly inDoubt: boolean;
+  readonly createdAt: number;
+  readonly firstAttemptAt: number | null;
+  /** When a worker should next look at it; null once it is completed. */
+  readonly dueAt: number | null;
+  /** Its kind, if only a host program that handles that kind can attempt it. */
+  readonly hostKind: string | null;
+}
+
+export interface TimerRow {
+  readonly id: string;
+  readonly instance: string;
+  readonly key: string;
+  readonly index?: Json;
+  readonly action: string;
+  readonly data: JsonObject;
+  readonly cause: Cause;
+  readonly deadline: number;
+  /** The deadline, or later if firing it has failed. */
+  readonly dueAt: number;
+}
+
+export interface MessageRow {
+  readonly id: string;
+  /** The receiver. */
+  readonly instance: string;
+  readonly sender: string;
+  readonly action: string;
+  readonly data: JsonObject;
+  readonly cause: Cause;
+  readonly dueAt: number;
+}
+
+/** A `once per` claim. Its id is a digest of the project, the kind and the values. */
+export interface ClaimRow {
+  readonly id: string;
+  readonly holder: string | null;
+  readonly releases: number;
+}
+
+export interface BodyRow {
+  /** The value of its `Content`. */
+  readonly id: string;
+  readonly source: string;
+  readonly audience: string | null;
+  readonly owner: string | null;
+  readonly cause: Cause;
+  readonly size: number;
+  readonly createdAt: number;
+  readonly erasedAt: number | null;
+}
+
+/** What erasing a body removes. Without the salt, its id does not confirm a guess at its bytes. */
+export interface BytesRow {
+  readonly id: string;
+  readonly base64: string;
+  readonly salt: string;
+}
+
+export interface BuildRow {
+  readonly id: string;
+  readonly certificate: string;
+  /** In base64. */
+  readonly files: readonly (readonly [path: string, bytes: string])[];
+  readonly storedAt: number;
+}
+
+/** How many irreversible attempts one run of a worker has recorded. */
+export interface WorkerRow {
+  readonly id: string;
+  readonly attempts: number;
+}
+
+/** A signed record of a person's, such as a reconciliation. */
+export interface RecordRow {
+  readonly id: string;
+  readonly type: string;
+  readonly envelope: Json;
+  readonly storedAt: number;
+}
+
+export interface Rows {
+  readonly instances: InstanceRow;
+  readonly actions: ActionRow;
+  readonly intents: IntentRow;
+  readonly timers: TimerRow;
+  readonly messages: MessageRow;
+  readonly claims: ClaimRow;
+  readonly bodies: BodyRow;
+  readonly bytes: BytesRow;
+  readonly builds: BuildRow;
+  readonly workers: WorkerRow;
+  readonly records: RecordRow;
+}
+
+export type Table = keyof Rows;
+
+/** What holds for the whole store. Every transaction reads it, and only an exclusive one changes it. */
+export interface Rules {
+  readonly project: string;
+  /** Stays the same in a backup, wherever that is restored. */
+  readonly id: string;
+  /** Names this history of the store. Reconciling starts another. */
+  readonly epoch: string;
+  /** The epochs whose anchors a person has reconciled it with. */
+  readonly reconciled: readonly string[];
+  /** Why nothing may be sent, and the epochs of the anchors that say so. */
+  readonly hold: { readonly reason: string; readonly epochs: readonly string[] } | null;
+  /** The `once per` of each kind, which every live build follows. */
+  readonly oncePer: readonly (readonly [kind: string, params: readonly string[]])[];
+}

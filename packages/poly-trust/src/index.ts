@@ -1,0 +1,2 @@
+export type * from './certified.ts';
+export * from './digest.ts';
