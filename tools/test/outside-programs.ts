@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, resolve } from 'node:path';
 import { describe, it } from 'vitest';
 
-const isOnPath = (program) => (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(join(dir, program)));
+const isOnPath = (program) =>
+  (process.env.PATH ?? '').split(delimiter).some((dir) => existsSync(resolve(dir, program)));
 
 /** A suite that needs programs besides Node. Without them it is skipped by name, and under CI it fails. */
 export function describeWith(programs: readonly string[], name: string, suite: () => void): void {

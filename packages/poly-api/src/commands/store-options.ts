@@ -1,0 +1,15 @@
+import type { OptionSpec } from './command.ts';
+
+export const DEV: OptionSpec = { name: 'dev', help: "Trust the project's development key, for trying things out" };
+
+export const STORE: OptionSpec = {
+  name: 'store',
+  value: 'URL|FILE',
+  help: 'A postgres:// URL or an SQLite file (default: $POLY_STORE, or .poly/store.db)',
+};
+
+export const ANCHOR: OptionSpec = {
+  name: 'anchor',
+  value: 'FOLDER',
+  help: 'A lasting folder that is not restored with the store (default: $POLY_ANCHOR, or .poly/anchor)',
+};
