@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe } from 'vitest';
-import { postgresProgram, startPostgres } from '../../tools/postgres.ts';
+import { type Postgres, postgresProgram, startPostgres } from '../../tools/postgres.ts';
 import { describeWith } from '../../tools/test/outside-programs.ts';
 import { folderWith } from '../cli.ts';
 
 /** The suite gets a function that gives the running server. */
 export function onPostgres(name, suite) {
   describeWith([postgresProgram('initdb')], `${name} on PostgreSQL`, () => {
-    let server;
+    let server: Postgres;
     beforeAll(async () => {
       server = await startPostgres();
     });
