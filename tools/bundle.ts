@@ -38,6 +38,7 @@ const COMMANDS_APART: Plugin = {
 export const BUNDLE = {
   entryPoints: {
     index: 'packages/poly-api/src/index.ts',
+    'handler-thread': 'packages/poly-run/src/effects/sandbox/thread.ts',
     validator: 'packages/poly-api/src/validator-thread.ts',
     ...Object.fromEntries(commandEntries().filter(([name]) => name !== 'check')),
   },

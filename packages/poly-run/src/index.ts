@@ -1,4 +1,8 @@
 export type * from './effects/attempt.ts';
+export * from './effects/handler-types.ts';
+export { type ClosablePerform, createPerformer, type PerformerParts } from './effects/performer.ts';
+export { checkSetup, type Setup } from './effects/setup.ts';
+export type * from './effects/transport.ts';
 export { messageOf, RuntimeError, type RuntimeErrorCode } from './errors.ts';
 export { BODY_BYTES_MAX, type Body, type BodyOptions } from './kernel/bodies.ts';
 export type { Caller, Context, Notice } from './kernel/context.ts';

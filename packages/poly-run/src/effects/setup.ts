@@ -1,0 +1,29 @@
+// What would make every attempt fail is found at load, and not by the first refund.
+import { didYouMean, Failure, type Manifest, printable } from '@poly-lang/core';
+import { credentialsOf, readCredential } from './secrets.ts';
+
+export interface Setup {
+  /** The project's folder, from which the path of a credential's file starts. */
+  readonly root: string;
+  /** A name in the manifest. Without one, URLs are used as they are written. */
+  readonly environment?: string | undefined;
+}
+
+/** Throws `Failure` for an unknown environment, and for each secret that an effect needs and that cannot be read. */
+export function checkSetup(manifest: Manifest, { root, environment }: Setup): void {
+  const names = manifest.environments.map(({ name }) => name);
+  if (environment !== undefined && !names.includes(environment)) {
+    const fix =
+      names.length === 0
+        ? 'add it under `environments` and admit the program again, or name none.'
+        : (didYouMean(String(environment), names) ?? `use one of: ${names.join(', ')}.`);
+    throw new Failure(printable(`poly.json has no environment ${JSON.stringify(environment)}; ${fix}`));
+  }
+  const effects = manifest.machines.flatMap((machine) => machine.effects);
+  const needed = new Set(effects.flatMap(({ performer }) => credentialsOf(manifest, performer)));
+  const lacks = [...needed].map((plan) => readCredential(plan, root)).filter((read) => typeof read === 'string');
+  if (lacks.length > 0) {
+    const lines = lacks.map((lack) => printable(`T${lack.slice(1)}.`));
+    throw new Failure([...lines, 'Put each secret in its place, and start again.'].join('\n'));
+  }
+}
