@@ -2,6 +2,7 @@ export * from './canonical.ts';
 export * from './codes.ts';
 export type * from './description.ts';
 export * from './errors.ts';
+export * from './exchange.ts';
 export * from './limits.ts';
 export type * from './manifest.ts';
 export * from './printable.ts';

@@ -1,0 +1,7 @@
+export { type Authenticated, refuseUnlessPuts, refuseUnlessReads, refuseUnlessReadsAll } from './access.ts';
+export { parseJson } from './json.ts';
+export { entryOfEvent, entryOfNotice, type Log, type LogEntry, logLine, stamped } from './log.ts';
+export { createMetrics, type Metrics } from './metrics.ts';
+export { describeApi } from './openapi/document.ts';
+export { Refused } from './refused.ts';
+export { createService, type ServiceParts } from './service.ts';

@@ -1,0 +1,25 @@
+import type { ErrorCode, Refusal } from '@poly-lang/core';
+import { RuntimeError } from '@poly-lang/run';
+
+/** A request that a route will not take. The message goes to the client, and never to the log. */
+export class Refused extends Error implements Refusal {
+  readonly code: ErrorCode;
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Enough of a client's text to know it by. */
+export const quoted = (text: string): string => JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+
+/** The cause of a failure on our side is for the operator, since it can name hosts and files. */
+export function refusalOf(error: unknown): Refusal {
+  if (error instanceof RuntimeError && error.code === 'unavailable') {
+    const message =
+      'The store cannot be reached. This call may have been committed, so repeat it with its actionId or key.';
+    return { code: 'unavailable', message };
+  }
+  if (error instanceof Refused || error instanceof RuntimeError) return { code: error.code, message: error.message };
+  return { code: 'internal', message: "The server failed. The cause is in the server's log." };
+}
