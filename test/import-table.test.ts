@@ -19,7 +19,7 @@ it.each([
     'poly-lang imports poly-lower',
   ],
   ['packages/poly-check/src/index.ts', "export { readFileSync } from 'fs';", 'poly-check imports node:fs'],
-  ['packages/poly-cli/src/main.ts', "export { readFileSync } from 'node:fs';", 'poly-cli imports node:fs'],
+  ['packages/poly-cli/src/main.ts', "export { cpus } from 'node:os';", 'poly-cli imports node:os'],
   [
     'packages/poly-api/src/index.ts',
     "export { spawn } from 'node:child_process';",

@@ -3,13 +3,14 @@ import { COMMANDS } from '@poly-lang/api/commands';
 import { EXIT_FAILURE, EXIT_USAGE, Failure, printable } from '@poly-lang/core';
 import manifest from '../package.json' with { type: 'json' };
 import { parseArguments } from './arguments.ts';
+import { isTerminal, writeDirectly } from './output.ts';
 
-const { env, stdout } = process;
+const { env } = process;
 const CLEAR_LINE = '\r\x1b[K';
 let progressShown = false;
 
 function showProgress(line: string): void {
-  if (!process.stderr.isTTY || env.TERM === 'dumb') return;
+  if (!isTerminal('stderr')) return;
   progressShown = true;
   process.stderr.write(CLEAR_LINE + printable(line).slice(0, (process.stderr.columns || 80) - 1));
 }
@@ -21,12 +22,27 @@ function clearProgress(): void {
 
 function wantsColor(): boolean {
   if (env.NO_COLOR) return false;
-  return env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : stdout.isTTY === true && env.TERM !== 'dumb';
+  return env.FORCE_COLOR ? env.FORCE_COLOR !== '0' : isTerminal('stdout');
 }
 
 const eachLinePrintable = (text: string): string => text.replace(/[^\n -~]+/g, printable);
 
 const jsonText = (data: object): string => `${eachLinePrintable(JSON.stringify(data, null, 2))}\n`;
+
+let stream: NodeJS.WriteStream | undefined;
+
+function stdout(): NodeJS.WriteStream {
+  stream ??= process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` may leave early; the verdict still decides the exit code.
+    if (error.code !== 'EPIPE') process.exit(report(new Failure(`Cannot write the output: ${error.message}`)));
+  });
+  return stream;
+}
+
+function print(text: string): void {
+  const left = stream ? text : writeDirectly(text);
+  if (left.length > 0) stdout().write(left);
+}
 
 let interrupt: AbortController | undefined;
 
@@ -41,10 +57,12 @@ function interruptSignal(): AbortSignal {
 async function main(): Promise<number> {
   const request = parseArguments(process.argv.slice(2), COMMANDS);
   if (request.kind !== 'run') {
-    stdout.write(`${request.kind === 'help' ? request.text : `poly ${manifest.version}`}\n`);
+    print(`${request.kind === 'help' ? request.text : `poly ${manifest.version}`}\n`);
     return 0;
   }
   const { command, operands, options } = request;
+  // Another command may write to the stream itself.
+  if (command.name !== 'check') stdout();
   const run = await command.load();
   const result = await run({
     operands,
@@ -57,7 +75,9 @@ async function main(): Promise<number> {
     onProgress: showProgress,
   });
   clearProgress();
-  stdout.write(options.json ? jsonText(result.json) : `${result.text()}\n`);
+  print(options.json ? jsonText(result.json) : `${result.text()}\n`);
+  // All is written, and taking the heap apart would only cost time.
+  if (!stream) process.exit(result.exitCode);
   return result.exitCode;
 }
 
@@ -69,13 +89,9 @@ function report(error: unknown): number {
   const expected = kind === 'UsageError' || kind === 'Failure';
   const text = expected ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
   process.stderr.write(`poly: ${eachLinePrintable(text)}\n`);
-  if (process.argv.includes('--json') && !stdout.errored) stdout.write(jsonText({ error: text }));
+  if (process.argv.includes('--json') && !stream?.errored) print(jsonText({ error: text }));
   return kind === 'UsageError' ? EXIT_USAGE : EXIT_FAILURE;
 }
 
-stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` may leave early; the verdict still decides the exit code.
-  if (error.code !== 'EPIPE') process.exit(report(new Failure(`Cannot write the output: ${error.message}`)));
-});
 process.on('uncaughtException', (error) => process.exit(report(error)));
 process.exitCode = await main().catch(report);

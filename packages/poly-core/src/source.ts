@@ -19,7 +19,8 @@ export function locator({ file, text }: Source): (problem: Problem) => Diagnosti
     return [line + 1, before.length - (before.match(/[\udc00-\udfff]/g)?.length ?? 0) + 1];
   };
   return ({ code, subject = '', span, ...rest }) => {
-    const [[line, column], [endLine, endColumn]] = [position(span.start), position(span.end)];
+    const [line, column] = position(span.start);
+    const [endLine, endColumn] = position(span.end);
     return { code, subject, file, line, column, endLine, endColumn, ...rest };
   };
 }

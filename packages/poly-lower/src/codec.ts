@@ -95,7 +95,9 @@ export function createCodec(module: MachineModule, self: string): Codec {
       case 'record':
         return rowReader(shape.fields, 0, []);
       case 'map': {
-        const [entry, width, { size }] = [reader(shape.entry), widthOf(shape.entry), shape];
+        const entry = reader(shape.entry);
+        const width = widthOf(shape.entry);
+        const { size } = shape;
         return (slots, at) => {
           const entries = new Array<Value>(size);
           for (let key = 0; key < size; key++) entries[key] = entry(slots, at + key * width);

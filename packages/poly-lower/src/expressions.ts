@@ -260,7 +260,8 @@ export function test(emitter: Emitter, expr: TypedExpr): string {
 }
 
 function emits(emitter: Emitter, { filters }: Of<'emits'>): string {
-  const [found, cursor] = [freshName(emitter), freshName(emitter)];
+  const found = freshName(emitter);
+  const cursor = freshName(emitter);
   line(emitter, `let ${found} = false;`);
   const more = `outcome === ${ACCEPTED} && ${cursor} < log.intentsLength`;
   block(emitter, `for (let ${cursor} = 0; ${more}; ${cursor} += intentLengths[log.intents[${cursor}]])`, () => {

@@ -123,7 +123,8 @@ function conditional(expr: ExprOf<'conditional'>, scope: Scope, expected: Shape 
   const branches = [expr.consequent, expr.alternate];
   const [a, b] =
     expected === null ? prepareAlike(branches, scope) : branches.map((branch) => prepare(branch, scope, expected));
-  const [ifTrue, ifFalse] = [a.evaluate, b.evaluate];
+  const ifTrue = a.evaluate;
+  const ifFalse = b.evaluate;
   const evaluate: Evaluate = (state, offer) => (holds(state, offer) ? ifTrue(state, offer) : ifFalse(state, offer));
   return { ...computed(hull(a.shape, b.shape), evaluate), passed: [...(a.passed ?? []), ...(b.passed ?? [])] };
 }

@@ -31,7 +31,8 @@ export class Packing {
     this.wideMax = new Float64Array(count).fill(Number.NaN);
     this.decides = Uint8Array.from(domains, ({ decides }) => Number(decides));
     this.extras = domains.map((domain) => ('listed' in domain ? domain.listed : domain.canBeAbsent ? [ABSENT] : []));
-    let [word, used] = [0, 0];
+    let word = 0;
+    let used = 0;
     for (const [slot, domain] of domains.entries()) {
       const span = 'min' in domain ? domain.max - domain.min : -1;
       const isWide = span + 1 >= 2 ** BITS_MAX;

@@ -21,7 +21,8 @@ export function fairnessOf(
     const byData = new Map<string, number>();
     const named = (perData: boolean): Set<number> =>
       new Set(members.filter((member) => member.perData === perData).map(({ action }) => action));
-    const [split, whole] = [named(true), named(false)];
+    const split = named(true);
+    const whole = named(false);
     for (const [offer, { action, data }] of offers.entries()) {
       if (!split.has(action)) continue;
       const { params } = actions[action];

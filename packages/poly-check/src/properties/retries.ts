@@ -14,7 +14,8 @@ const BACKOFF_MAX_MS = 3_600_000;
 
 /** From the start of the first attempt to the end of the last. */
 export function horizonMs({ attempts, baseMs, timeoutMs }: EffectDescription): number {
-  let [total, waits] = [attempts * timeoutMs, attempts - 1];
+  let total = attempts * timeoutMs;
+  let waits = attempts - 1;
   for (let wait = baseMs; waits > 0 && wait > 0 && wait < BACKOFF_MAX_MS; wait *= 2, waits--) total += wait;
   return baseMs === 0 ? total : total + waits * BACKOFF_MAX_MS;
 }
@@ -44,7 +45,8 @@ export function judgeRetries(effect: EffectDescription, { natures }: StandardLib
       delivery: [LOST_REPLY, 'any further attempt may make the target run it again'],
     };
   }
-  const [window, horizon] = [showDuration(idempotence.windowMs), showDuration(horizonMs(effect))];
+  const window = showDuration(idempotence.windowMs);
+  const horizon = showDuration(horizonMs(effect));
   if (idempotence.windowMs >= horizonMs(effect)) {
     return {
       code: 'K17',

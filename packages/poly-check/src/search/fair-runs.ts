@@ -76,7 +76,9 @@ async function markFairComponents(question: Question, fairComponents: Int32Array
   const [order, lowest, open, trail, nextEdge, enabledIn, lastSeenIn] = tables;
   const isFair = fairnessTest(question, enabledIn, lastSeenIn);
   const CLOSED = -1;
-  let [visited, openCount, depth] = [0, 0, 0];
+  let visited = 0;
+  let openCount = 0;
+  let depth = 0;
   let found = false;
 
   function visit(state: number): void {

@@ -40,7 +40,8 @@ export async function prepareValidator(job: ValidationJob): Promise<Validator | 
       new Validator(new MachineModel(module, job.workPerState), reference)
     );
   } catch (error) {
-    const [failed, fine] = [`a failure (${messageOf(error).slice(0, 300)})`, 'a machine'];
+    const failed = `a failure (${messageOf(error).slice(0, 300)})`;
+    const fine = 'a machine';
     const isReferences = module && !reference;
     return { what: 'the machine', lowered: isReferences ? fine : failed, reference: isReferences ? failed : fine };
   }
@@ -50,7 +51,8 @@ function initialDifference(module: MachineModule, reference: Reference): Differe
   const { fields } = module.description;
   const codec = createCodec(module, SELF);
   const row = rowOf(fields);
-  const [lowered, expected] = [new Float64Array(widthOf(row)), new Float64Array(widthOf(row))];
+  const lowered = new Float64Array(widthOf(row));
+  const expected = new Float64Array(widthOf(row));
   module.init(lowered);
   codec.write(row, reference.initial, expected, 0);
   if (lowered.every((slot, at) => slot === expected[at])) return null;

@@ -226,7 +226,8 @@ function binary(cursor: Cursor, expr: Of<'binary'>, locals: Locals): Constant {
       isSame(cursor, expr, evaluate(cursor, left, locals), evaluate(cursor, right, locals)) === (operator === '==')
     );
   if (operator === 'has') return illTyped(expr, 'a constant');
-  const [a, b] = [integerOf(cursor, left, locals), integerOf(cursor, right, locals)];
+  const a = integerOf(cursor, left, locals);
+  const b = integerOf(cursor, right, locals);
   if (operator === '<' || operator === '>=') return a < b === (operator === '<');
   if (operator === '>' || operator === '<=') return a > b === (operator === '>');
   if (b === 0 && (operator === '/' || operator === '%'))

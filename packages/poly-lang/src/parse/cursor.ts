@@ -285,7 +285,8 @@ export class Cursor {
 
   private exact(value: number, first: Token): number {
     if (Number.isSafeInteger(value)) return value;
-    const [message, hint] = ['this number is too large to be exact', 'stay within ±(2^53 − 1).'];
+    const message = 'this number is too large to be exact';
+    const hint = 'stay within ±(2^53 − 1).';
     throw new Refusal({ code: 'PL1201', span: this.from(first), message, hint });
   }
 

@@ -20,7 +20,8 @@ const ASCII_WORD = /[\w$]+(?![\w$\u0080-\uffff])/y;
 const ANY_WORD = String.raw`[\p{ID_Start}$_\d][\p{ID_Continue}$\u200c\u200d]*`;
 const DECIMAL = /\d+\.\d+/y;
 const MARK = /\.\.\.?|->|=>|[<>=!]=|&&|\|\||[{}()[\],:.'=<>+\-*/%!|?]/y;
-const CURLY_STRING = /[“”„‟«][^“”„‟»"\r\n]*[“”„‟»"]?/y;
+/** Escaped, since one character outside ASCII makes the whole bundle slower to read. */
+const CURLY_STRING = /[\u201c-\u201f\xab][^\u201c-\u201f\xbb"\r\n]*[\u201c-\u201f\xbb"]?/y;
 
 const STRAY_HINTS: ReadonlyMap<string, string> = new Map([
   [';', 'statements need no `;`. Remove it.'],
@@ -39,7 +40,7 @@ function scanString(text: string, start: number): Scanned {
   let end = start + 1;
   while (end < text.length && !'"\r\n'.includes(text[end])) end += /^\\[^\r\n]/.test(text.slice(end, end + 2)) ? 2 : 1;
   if (text[end] !== '"') {
-    const curly = /[“”]/.test(text.slice(start, end));
+    const curly = /[\u201c\u201d]/.test(text.slice(start, end));
     const problem = curly ? 'this string ends with a curly quote' : 'this string is not closed on its line';
     return { kind: 'invalid', text: problem, hint: 'end it with a straight `"`.', length: end - start };
   }

@@ -141,7 +141,8 @@ function budget(cursor: Cursor): Decl {
   const caps: BudgetCap[] = [];
   cursor.expect('{');
   while (cursor.take('cap')) {
-    const [unit, limit] = [cursor.ident('a unit'), amount(cursor)];
+    const unit = cursor.ident('a unit');
+    const limit = amount(cursor);
     cursor.expect('per');
     const period = cursor.oneOf(['run', 'hour', 'day', 'month']);
     const perScope = cursor.take('per');

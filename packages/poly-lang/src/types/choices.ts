@@ -57,7 +57,8 @@ export function typeExtreme(scope: Scope, operator: 'min' | 'max', call: Call): 
   }
   const [left, right] = call.args.map(({ value }) => integerOperand(scope, value));
   if (isUnknown(left.type) || isUnknown(right.type)) return FAILED;
-  const [a, b] = [staticRange(left.type), staticRange(right.type)];
+  const a = staticRange(left.type);
+  const b = staticRange(right.type);
   const range = { min: Math[operator](a.min, b.min), max: Math[operator](a.max, b.max) };
   return { kind: 'extreme', type: integer(range, canStray(left.type) || canStray(right.type)), operator, left, right };
 }

@@ -159,7 +159,8 @@ function resolveType(unit: Unit, syntax: TypeSyntax): Type {
       return machines.includes(name.text) ? refTo(name.text) : reportUnknown(unit, name, 'machine', machines).type;
     }
     case 'map': {
-      const [key, entry] = [keyType(unit, syntax.key), storedType(unit, syntax.entry)];
+      const key = keyType(unit, syntax.key);
+      const entry = storedType(unit, syntax.entry);
       return isUnknown(key) ? UNKNOWN : withinLimits(unit, syntax, mapOf(key, entry));
     }
   }

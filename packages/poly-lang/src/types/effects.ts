@@ -81,7 +81,9 @@ export function typeEffect(
   checkLabels(unit, effect);
   const answer = effect.answer && storedType(unit, effect.answer);
   if (answer) checkDecision(unit, effect);
-  const [retry, header, nature] = [clauseOf(effect, 'retry'), clauseOf(effect, 'header'), clauseOf(effect, 'nature')];
+  const retry = clauseOf(effect, 'retry');
+  const header = clauseOf(effect, 'header');
+  const nature = clauseOf(effect, 'nature');
   return {
     name: signature.name,
     kind: signature.kind,
@@ -210,10 +212,8 @@ function checkLabels(unit: Unit, effect: EffectItem): void {
       'add the label `egress:external` or `egress:public`.',
     );
   } else if (labels.length === 0) {
-    const [message, hint] = [
-      `\`${name.text}\` does not say what it touches`,
-      `add \`labels { … }\`, from: ${LABELS.join(', ')}.`,
-    ];
+    const message = `\`${name.text}\` does not say what it touches`;
+    const hint = `add \`labels { … }\`, from: ${LABELS.join(', ')}.`;
     unit.findings.push({ code: 'PL6301', span: effect.span, subject: name.text, message, hint });
   }
   if (isEgress && !effect.answer && !clauseOf(effect, 'class')) {

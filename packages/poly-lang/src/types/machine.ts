@@ -185,7 +185,8 @@ export function typeMachine(
   const handled = new Set(itemsOf(decl, 'handler').map(({ action }) => action.text));
   const effects = declared.effects.map((effect, at) => typeEffect(scope, effect, signature.effects[at], handled));
 
-  let [sizePerStep, sizePerState] = [1, 0];
+  let sizePerStep = 1;
+  let sizePerState = 0;
   const metered = <Result>(perStep: boolean, type: () => Result): Result => {
     const before = tally.unrolledSize;
     const result = type();

@@ -49,8 +49,10 @@ function withQuantity(type: Type, quantity: string | undefined): Type {
 
 /** Judges a value that is not constant as it goes into a place whose type otherwise agrees. */
 export function passes(scope: Scope, where: { span: Span }, found: Type, expected: Type): boolean {
-  const [source, place] = [innermost(found), innermost(expected)];
-  const [from, into] = [quantityOf(source), quantityOf(place)];
+  const source = innermost(found);
+  const place = innermost(expected);
+  const from = quantityOf(source);
+  const into = quantityOf(place);
   if (from === into || isUnknown(source) || place.kind !== 'int') return true;
   if (from && !into && !scope.keepsQuantities) {
     if (place.bounds) cut(scope, from, place.bounds);

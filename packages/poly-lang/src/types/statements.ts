@@ -109,7 +109,8 @@ function typeWrite(scope: MachineScope, stmt: Of<'write' | 'writeEntry'>): Typed
   }
   if (!sameType(target.type, type)) reportMismatch(unit, base, target.type, type);
   const entry = type.kind === 'map' && sameType(target.type, type) ? type.entry : target.type.entry;
-  const [key, value] = [checkKey(scope, stmt.key, target.type), check(scope, stmt.value, entry)];
+  const key = checkKey(scope, stmt.key, target.type);
+  const value = check(scope, stmt.value, entry);
   if (target.kind === 'field' && target.field === field) return { ...write, key, value };
   charge(scope, stmt, measure(type).parts);
   const copied = sameType(target.type, type) ? placed(scope, base, target, type) : target;

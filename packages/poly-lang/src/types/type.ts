@@ -135,7 +135,8 @@ function merged(a: Type, b: Type, both: (a: IntType, b: IntType) => IntType): Ty
 }
 
 function hullOfIntegers(a: IntType, b: IntType): IntType {
-  const [left, right] = [staticRange(a), staticRange(b)];
+  const left = staticRange(a);
+  const right = staticRange(b);
   const both = integer(
     { min: Math.min(left.min, right.min), max: Math.max(left.max, right.max) },
     canStray(a) || canStray(b),
