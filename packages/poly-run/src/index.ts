@@ -4,14 +4,25 @@ export { type ClosablePerform, createPerformer, type PerformerParts } from './ef
 export { checkSetup, type Setup } from './effects/setup.ts';
 export type * from './effects/transport.ts';
 export { messageOf, RuntimeError, type RuntimeErrorCode } from './errors.ts';
-export { BODY_BYTES_MAX, type Body, type BodyOptions } from './kernel/bodies.ts';
-export type { Caller, Context, Notice } from './kernel/context.ts';
-export { type Created, type Deployed, idForKey } from './kernel/create.ts';
+export { BODY_BYTES_MAX } from './kernel/bodies.ts';
+export type { Caller, Context } from './kernel/context.ts';
+export { idForKey } from './kernel/create.ts';
 export { runtimeActions } from './kernel/dispatch.ts';
-export { type Kernel, type KernelParts, openKernel, type Status } from './kernel/kernel.ts';
+export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
 export { DATA_LENGTH_MAX } from './kernel/offer.ts';
 export type { Machine, Program } from './kernel/programs.ts';
-export type { InstancePage, InstanceSummary, InstanceView, ListOptions } from './kernel/views.ts';
+export type {
+  Body,
+  BodyOptions,
+  Created,
+  Deployed,
+  InstancePage,
+  InstanceSummary,
+  InstanceView,
+  ListOptions,
+  Notice,
+  Status,
+} from './kernel/results.ts';
 export type { LedgerEvent } from './ledger/events.ts';
 export { openAnchorFolder, readAnchors } from './restore/anchor-folder.ts';
 export { proposeReconciliation, type Reconciled, reconcile, type Sent } from './restore/reconcile.ts';

@@ -1,7 +1,7 @@
 // Between the outbox, which decides that an attempt is made, and whatever makes it.
 import type { EffectDescription, EffectPlan, Json, JsonObject } from '@poly-lang/core';
 import type { Certified } from '@poly-lang/trust';
-import type { Body, BodyOptions } from '../kernel/bodies.ts';
+import type { Body, BodyOptions } from '../kernel/results.ts';
 
 /** One attempt, which is already on record. */
 export interface Attempt {

@@ -1,26 +1,17 @@
 // The bodies that `Content` values name. They are kept apart from the ledger, so they can be erased.
+
 import { showNumber } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
 import { readRow } from '../store/read.ts';
-import type { BodyRow, Cause } from '../store/rows.ts';
+import type { Cause } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Caller, Context } from './context.ts';
 import { causeOf } from './dispatch.ts';
 import { isBodyId, optionalName } from './ids.ts';
+import type { Body, BodyOptions } from './results.ts';
 
 export const BODY_BYTES_MAX = 8 * 2 ** 20;
-
-export interface BodyOptions {
-  /** Where it came from. Default: `caller`, which anyone may name and nothing trusts. */
-  readonly source?: string;
-  readonly audience?: string;
-  readonly owner?: string;
-}
-
-export interface Body extends Pick<BodyRow, 'id' | 'source' | 'audience' | 'owner' | 'createdAt'> {
-  readonly bytes: Uint8Array;
-}
 
 /** Who may name the source has been settled. */
 export async function storeBody(

@@ -11,15 +11,6 @@ export interface Caller {
   readonly claims?: JsonObject;
 }
 
-/** Something that an operator should know, and that is not in the ledger or is easily missed there. */
-export interface Notice {
-  readonly level: 'warn' | 'error';
-  /** More may be added. */
-  readonly code: 'anchor-not-lasting' | 'held' | 'step-refused' | 'escalated' | 'in-doubt' | 'worker-failed';
-  readonly message: string;
-  readonly instance?: string;
-}
-
 /** What the moves share. */
 export interface Context {
   readonly database: Database;

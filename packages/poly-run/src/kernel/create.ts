@@ -1,4 +1,5 @@
 // An instance starts in a state that was checked: its machine's own, or one that a configuration gives it.
+
 import {
   type ConfigurationPlan,
   canonicalJson,
@@ -22,26 +23,13 @@ import { derivedId, optionalName } from './ids.ts';
 import { whyNotPlaces } from './ill-typed.ts';
 import { resolveIdentities } from './offer.ts';
 import { type Machine, machineNamed, noSuch } from './programs.ts';
+import type { Created, Deployed } from './results.ts';
 
 export interface CreateRequest {
   readonly machine: string;
   readonly key?: string;
   /** Initial values, as a configuration of the program gives them to an instance of this machine. */
   readonly state?: unknown;
-}
-
-export interface Created {
-  readonly id: string;
-  /** False if the key had an instance already. */
-  readonly created: boolean;
-  readonly seq: number;
-  readonly state: JsonObject;
-}
-
-export interface Deployed {
-  readonly created: boolean;
-  /** The id of each instance, by its name in the configuration, such as `guests[0]`. */
-  readonly instances: Readonly<Record<string, string>>;
 }
 
 export const idForKey = ({ program }: Context, machine: string, key: string): string =>

@@ -1,4 +1,5 @@
 // Puts the runtime together. The store, the clock, randomness and whatever performs effects are passed in.
+
 import type { Certified, OpenBuild } from '@poly-lang/trust';
 import type { Perform } from '../effects/attempt.ts';
 import { RuntimeError } from '../errors.ts';
@@ -11,24 +12,26 @@ import { openStore } from '../store/open.ts';
 import type { StepResult } from '../store/rows.ts';
 import { type Clock, SYSTEM_CLOCK, storeTime } from '../store/time.ts';
 import { Work } from '../store/work.ts';
-import { type Body, type BodyOptions, putBody, readBody } from './bodies.ts';
-import type { Caller, Context, Notice } from './context.ts';
-import { type Created, type CreateRequest, create, type Deployed, deploy } from './create.ts';
+import { putBody, readBody } from './bodies.ts';
+import type { Caller, Context } from './context.ts';
+import { type CreateRequest, create, deploy } from './create.ts';
 import { type DispatchRequest, dispatch } from './dispatch.ts';
 import { randomId } from './ids.ts';
 import { noticeOf } from './notices.ts';
 import { createPrograms, evaluateBuild } from './programs.ts';
 import { registerBuild } from './register.ts';
-import {
-  type Backlog,
-  type InstancePage,
-  type InstanceView,
-  type ListOptions,
-  listInstances,
-  readBacklog,
-  readEvents,
-  viewInstance,
-} from './views.ts';
+import type {
+  Body,
+  BodyOptions,
+  Created,
+  Deployed,
+  InstancePage,
+  InstanceView,
+  ListOptions,
+  Notice,
+  Status,
+} from './results.ts';
+import { listInstances, readBacklog, readEvents, viewInstance } from './views.ts';
 import { createWorker, type Worker } from './worker.ts';
 
 const GRACE_MS = 10_000;
@@ -50,14 +53,6 @@ export interface KernelParts {
   readonly onBoundary?: (boundary: Boundary) => void;
   readonly clock?: Clock;
   readonly randomId?: () => string;
-}
-
-export interface Status extends Backlog {
-  /** Why nothing is being sent, after a restore. */
-  readonly hold: string | null;
-  /** The store's time, and how far that is ahead of the clock since the clock went back. */
-  readonly now: number;
-  readonly aheadMs: number;
 }
 
 /** Each call rejects with `RuntimeError` where it takes no step. */

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from '../ledger/events.ts';
-import type { Notice } from './context.ts';
+import type { Notice } from './results.ts';
 
 /** The events that no caller is told of, and that someone should look into. */
 export function noticeOf(event: LedgerEvent): Notice | undefined {

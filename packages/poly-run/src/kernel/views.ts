@@ -1,40 +1,14 @@
 // What callers can read. Nothing here writes.
+
 import { RuntimeError } from '../errors.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
 import type { Database, Session } from '../store/database.ts';
 import { readRow, selectRows } from '../store/read.ts';
-import type { InstanceRow, IntentRow, TimerRow } from '../store/rows.ts';
+import type { InstanceRow } from '../store/rows.ts';
 import { isInstanceId, noInstance } from './ids.ts';
+import type { Backlog, InstancePage, InstanceSummary, InstanceView, ListOptions } from './results.ts';
 
 const [PAGE_DEFAULT, PAGE_MAX] = [100, 1000];
-
-export type InstanceSummary = Omit<InstanceRow, 'position' | 'head'>;
-
-export interface InstanceView extends InstanceSummary {
-  /** Those that are not completed. */
-  readonly intents: readonly Pick<IntentRow, 'id' | 'kind' | 'data' | 'status' | 'attempts' | 'inDoubt' | 'dueAt'>[];
-  readonly timers: readonly Pick<TimerRow, 'key' | 'index' | 'action' | 'data' | 'deadline'>[];
-}
-
-export interface ListOptions {
-  readonly machine?: string;
-  /** The `next` of the page before. */
-  readonly after?: string;
-  /** From 1 to 1,000. Default: 100. */
-  readonly limit?: number;
-}
-
-export interface InstancePage {
-  readonly instances: readonly InstanceSummary[];
-  /** Null on the last page. */
-  readonly next: string | null;
-}
-
-export interface Backlog {
-  readonly intents: number;
-  readonly timers: number;
-  readonly messages: number;
-}
 
 const summaryOf = ({ position: _, head: __, ...summary }: InstanceRow): InstanceSummary => summary;
 

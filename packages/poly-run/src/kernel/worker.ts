@@ -6,10 +6,10 @@ import { messageOf, RuntimeError } from '../errors.ts';
 import { hasUnsealed, seal } from '../ledger/roots.ts';
 import type { RuntimeKey } from '../restore/runtime-key.ts';
 import type { StoreTime } from '../store/time.ts';
-import type { Notice } from './context.ts';
 import { type CourierParts, carry, stopwatch } from './courier.ts';
 import { type Due, deliverMessage, fireTimer, postpone } from './deliveries.ts';
 import { advance, LEASE_MS, type Permit, renew, settle } from './outbox.ts';
+import type { Notice } from './results.ts';
 
 const [POLL_MS, RENEW_MS, SEAL_MS, RETRY_MS, POSTPONE_MS] = [100, LEASE_MS / 4, 3000, 500, 30_000];
 const [ROWS_PER_ROUND, ATTEMPTS_AT_ONCE_MAX] = [128, 256];

@@ -1,6 +1,7 @@
 // A restore from backup forgets what was sent. So a worker keeps, outside the store, how far it has seen the store get,
 // and sends nothing to one that is behind that until a person has reconciled it.
-import type { Context, Notice } from '../kernel/context.ts';
+import type { Context } from '../kernel/context.ts';
+import type { Notice } from '../kernel/results.ts';
 import { lastRoot, type RootMark } from '../ledger/roots.ts';
 import { writeRules } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';

@@ -1,0 +1,52 @@
+// Where a project's state lives. None of it is certified, so it comes from options and the environment.
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { Failure, UsageError } from '@poly-lang/core';
+import { loadEngine } from '@poly-lang/pins/engine';
+import { type Database, openSqlite } from '@poly-lang/run';
+
+const STATE_FOLDER = '.poly';
+
+export const isPostgres = (store: string): boolean => /^postgres(ql)?:\/\//i.test(store);
+
+/** So that state is not committed by mistake. A folder that cannot be written fails later, where the cure is known. */
+function ignoreInGit(root: string, path: string): void {
+  const folder = resolve(root, STATE_FOLDER);
+  if (!path.startsWith(folder + sep) || existsSync(join(folder, '.gitignore'))) return;
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, '.gitignore'), '*\n');
+  } catch {}
+}
+
+function refuseUnlessText(name: string, given: unknown): void {
+  if (given !== undefined && (typeof given !== 'string' || given === '' || given.includes('\0')))
+    throw new UsageError(
+      `\`${name}\` must be a path${name === 'store' ? ' or a postgres:// URL' : ''}, or be left out.`,
+    );
+}
+
+export async function openDatabase(root: string, store?: string, { mustExist = false } = {}): Promise<Database> {
+  refuseUnlessText('store', store);
+  if (store !== undefined && isPostgres(store)) return (await import('@poly-lang/io/postgres')).openPostgres(store);
+  // It may hold a password, so it is neither quoted nor taken for the name of a file.
+  if (store !== undefined && /^[a-z][a-z\d+.-]+:|^:memory:$|\b(host|password|dbname)=/i.test(store))
+    throw new UsageError('A store is a postgres:// URL or the path of an SQLite file, and this is neither.');
+  const path = store === undefined ? resolve(root, STATE_FOLDER, 'store.db') : resolve(store);
+  if (mustExist && !existsSync(path))
+    throw new Failure(`There is no store at ${path}. Name one with \`--store\`, or run the program first.`);
+  ignoreInGit(root, path);
+  return openSqlite(await loadEngine('sqlite'), path);
+}
+
+export function anchorFolder(root: string, anchor?: string): string {
+  refuseUnlessText('anchor', anchor);
+  return anchor === undefined ? resolve(root, STATE_FOLDER, 'anchor') : resolve(anchor);
+}
+
+/** As `anchorFolder`, for a worker that is about to write there. */
+export function claimAnchorFolder(root: string, anchor?: string): string {
+  const folder = anchorFolder(root, anchor);
+  ignoreInGit(root, folder);
+  return folder;
+}

@@ -1,0 +1,6 @@
+// What the library exports of the runtime. It loads none of the kernel.
+export * from './effects/handler-types.ts';
+export { RuntimeError, type RuntimeErrorCode } from './errors.ts';
+export type * from './kernel/results.ts';
+export type { LedgerEvent } from './ledger/events.ts';
+export type { StepResult } from './store/rows.ts';
