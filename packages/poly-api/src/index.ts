@@ -14,5 +14,6 @@ export type {
   WitnessStep,
 } from '@poly-lang/core';
 export { Failure, UsageError } from '@poly-lang/core';
+export * from './admission/library.ts';
 export { check, checkSource } from './check.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';

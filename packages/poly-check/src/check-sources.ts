@@ -11,7 +11,8 @@ import {
   UsageError,
   verdictOf,
 } from '@poly-lang/core';
-import { analyze, readModule, type Surroundings } from '@poly-lang/lang';
+import { type Analysis, analyze, readModule, type Surroundings } from '@poly-lang/lang';
+import type { lower } from '@poly-lang/lower';
 import { checkMachine } from './check-machine.ts';
 import { checkConfiguration } from './configuration/check.ts';
 import type { Environment } from './environment.ts';
@@ -19,6 +20,12 @@ import type { Environment } from './environment.ts';
 /** A source, which is refused unread when it comes with a `problem`. */
 export interface Input extends Source, Surroundings {
   readonly problem?: Problem;
+}
+
+/** For a caller that needs what was checked, and not only the result. */
+export interface Onlooker {
+  readonly onTyped: (input: Input, analysis: Extract<Analysis, { ok: true }>) => void;
+  readonly lower: typeof lower;
 }
 
 const NOTHING_TO_CHECK: Problem = {
@@ -50,7 +57,11 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
 }
 
 /** Each source is a program by itself, and there is at least one. */
-export async function checkInputs(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {
+export async function checkInputs(
+  inputs: readonly Input[],
+  environment: Environment,
+  onlooker?: Onlooker,
+): Promise<CheckResult> {
   const set = Object.fromEntries(inputs.flatMap((input) => [...(input.set ?? [])]));
   const diagnostics: Diagnostic[][] = [];
   const checked: Checked[] = [];
@@ -59,15 +70,16 @@ export async function checkInputs(inputs: readonly Input[], environment: Environ
     const analysis = input.problem ? ({ ok: false, problems: [input.problem] } as const) : analyze(input.text, input);
     const problems = [analysis.problems];
     if (analysis.ok) {
+      onlooker?.onTyped(input, analysis);
       const { parsed } = analysis;
       const checks = [
         ...analysis.machines.map((machine) => ({
           name: machine.description.name,
-          run: () => checkMachine(parsed, machine, environment),
+          run: () => checkMachine(parsed, machine, environment, onlooker?.lower),
         })),
         ...analysis.configurations.map((configuration) => ({
           name: configuration.description.name,
-          run: () => checkConfiguration(parsed, configuration, environment),
+          run: () => checkConfiguration(parsed, configuration, environment, onlooker?.lower),
         })),
       ];
       for (const { name, run } of checks) {

@@ -1,0 +1,159 @@
+// Joins `poly.json` to the program, and refuses whatever in either has no match in the other.
+import { type CheckedSource, initialStates } from '@poly-lang/check/build';
+import type {
+  CallerKind,
+  ConfigurationPlan,
+  EffectDescription,
+  EffectPlan,
+  MachineDescription,
+  MachinePlan,
+  Manifest,
+  Performer,
+} from '@poly-lang/core';
+import { at, Fault, inSettings, oneOf, type Settings } from '@poly-lang/project/settings';
+import type { DeclaredEffect } from './declared.ts';
+
+export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
+  readonly description: MachineDescription;
+  readonly declared: readonly DeclaredEffect[];
+  /** Its completions and timer actions. */
+  readonly runtimeActions: ReadonlySet<string>;
+}
+
+const MARGIN_MS_MAX = 5 * 60_000;
+
+export const compiledPath = (handler: string): string => `build/handlers/${handler}.js`;
+
+function isUnder(url: string, { url: target, exact }: EffectPlan['targets'][number]): boolean {
+  const [inner, outer] = [new URL(url), new URL(target)];
+  if (exact || outer.search) return inner.href === outer.href;
+  return inner.origin === outer.origin && `${inner.pathname}/`.startsWith(outer.pathname.replace(/\/?$/, '/'));
+}
+
+function performerOf(settings: Settings, kind: string, { targets, provider }: DeclaredEffect): Performer {
+  const isByProvider = provider !== null && !settings.effects.has(kind);
+  const [table, name] = isByProvider ? (['providers', provider] as const) : (['effects', kind] as const);
+  const setting = settings[table].get(name) ?? { kind: 'http', url: null, credential: null };
+  if (setting.kind === 'host') return setting;
+  if (setting.kind === 'handler')
+    return { kind: 'handler', file: compiledPath(setting.source), credentials: setting.credentials };
+  const url = setting.url ?? (targets.length === 1 ? targets[0].url : null);
+  if (url !== null && targets.some((target) => isUnder(url, target))) return { ...setting, url };
+
+  const write = (value: string): string => `Under "${table}", write ${JSON.stringify(name)}: ${value}`;
+  if (targets.length === 0) {
+    throw new Fault(
+      `nothing carries out "${kind}", which has no \`egress\` target. ${write('{ "host": true }')} for your own program to do it, or { "handler": "handlers/NAME.ts" }`,
+    );
+  }
+  const urls = targets.map((target) => target.url).join(', ');
+  if (url !== null) throw new Fault(`${at(table, name)}.http.url is outside the targets of "${kind}". Use: ${urls}`);
+  const example = `{ "http": { "url": ${JSON.stringify(targets[0].url)} } }`;
+  throw new Fault(
+    `"${kind}" has several targets (${urls}), so say which is asked. ${write(example)}, or name a handler`,
+  );
+}
+
+function marginOf({ idempotence }: EffectDescription): number {
+  return idempotence?.kind === 'header' ? Math.min(MARGIN_MS_MAX, Math.floor(idempotence.windowMs / 10)) : 0;
+}
+
+function machinePlan(settings: Settings, machine: BuiltMachine): MachinePlan {
+  const { description, declared, runtimeActions, source, module } = machine;
+  const { name } = description;
+  const callable = (kind: CallerKind): string[] =>
+    description.actions
+      .map((action) => action.name)
+      .filter((action) => !runtimeActions.has(action))
+      .filter((action) =>
+        ['*', `${name}.*`, `${name}.${action}`].some((form) => settings.callers[kind].includes(form)),
+      );
+  const effects = description.effects.map((effect, index): EffectPlan => {
+    const { labels, targets } = declared[index];
+    const performer = performerOf(settings, effect.kind, declared[index]);
+    return { name: effect.name, kind: effect.kind, labels, targets, marginMs: marginOf(effect), performer };
+  });
+  const callers = { person: callable('person'), agent: callable('agent'), host: callable('host') };
+  return { name, source, module, effects, callable: callers };
+}
+
+function refuseStrayCallers({ callers }: Settings, machines: readonly BuiltMachine[]): void {
+  const actions = machines.flatMap(({ description: { name, actions }, runtimeActions }) => [
+    [`${name}.*`, true] as const,
+    ...actions.map((action) => [`${name}.${action.name}`, !runtimeActions.has(action.name)] as const),
+  ]);
+  const isOpen = new Map([['*', true], ...actions]);
+  const open = [...isOpen.keys()].filter((form) => isOpen.get(form));
+  for (const [kind, forms] of Object.entries(callers)) {
+    const stray = forms.find((form) => !isOpen.get(form));
+    if (stray === undefined) continue;
+    const lists = `${at('callers', kind)} lists ${JSON.stringify(stray)}`;
+    if (isOpen.has(stray))
+      throw new Fault(`${lists}, a completion or a timer's action, which only the runtime may offer. Remove it`);
+    const full = open.find((form) => form.endsWith(`.${stray}`) || form === `${stray}.*`);
+    throw new Fault(`${lists}, which is no action; ${full ? `did you mean \`${full}\`?` : oneOf(stray, open)}`);
+  }
+}
+
+/** A misspelt entry would otherwise leave its effect to the default, or a staging run to the real target. */
+function refuseStrayEntries(settings: Settings, machines: readonly BuiltMachine[]): void {
+  const declared = machines.flatMap((machine) => machine.declared);
+  const known = {
+    effects: machines.flatMap(({ description }) => description.effects.map(({ kind }) => kind)),
+    providers: declared.flatMap(({ provider }) => provider ?? []),
+  };
+  for (const [table, noun] of [['effects', 'kind'] as const, ['providers', 'provider'] as const]) {
+    const stray = [...settings[table].keys()].find((name) => !known[table].includes(name));
+    if (stray !== undefined)
+      throw new Fault(`${at(table, stray)} is a ${noun} that the program does not have; ${oneOf(stray, known[table])}`);
+  }
+  const targets = declared.flatMap((effect) => effect.targets);
+  for (const { name, targets: moves } of settings.environments) {
+    const stray = moves.find(
+      ({ target }) =>
+        !targets.some((each) => isUnder(each.url, { url: target, exact: false }) || isUnder(target, each)),
+    );
+    if (!stray) continue;
+    const origins = targets.map(({ url }) => new URL(url).origin);
+    throw new Fault(
+      `${at(at('environments', name), stray.target)} matches no \`egress\` target; ${oneOf(stray.target, origins)}`,
+    );
+  }
+}
+
+function configurationPlans({ parsed, configurations }: CheckedSource): ConfigurationPlan[] {
+  return configurations.map((configuration) => {
+    const { description, instances } = configuration;
+    return {
+      name: description.name,
+      instances: initialStates(parsed, configuration).map((state, index) => ({
+        name: description.instances[index].name,
+        machine: instances[index].machine.description.name,
+        state,
+      })),
+    };
+  });
+}
+
+/** Throws `Failure`. */
+export function planManifest(
+  settings: Settings,
+  machines: readonly BuiltMachine[],
+  sources: readonly CheckedSource[],
+): Manifest {
+  return inSettings(() => {
+    refuseStrayEntries(settings, machines);
+    refuseStrayCallers(settings, machines);
+    return {
+      format: 1,
+      project: settings.project,
+      machines: machines.map((machine) => machinePlan(settings, machine)),
+      configurations: sources.flatMap(configurationPlans),
+      credentials: settings.credentials,
+      environments: settings.environments,
+      sources: settings.sources,
+      issuers: settings.issuers,
+      escalationMs: settings.escalationMs,
+    };
+  });
+}

@@ -1,0 +1,37 @@
+// Where admission keeps things: in the project, and in the owner's configuration.
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { Failure, UsageError } from '@poly-lang/core';
+import { targetOf } from '@poly-lang/pins/files';
+import { readIfThere } from './disk.ts';
+
+export const SETTINGS_PATH = 'poly.json';
+export const CERTIFICATE_PATH = 'poly.cert';
+export const ACCEPTANCES_PATH = 'poly.accepted';
+export const STATE_FOLDER = '.poly';
+
+/** A relative folder would be one of the current project's, so it is not used. */
+export function ownerFolder(): string {
+  const { XDG_CONFIG_HOME = '' } = process.env;
+  const folder = isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), '.config');
+  if (!isAbsolute(folder)) throw new Failure('Your configuration cannot be found. Set XDG_CONFIG_HOME to a full path.');
+  return join(folder, 'poly');
+}
+
+export function projectFolder(dir: unknown, cwd: string = process.cwd()): string {
+  if (typeof dir !== 'string' || dir === '') throw new UsageError("Name the project's folder.");
+  const root = resolve(cwd, dir);
+  const found = targetOf(root);
+  if (found?.isDirectory()) return root;
+  throw new Failure(
+    found ? `${dir} is a file. Name the project's folder.` : `There is no folder ${dir}. Check the path.`,
+  );
+}
+
+export function settingsBytes(root: string): Buffer {
+  const bytes = readIfThere(join(root, SETTINGS_PATH));
+  if (bytes) return bytes;
+  throw new Failure(
+    `There is no poly.json in ${root}. Run \`poly init\` there, or \`poly admit --dev\` to try things out.`,
+  );
+}

@@ -1,0 +1,56 @@
+// The first `poly.json` of a project.
+import { basename, join } from 'node:path';
+import { analyze } from '@poly-lang/lang';
+import { formatRecord } from '@poly-lang/pins/files';
+import { declaredEffects } from './declared.ts';
+import { createFile, readIfThere } from './disk.ts';
+import { SETTINGS_PATH } from './places.ts';
+import { readProjectSources, sourcePaths } from './sources.ts';
+
+/** Records and idempotency keys carry it, so no two projects may share one. */
+function newProjectName(root: string): string {
+  const stem = basename(root)
+    .normalize('NFD')
+    .toLowerCase()
+    .match(/[a-z\d\p{M}]+/gu)
+    ?.join('-')
+    .replace(/\p{M}/gu, '');
+  return `${stem?.replace(/^-+/, '').slice(0, 60) || 'project'}-${crypto.randomUUID().slice(0, 8)}`;
+}
+
+/** Hands each effect that has nowhere to be sent to the host program. Null if the program's text has an error. */
+function hostEntries(root: string): Record<'effects' | 'providers', Map<string, object>> | null {
+  const entries = { effects: new Map<string, object>(), providers: new Map<string, object>() };
+  for (const source of sourcePaths(root).length > 0 ? readProjectSources(root) : []) {
+    const analysis = source.problem ? undefined : analyze(source.text, source);
+    if (!analysis?.ok) return null;
+    for (const { name, description } of analysis.machines) {
+      for (const [at, { targets, provider }] of declaredEffects(analysis.parsed, name).entries()) {
+        const table = provider === null ? entries.effects : entries.providers;
+        if (targets.length === 0) table.set(provider ?? description.effects[at].kind, { host: true });
+      }
+    }
+  }
+  return entries;
+}
+
+/**
+ * Never touches one that is there. While the program has an error, none is written: it would lack entries, and stay so.
+ */
+export function ensureSettings(root: string): 'kept' | 'written' | 'program-has-errors' {
+  const path = join(root, SETTINGS_PATH);
+  if (readIfThere(path)) return 'kept';
+  const entries = hostEntries(root);
+  if (!entries) return 'program-has-errors';
+  const settings = {
+    format: 1,
+    project: newProjectName(root),
+    effects: Object.fromEntries(entries.effects),
+    providers: entries.providers.size > 0 ? Object.fromEntries(entries.providers) : undefined,
+    callers: { person: ['*'], agent: [] },
+  };
+  const text = formatRecord(settings)
+    .replace('{  }', '{}')
+    .replace(/\[\s+"\*"\s+\]/, '["*"]');
+  return createFile(path, text) ? 'written' : 'kept';
+}

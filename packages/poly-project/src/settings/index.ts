@@ -1,0 +1,2 @@
+export { type PerformerSetting, parseProjectName, parseSettings, type Settings } from './settings.ts';
+export { at, Fault, inSettings, oneOf } from './shapes.ts';

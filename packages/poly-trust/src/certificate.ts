@@ -1,0 +1,168 @@
+// `poly.cert`. People keep it for years, so keys may be added to it and none may change its meaning.
+import { Failure, type JsonObject, type Manifest, type PropertyStatus } from '@poly-lang/core';
+import type { Certified } from './certified.ts';
+import { digestOf, sha256 } from './digest.ts';
+import { type Envelope, isObject, objectIn } from './envelope.ts';
+import type { KeyEntry, Keyrings, Signer } from './keys.ts';
+import { readUnverified, signRecord, verifyRecord } from './records.ts';
+
+export const MANIFEST_PATH = 'build/manifest.json';
+
+export interface BoundFile {
+  /** From the project's root, with `/`. */
+  readonly name: string;
+  readonly digest: { readonly sha256: string };
+}
+
+export interface CheckRecord {
+  readonly name: string;
+  readonly kind: 'machine' | 'configuration';
+  /** A service is not checked for deadlock. */
+  readonly service: boolean;
+  readonly states: number;
+  readonly transitions: number;
+  readonly validated: number;
+  /** By `field` and `Action.parameter`, as a program writes them. */
+  readonly domains: readonly { readonly name: string; readonly domain: string }[];
+  /** `digest` is of what the property says, with the constants and functions that it uses. */
+  readonly properties: readonly { readonly name: string; readonly status: PropertyStatus; readonly digest: string }[];
+}
+
+export interface Premise {
+  /** `K17`, `K18`, `host`, `clock`, `wiring`, or a kind of `Reliance`. */
+  readonly kind: string;
+  readonly machine: string;
+  readonly subject: string;
+  readonly message: string;
+}
+
+export interface OncePerRule {
+  readonly kind: string;
+  /** Sorted. */
+  readonly params: readonly string[];
+}
+
+export interface CertificateBody {
+  readonly subject: readonly BoundFile[];
+  readonly poly: { readonly version: string; readonly engines: readonly JsonObject[] };
+  /** One more than the certificate that this replaced. */
+  readonly serial: number;
+  readonly verdict: 'CLEAN' | 'FINDINGS';
+  readonly checked: readonly CheckRecord[];
+  readonly assumptions: readonly Premise[];
+  /** Of this build's kinds, and of those that earlier builds had: a store remembers them. */
+  readonly oncePer: readonly OncePerRule[];
+  readonly oncePerAccepted: readonly string[];
+  readonly acceptances: readonly Envelope[];
+}
+
+export interface Trusted {
+  readonly project: string;
+  readonly keyrings: Keyrings;
+}
+
+export interface Mismatch {
+  readonly path: string;
+  readonly message: string;
+}
+
+const MISMATCHES_SHOWN_MAX = 10;
+
+export function bindFiles(files: ReadonlyMap<string, Uint8Array>): BoundFile[] {
+  return [...files]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, bytes]) => ({ name, digest: { sha256: sha256(bytes) } }));
+}
+
+export const buildDigest = (subject: readonly BoundFile[]): string =>
+  digestOf(subject.map(({ name, digest }) => [name, digest.sha256]));
+
+export function signCertificate(signer: Signer, project: string, body: CertificateBody): string {
+  return `${JSON.stringify(signRecord(signer, 'certificate', project, body), null, 2)}\n`;
+}
+
+const isText = (json: unknown): boolean => typeof json === 'string';
+const isListOf = (json: unknown, fits: (item: JsonObject) => boolean): boolean =>
+  Array.isArray(json) && json.every((item) => isObject(item) && fits(item));
+const areTexts = (json: unknown): boolean => Array.isArray(json) && json.every(isText);
+
+function bodyIn(body: JsonObject): CertificateBody {
+  const fits =
+    isListOf(body.subject, ({ name, digest }) => isText(name) && isObject(digest) && isText(digest.sha256)) &&
+    isListOf(
+      body.checked,
+      ({ name, properties }) =>
+        isText(name) && isListOf(properties, (each) => isText(each.name) && isText(each.digest)),
+    ) &&
+    isListOf(body.oncePer, ({ kind, params }) => isText(kind) && areTexts(params)) &&
+    [body.assumptions, body.acceptances].every((list) => isListOf(list, () => true)) &&
+    areTexts(body.oncePerAccepted) &&
+    isObject(body.poly) &&
+    Number.isSafeInteger(body.serial);
+  if (!fits) throw new Failure('The certificate is damaged: a part of it is missing. Admit the program again.');
+  return body as unknown as CertificateBody;
+}
+
+/** Nothing in the result is vouched for. Throws `Failure`. */
+export function readCertificate(text: string): { readonly project: string; readonly body: CertificateBody } {
+  const { project, body } = readUnverified(objectIn(text), 'certificate');
+  return { project, body: bodyIn(body) };
+}
+
+/** Judges its signature and those of its acceptances, and looks at no file. Throws `Failure`. */
+export function verifyCertificate(
+  text: string,
+  trusted: Trusted,
+): { readonly signer: KeyEntry; readonly body: CertificateBody } {
+  const record = verifyRecord(objectIn(text), { type: 'certificate', ...trusted });
+  const body = bodyIn(record.body);
+  for (const acceptance of body.acceptances) verifyRecord(acceptance, { type: 'acceptance', ...trusted });
+  return { signer: record.signer, body };
+}
+
+function whyDifferent(bytes: Uint8Array, digest: string): string {
+  const lf = Buffer.from(bytes).toString('latin1').replaceAll('\r\n', '\n');
+  const [was] = [lf, lf.replaceAll('\n', '\r\n')].filter((text) => sha256(Buffer.from(text, 'latin1')) === digest);
+  if (was === undefined) return 'is not the file that was admitted';
+  return `had its line ends changed to ${was === lf ? 'CRLF' : 'LF'}, as git's core.autocrlf does; mark it \`-text\` in .gitattributes, and check it out again`;
+}
+
+/** Reads each file once. `files` has those that are as they were bound. */
+export function readBound(
+  subject: readonly BoundFile[],
+  read: (path: string) => Uint8Array | undefined,
+): { readonly files: Map<string, Uint8Array>; readonly mismatches: Mismatch[] } {
+  const files = new Map<string, Uint8Array>();
+  const mismatches: Mismatch[] = [];
+  for (const { name: path, digest } of subject) {
+    const bytes = read(path);
+    if (bytes && sha256(bytes) === digest.sha256) files.set(path, bytes);
+    else mismatches.push({ path, message: `${path} ${bytes ? whyDifferent(bytes, digest.sha256) : 'is missing'}.` });
+  }
+  return { files, mismatches };
+}
+
+function manifestIn(files: ReadonlyMap<string, Uint8Array>): Manifest {
+  const manifest = objectIn(Buffer.from(files.get(MANIFEST_PATH) ?? []).toString());
+  if (manifest?.format === 1) return manifest as unknown as Manifest;
+  throw new Failure(`This Poly cannot read the ${MANIFEST_PATH} that was admitted. Use a newer Poly.`);
+}
+
+/** Throws `Failure`. */
+export function openCertified(
+  certificate: string,
+  read: (path: string) => Uint8Array | undefined,
+  trusted: Trusted,
+): Certified {
+  const { subject, oncePerAccepted } = verifyCertificate(certificate, trusted).body;
+  const { files, mismatches } = readBound(subject, read);
+  if (mismatches.length > 0) {
+    const more = mismatches.length - MISMATCHES_SHOWN_MAX;
+    const shown = mismatches.slice(0, MISMATCHES_SHOWN_MAX).map(({ message }) => message);
+    throw new Failure(
+      `The files do not match the certificate: ${shown.join(' ')}${more > 0 ? ` And ${more} more.` : ''} ` +
+        'Put back what was admitted, or admit the program again with `poly admit`.',
+    );
+  }
+  return { digest: buildDigest(subject), certificate, files, manifest: manifestIn(files), oncePerAccepted };
+}
