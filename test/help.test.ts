@@ -15,7 +15,7 @@ it.each([
   ['format', '`fmt`'],
   ['audit', '`pins audit`'],
   ['audti', '`pins audit`'],
-  ['verify', '`pins verify` or `vendor verify`'],
+  ['add', '`keys add` or `vendor add`'],
   ['pins verfy', '`pins verify`'],
   ['pin audit', '`pins audit`'],
   ['vendro', '`vendor`'],

@@ -45,7 +45,7 @@ interface Review extends Outcome<BuildResult> {
   readonly candidate: Candidate | null;
 }
 
-const NO_HISTORY: History = { current: null, baselines: [], notes: [] };
+const NO_HISTORY: History = { current: null, baselines: [], serial: 0, notes: [] };
 
 const isAccepted = ({ accepted }: Objection): boolean => accepted !== null;
 
@@ -99,7 +99,7 @@ export async function buildProject(dir: string, options: BuildOptions): Promise<
 function certificateBody(
   { subject, checked, assumptions, oncePer }: Build,
   { verdict }: CheckResult,
-  { baselines }: History,
+  { baselines, serial }: History,
   acceptances: readonly Acceptance[],
 ): CertificateBody {
   const rules = [...oncePer, ...baselines.flatMap(({ body }) => body.oncePer)].filter(
@@ -111,7 +111,7 @@ function certificateBody(
   return {
     subject,
     poly: thisPoly(),
-    serial: Math.max(0, ...vouched.map(({ serial }) => serial)) + 1,
+    serial: serial + 1,
     verdict: verdict === 'CLEAN' ? 'CLEAN' : 'FINDINGS',
     checked,
     assumptions,

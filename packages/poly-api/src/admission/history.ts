@@ -14,6 +14,7 @@ import { CERTIFICATE_PATH, ownerFolder } from './places.ts';
 
 export interface Earlier {
   readonly text: string;
+  readonly project: string;
   readonly body: CertificateBody;
   /** Null if its signatures are not good now. It can then ask for acceptances, and vouch for nothing. */
   readonly signer: KeyEntry | null;
@@ -24,6 +25,8 @@ export interface History {
   readonly current: Earlier | null;
   /** What a new build is compared with, the most trusted first. */
   readonly baselines: readonly Earlier[];
+  /** The highest that a person is known to have signed, even with a key that has been revoked since. */
+  readonly serial: number;
   readonly notes: readonly string[];
 }
 
@@ -50,7 +53,18 @@ function readEarlier(path: string, trusted: Trusted): Earlier | Failure | null {
     );
   }
   const verified = orFailure(() => verifyCertificate(text, trusted));
-  return { text, body: read.body, signer: verified instanceof Failure ? null : verified.signer };
+  return { text, ...read, signer: verified instanceof Failure ? null : verified.signer };
+}
+
+function doubtAbout(present: Earlier | null, kept: Earlier | null, project: string): string {
+  if (present && present.project !== project)
+    return `The project was ${present.project}, and is now ${project}. Under a new name it shares no store, record or idempotency key with the old.`;
+  if (kept && kept.text !== present?.text)
+    return 'poly.cert is not the last certificate that was signed on this computer, so the build was compared with that one too.';
+  if (kept)
+    return 'The signatures of the last certificate are no longer good. The build was compared with it all the same.';
+  const cause = present ? 'poly.cert is not signed by a person whose key is good' : 'There is no earlier certificate';
+  return `${cause}, so nothing shows whether a property was dropped. Read the list above.`;
 }
 
 export function readHistory(root: string, trusted: Trusted, dev: boolean): History {
@@ -59,12 +73,9 @@ export function readHistory(root: string, trusted: Trusted, dev: boolean): Histo
   if (kept instanceof Failure) throw kept;
   if (current instanceof Failure && (!kept || current.message.includes('newer Poly'))) throw current;
   const present = current instanceof Failure ? null : current;
+  const serial = Math.max(kept?.body.serial ?? 0, present?.signer ? present.body.serial : 0);
   const isLatest = present?.signer && (!kept || present.text === kept.text || present.body.serial > kept.body.serial);
-  if (isLatest) return { current: present, baselines: [present], notes: [] };
-
+  if (isLatest) return { current: present, baselines: [present], serial, notes: [] };
   const baselines = [kept, present].filter((each) => each !== null);
-  const note = kept
-    ? 'poly.cert is not the last certificate that was signed on this computer, so the build was compared with that one too.'
-    : `${present ? 'poly.cert is not signed by a person whose key is good' : 'There is no earlier certificate'}, so nothing shows whether a property was dropped. Read the list above.`;
-  return { current: present, baselines, notes: dev ? [] : [note] };
+  return { current: present, baselines, serial, notes: dev ? [] : [doubtAbout(present, kept, trusted.project)] };
 }

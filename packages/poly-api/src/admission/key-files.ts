@@ -1,9 +1,10 @@
 // Private keys on disk: the user's own in their configuration, and a project's development key in its `.poly/`.
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@poly-lang/core';
 import { namesIn, parseJson } from '@poly-lang/pins/files';
 import { DEV_NAME, type KeyFile, keyFileIn, lockKey, newPrivateKey, signerOf } from '@poly-lang/trust';
-import { createFile, jsonText, readIfThere } from './disk.ts';
+import { cannot, codeOf, createFile, jsonText, readIfThere } from './disk.ts';
 import { ownerFolder, STATE_FOLDER } from './places.ts';
 
 const SUFFIX = '.key';
@@ -30,6 +31,16 @@ export function readKeyFile(path: string): KeyFile | undefined {
 /** False if there is a key there already. */
 export const createKeyFile = (path: string, file: KeyFile): boolean =>
   createFile(path, jsonText(file), { isSecret: true });
+
+/** Frees a name for a new key, and keeps the old file. */
+export function retireKeyFile(name: string): void {
+  const path = keyPath(name);
+  try {
+    renameSync(path, `${path}.revoked-${Date.now()}`);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT') throw cannot('write', path, error);
+  }
+}
 
 /** Makes `.poly/`, which tells git to ignore it. */
 export function ensureStateFolder(root: string): string {

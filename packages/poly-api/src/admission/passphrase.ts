@@ -5,7 +5,7 @@ import { readIfThere } from './disk.ts';
 const [INTERRUPT, END_OF_INPUT, ERASE_LINE] = ['\x03', '\x04', '\x15'];
 
 /** From `variable`, or from the first line of the file that `variable_FILE` names. */
-export function passphraseFromEnvironment(variable: string): string | undefined {
+function passphraseFromEnvironment(variable: string): string | undefined {
   const { [variable]: text, [`${variable}_FILE`]: path } = process.env;
   if (text || !path) return text || undefined;
   const bytes = readIfThere(path);
@@ -53,8 +53,8 @@ export async function askPassphrase(name: string): Promise<string> {
 }
 
 /** `variable` is where a script gives it. */
-export async function askNewPassphrase(name: string, variable: string): Promise<string> {
-  const given = passphraseFromEnvironment(variable);
+export async function askNewPassphrase(name: string, variable: string, passed?: string): Promise<string> {
+  const given = passed ?? passphraseFromEnvironment(variable);
   const passphrase = given ?? (await prompt(`A passphrase for the new key ${name}`, variable));
   if (passphrase.trim() === '')
     throw new Failure("A person's key needs a passphrase, or an agent that can read the file could sign as them.");

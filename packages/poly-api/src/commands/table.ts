@@ -1,3 +1,4 @@
+import { ADMISSION_COMMANDS, ADMISSION_TASKS } from './admission-table.ts';
 import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
@@ -68,6 +69,7 @@ export const COMMANDS: readonly Command[] = [
   ...VIEW_COMMANDS,
   ...EDIT_COMMANDS,
   ...MINE_COMMANDS,
+  ...ADMISSION_COMMANDS,
   ...AUDIT_COMMANDS,
   {
     name: 'pins tool',
@@ -147,6 +149,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Start a program', commands: ['new', 'mine'] },
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt'] },
+  ...ADMISSION_TASKS,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },
 ];
