@@ -7,6 +7,7 @@ import {
   ACCEPTED,
   CLAIMS_UNVERIFIED,
   CONTENT_MISSING,
+  type IntentForm,
   LACKS_CLAIMS,
   LACKS_CONTENT,
   TERMINAL,
@@ -19,6 +20,8 @@ export interface Lowered {
   readonly machine: TypedMachine;
   /** Printable ASCII and line feeds. */
   readonly source: string;
+  /** As the module exports them. */
+  readonly intentForms: readonly IntentForm[];
 }
 
 export function lower(machine: TypedMachine): Lowered {
@@ -47,7 +50,7 @@ export function lower(machine: TypedMachine): Lowered {
     `const intentLengths = [${forms.lengths.join(', ')}];`,
     `const scratch = new Float64Array(${emitter.scratchLength});`,
   ];
-  return { machine, source: `${tables.join('\n')}\n${indented(emitter.lines)}\n` };
+  return { machine, source: `${tables.join('\n')}\n${indented(emitter.lines)}\n`, intentForms: forms.forms };
 }
 
 /** The rows of the step table that all actions share. */

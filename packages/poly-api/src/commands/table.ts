@@ -4,6 +4,7 @@ import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
+import { TYPES_COMMANDS } from './types-table.ts';
 import { VIEW_COMMANDS } from './view-table.ts';
 
 export type * from './command.ts';
@@ -68,6 +69,7 @@ export const COMMANDS: readonly Command[] = [
   ...GRADE_COMMANDS,
   ...VIEW_COMMANDS,
   ...EDIT_COMMANDS,
+  ...TYPES_COMMANDS,
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
   ...AUDIT_COMMANDS,
@@ -148,7 +150,7 @@ export const COMMANDS: readonly Command[] = [
 export const TASKS: readonly Task[] = [
   { title: 'Start a program', commands: ['new', 'mine'] },
   { title: 'Check it', commands: ['check', 'grade'] },
-  { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt'] },
+  { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
   ...ADMISSION_TASKS,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },

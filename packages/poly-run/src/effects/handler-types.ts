@@ -5,6 +5,10 @@ export class Refused extends Error {
   override readonly name = 'Refused';
 }
 
+/** Where the machine reads no result, a handler may return anything. */
+// biome-ignore lint/suspicious/noConfusingVoidType: `poly types` gives such an effect the result `void`.
+export type Returned<Result> = [Result] extends [void] ? unknown : Result | Promise<Result>;
+
 export interface PutOptions {
   readonly audience?: string;
   readonly owner?: string;
@@ -34,7 +38,7 @@ export interface HostContext extends AttemptContext {
 export type HostHandler<Data = Readonly<Record<string, unknown>>, Result = unknown> = (
   data: Data,
   context: HostContext,
-) => Result | Promise<Result>;
+) => Returned<Result>;
 
 export type Fields = Readonly<Record<string, string | number | boolean | undefined>>;
 
@@ -80,4 +84,4 @@ export interface HandlerContext extends AttemptContext {
 export type Handler<Data = Readonly<Record<string, unknown>>, Result = unknown> = (
   data: Data,
   context: HandlerContext,
-) => Result | Promise<Result>;
+) => Returned<Result>;

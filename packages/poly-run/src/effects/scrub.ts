@@ -4,15 +4,39 @@ import type { Incoming } from './transport.ts';
 const STRUCK = '[secret]';
 /** A shorter run of base64 would turn up by chance. */
 const BASE64_LENGTH_MIN = 8;
-/** A pattern for a whole long secret would be too large to compile. */
-const PIECE_LENGTH = 128;
 
-/** Itself, or as JSON, a URL or HTML would escape it. */
-function spellings(character: string): string {
-  const code = character.charCodeAt(0);
-  const hex = code.toString(16);
-  const escaped = /[/"\\]/.test(character) ? `\\\\{1,3}\\x${hex}|` : character === ' ' ? '\\+|' : '';
-  return `(?:${escaped}\\\\{1,2}u00${hex}|%(?:25)?${hex}|&#x${hex};|&#${code};|\\x${hex})`;
+/** How JSON, JSON within JSON, a URL and HTML spell one character. */
+const ESCAPES = [
+  /\\u00(?<hex>[\da-f]{2})|\\(?<plain>[/"\\])/gi,
+  /\\{1,2}u00(?<hex>[\da-f]{2})|\\{1,3}(?<plain>[/"])/gi,
+  /%(?:25)?(?<hex>[\da-f]{2})|\\(?<plain>\/)/gi,
+  /&#x(?<hex>[\da-f]{2});|&#(?<decimal>\d{2,3});/gi,
+];
+
+function characterOf({ hex, decimal, plain }: Partial<Record<string, string>>): string {
+  return plain ?? String.fromCharCode(hex ? Number.parseInt(hex, 16) : Number(decimal));
+}
+
+/** Finds the needles in the text as it would be decoded, and strikes them from it as it is. */
+function strikeEscaped(text: string, needles: readonly string[], escapes: RegExp): string {
+  const decoded = text.replace(escapes, (...match) => characterOf(match.at(-1)));
+  const needle = needles.find((each) => decoded.includes(each));
+  if (needle === undefined) return text;
+
+  const found = [...text.matchAll(escapes)];
+  let [passed, shift] = [0, 0];
+  /** It is asked for ascending positions. */
+  function inText(position: number): number {
+    while (passed < found.length && found[passed].index - shift < position) shift += found[passed++][0].length - 1;
+    return position + shift;
+  }
+  let position = 0;
+  const kept = decoded.split(needle).map(({ length }) => {
+    const piece = text.slice(inText(position), inText(position + length));
+    position += length + needle.length;
+    return piece;
+  });
+  return strikeEscaped(kept.join(STRUCK), needles.slice(needles.indexOf(needle) + 1), escapes);
 }
 
 /** The characters that depend on the secret alone, at each place that it can have within a longer encoded text. */
@@ -23,33 +47,15 @@ function inBase64(secret: string): string[] {
     .filter(({ length }) => length >= BASE64_LENGTH_MIN);
 }
 
-/** Of about equal length, so that none is short. */
-function piecesOf(text: string): string[] {
-  const count = Math.ceil(text.length / PIECE_LENGTH);
-  return Array.from({ length: count }, (_, at) =>
-    text.slice((at * text.length) / count, ((at + 1) * text.length) / count),
-  );
-}
-
-const PATTERNS_MAX = 64;
-const patterns = new Map<string, readonly RegExp[]>();
-
-function patternsFor(secret: string): readonly RegExp[] {
-  if (patterns.size >= PATTERNS_MAX) patterns.clear();
-  const known =
-    patterns.get(secret) ??
-    [...new Set([secret, ...inBase64(secret)])]
-      .flatMap(piecesOf)
-      .map((piece) => new RegExp([...piece].map(spellings).join(''), 'gi'));
-  patterns.set(secret, known);
-  return known;
-}
-
 export function scrubbed({ status, headers, body }: Incoming, secrets: readonly string[]): Incoming {
   if (secrets.length === 0) return { status, headers, body };
+  const spellings = secrets.flatMap((secret) => [secret, secret.toLowerCase(), ...inBase64(secret)]);
   // The longest first, since one may hold another.
-  const all = secrets.toSorted((a, b) => b.length - a.length).flatMap(patternsFor);
-  const scrub = (text: string): string => all.reduce((left, pattern) => left.replace(pattern, STRUCK), text);
+  const needles = [...new Set(spellings)].sort((a, b) => b.length - a.length);
+  function scrub(text: string): string {
+    const plain = needles.reduce((left, needle) => left.replaceAll(needle, STRUCK), text);
+    return ESCAPES.reduce((left, escapes) => strikeEscaped(left, needles, escapes), plain);
+  }
   return {
     status,
     headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [scrub(name), scrub(value)])),

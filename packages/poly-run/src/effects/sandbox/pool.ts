@@ -14,7 +14,7 @@ const IDLE_MS = 30_000;
 export interface Loan {
   /** One at a time. */
   turn(order: Order): Promise<Turn>;
-  /** A thread whose handler has not ended by itself is destroyed. */
+  /** A thread that is still computing, or was stopped, is destroyed. */
   giveBack(): void;
 }
 
@@ -36,6 +36,7 @@ function lend(worker: Worker): Loan {
     leftMs -= turn.busyMs;
     last = turn;
     resolveTurn?.(turn);
+    resolveTurn = undefined;
   }
   const onExit = (): void => onTurn(stopped('lost its thread'));
   const overrun = (): void => onTurn(stopped(`computed for over ${showDuration(BUSY_MAX_MS)}`));
@@ -45,8 +46,8 @@ function lend(worker: Worker): Loan {
     turn: (order) =>
       new Promise((resolve) => {
         const before = last;
-        resolveTurn = resolve;
         if (last?.end) return resolve(last);
+        resolveTurn = resolve;
         if (leftMs <= 0) return overrun();
         // If it is the service that was slow, the thread's message is waiting, and is read first.
         watchdog = setTimeout(() => setImmediate(() => last === before && overrun()), leftMs);
@@ -55,7 +56,8 @@ function lend(worker: Worker): Loan {
     giveBack(): void {
       clearTimeout(watchdog);
       worker.off('message', onTurn).off('exit', onExit);
-      if (!last?.end || last.end.kind === 'stopped') void worker.terminate();
+      if (resolveTurn || last?.end?.kind === 'stopped') void worker.terminate();
+      else worker.postMessage('reset');
     },
   };
 }

@@ -25,10 +25,8 @@ function takeTurn(order: Order): Turn {
   }
 }
 
-parentPort?.on('message', (order: Order) => {
-  const turn = takeTurn(order);
-  say(turn);
-  if (!turn.end || turn.end.kind === 'stopped') return;
+parentPort?.on('message', (order: Order | 'reset') => {
+  if (order !== 'reset') return say(takeTurn(order));
   guest.dispose();
   guest = createGuest(engine);
   say('ready');
