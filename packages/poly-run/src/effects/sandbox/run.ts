@@ -47,7 +47,8 @@ function reasonFor(end: Exclude<End, { kind: 'returned' }>, file: string): strin
   if (end.kind === 'stopped') return quoted(`its handler ${end.reason}`);
   const { name, message, line } = end;
   if (name === 'Refused' || name === 'RequestError') return quoted(message || 'its handler refused');
-  const place = line === undefined ? '' : ` at ${file.replace(/^.*\//, '')}:${line}`;
+  const source = file.replace(/^build\/handlers\/(.+)\.js$/, '$1');
+  const place = line === undefined ? '' : ` at ${source}:${line}`;
   return quoted(`its handler threw${place}: ${name && `${name}: `}${message}`);
 }
 
