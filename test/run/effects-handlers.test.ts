@@ -210,7 +210,7 @@ describe('a handler gets nowhere', () => {
 
   it.each([
     'const all = []; for (;;) all.push(new Uint8Array(2 ** 16).fill(1));',
-    "const all = []; for (;;) all.push('x'.repeat(4096) + all.length);",
+    "const [all, text] = [[], 'x'.repeat(2 ** 15)]; for (;;) all.push({ text: text.slice(1) });",
     'try { new ArrayBuffer(2 ** 26); } catch {}',
   ])('if it eats memory: %s', async (body) => {
     expect(await running(body + WRITE)).toEqual({ answer: saying('unsent', 'over 64 MiB of memory'), seen: [] });

@@ -53,7 +53,7 @@ export const run: Runner = async (invocation) => {
     programs.flatMap(({ machines }) => machines),
     programs.flatMap(({ configurations }) => configurations),
   );
-  if (out === undefined) return { exitCode: 0, json: { types }, text: () => types };
+  if (out === undefined) return { exitCode: 0, json: { types }, text: () => types.trimEnd() };
   writeTypes(out, cwd, types);
-  return { exitCode: 0, json: { file: out, types }, text: () => `Wrote ${printable(out)}.\n` };
+  return { exitCode: 0, json: { file: out, types }, text: () => `Wrote ${printable(out)}.` };
 };
