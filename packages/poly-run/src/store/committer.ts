@@ -9,23 +9,20 @@ import { Work } from './work.ts';
 
 const [GROUP_MAX, WAITING_MAX, RACES_MAX] = [256, 100_000, 100];
 
-export type MoveName =
-  | 'create'
-  | 'step'
-  | 'timer'
-  | 'message'
-  | 'attempt'
-  | 'answer'
-  | 'lease'
-  | 'root'
-  | 'anchor'
-  | 'body'
-  | 'build'
-  | 'upgrade'
-  | 'reconcile';
+const MOVE_NAMES = [
+  ...(['build', 'anchor', 'create', 'body', 'step', 'attempt', 'lease', 'answer', 'message', 'timer', 'root'] as const),
+  ...(['upgrade', 'reconcile', 'erase'] as const),
+] as const;
+
+export type MoveName = (typeof MOVE_NAMES)[number];
 
 /** The points at which a test may force a crash. */
-export type Boundary = `${MoveName}:${'before' | 'after'}-commit` | 'attempt:before-send' | 'attempt:after-send';
+export const BOUNDARIES = [
+  ...MOVE_NAMES.flatMap((name) => [`${name}:before-commit`, `${name}:after-commit`] as const),
+  ...(['attempt:before-send', 'attempt:after-send'] as const),
+];
+
+export type Boundary = (typeof BOUNDARIES)[number];
 
 export interface Move<Result> {
   readonly name: MoveName;

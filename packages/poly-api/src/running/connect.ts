@@ -1,0 +1,71 @@
+// From a project's folder to a running kernel. The library and the commands both start here.
+import { createTransport } from '@poly-lang/io/client';
+import {
+  checkSetup,
+  createPerformer,
+  type HostHandler,
+  type Kernel,
+  type KernelParts,
+  openAnchorFolder,
+  openKernel,
+} from '@poly-lang/run';
+import { openProject } from '../admission/open.ts';
+import { claimAnchorFolder, openDatabase } from './places.ts';
+
+export interface ConnectOptions extends Pick<KernelParts, 'onEvent' | 'onNotice' | 'onBoundary'> {
+  readonly dev?: boolean;
+  readonly store?: string;
+  readonly anchor?: string;
+  readonly environment?: string;
+  /** False to take calls only, and leave what is due to other processes. */
+  readonly worker?: boolean;
+  /** Refuses to make an SQLite file. */
+  readonly mustExist?: boolean;
+}
+
+export interface Connection {
+  readonly kernel: Kernel;
+  readonly project: ReturnType<typeof openProject>;
+  /** By kind. */
+  readonly hostHandlers: Map<string, HostHandler>;
+  close(graceMs?: number): Promise<void>;
+}
+
+export async function connect(dir: string, options: ConnectOptions = {}): Promise<Connection> {
+  const { dev = false, store, environment, worker = true, mustExist, onEvent, onNotice, onBoundary } = options;
+  const project = openProject(dir, { dev });
+  const { root, build, openBuild } = project;
+  const hostHandlers = new Map<string, HostHandler>();
+  const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {
+    const database = await openDatabase(root, store, { mustExist });
+    return openKernel({ build, openBuild, database, worker: parts, onEvent, onNotice, onBoundary });
+  };
+  if (!worker) {
+    const kernel = await open();
+    return { kernel, project, hostHandlers, close: kernel.close };
+  }
+
+  checkSetup(build.manifest, { root, environment });
+  const folder = claimAnchorFolder(root, options.anchor);
+  const transport = createTransport();
+  const perform = createPerformer({ transport, root, environment, hostHandlers });
+  const kernel = await open({
+    anchor: await openAnchorFolder(folder),
+    perform,
+    hostKinds: () => [...hostHandlers.keys()],
+  });
+  if (options.anchor === undefined && !dev) {
+    const message = `No lasting place is given for the anchor, so it is in ${folder}. If that is lost, or restored with the store, a restore goes unnoticed. Name a lasting folder with \`--anchor\` or the option \`anchor\`.`;
+    onNotice?.({ level: 'warn', code: 'anchor-not-lasting', message });
+  }
+  kernel.worker?.start();
+  async function close(graceMs?: number): Promise<void> {
+    try {
+      await kernel.close(graceMs);
+    } finally {
+      transport.close();
+      await perform.close();
+    }
+  }
+  return { kernel, project, hostHandlers, close };
+}

@@ -1,0 +1,105 @@
+// The running program, as a host program sees it. `poly types` writes the `Program` that makes each call typed.
+import type { JsonObject } from '@poly-lang/core';
+import type {
+  Body,
+  BodyOptions,
+  HostHandler,
+  InstancePage,
+  InstanceView,
+  LedgerEvent,
+  ListOptions,
+  Notice,
+  Status,
+  StepResult,
+} from '@poly-lang/run/public';
+
+export interface ProgramTypes {
+  readonly machines: object;
+  readonly effects: object;
+  readonly configurations: object;
+}
+
+export interface AnyProgram {
+  readonly machines: Record<string, { state: JsonObject; actions: Record<string, { data: object; claims: object | undefined }> }>;
+  readonly effects: Record<string, { data: JsonObject; result: unknown }>;
+  readonly configurations: Record<string, string>;
+}
+
+type Part<Whole, Name extends string> = Whole extends Record<Name, infer Found> ? Found : never;
+type MachineName<Program extends ProgramTypes> = keyof Program['machines'] & string;
+type StateOf<Program extends ProgramTypes, Name> = Part<Program['machines'][Name & MachineName<Program>], 'state'>;
+type ActionsOf<Program extends ProgramTypes, Name> = Part<Program['machines'][Name & MachineName<Program>], 'actions'>;
+type NamesIn<Actions> = Actions extends unknown ? keyof Actions & string : never;
+type ActionIn<Actions, Name> = Actions extends unknown ? (Name extends keyof Actions ? Actions[Name] : never) : never;
+
+/** A string, which as a type remembers its machine. Any other string is taken for an instance of any machine. */
+export type InstanceId<Machine extends string = string> = string & { readonly machine?: Machine };
+
+export interface DispatchOptions<Claims = object | undefined> {
+  /** Names the request. Once a step with it is accepted, a repeat gives that result and takes no step. */
+  readonly actionId?: string;
+  /** Who is asking, as the host program has verified. */
+  readonly claims?: Claims;
+}
+
+type Offered<Action> =
+  Record<string, never> extends Part<Action, 'data'>
+    ? [data?: Part<Action, 'data'>, options?: DispatchOptions<Part<Action, 'claims'>>]
+    : [data: Part<Action, 'data'>, options?: DispatchOptions<Part<Action, 'claims'>>];
+
+type WithState<Result, State> = Omit<Result, 'state'> & { readonly state: State };
+
+export interface LoadOptions {
+  /** A `postgres://` URL or an SQLite file. Default: `.poly/store.db` in the project. */
+  readonly store?: string;
+  /** A lasting folder that is not restored with the store. Default: `.poly/anchor`, with a warning. */
+  readonly anchor?: string;
+  /** A name under `environments` in `poly.json`. */
+  readonly environment?: string;
+  /** Trust the project's development key. */
+  readonly dev?: boolean;
+  /** False to take calls only, and leave effects, timers and messages to other processes. */
+  readonly worker?: boolean;
+  /** Each ledger event that this process commits. */
+  readonly onEvent?: (event: LedgerEvent) => void;
+  /** What an operator should know. Default: a process warning. */
+  readonly onNotice?: (notice: Notice) => void;
+}
+
+/** A call that takes no step rejects with `RuntimeError`. A step that the machine rejects is a result. */
+export interface Runtime<Program extends ProgramTypes = AnyProgram> {
+  /** The digest of the loaded build. */
+  readonly build: string;
+  /** With a `key`, gets or creates. `state` gives initial values as a configuration of the program does. */
+  create<Name extends MachineName<Program>>(
+    machine: Name,
+    options?: { readonly key?: string; readonly state?: Partial<StateOf<Program, Name>> },
+  ): Promise<{ readonly id: InstanceId<Name>; readonly created: boolean; readonly seq: number; readonly state: StateOf<Program, Name> }>;
+  /** Creates all the instances of a configuration, wired as it was checked. With a `key`, gets or creates. */
+  deploy<Name extends keyof Program['configurations'] & string>(
+    configuration: Name,
+    options?: { readonly key?: string },
+  ): Promise<{ readonly created: boolean; readonly instances: Readonly<Record<Program['configurations'][Name] & string, string>> }>;
+  /** Settles once the step is durable. */
+  dispatch<Name extends MachineName<Program>, Action extends NamesIn<ActionsOf<Program, Name>>>(
+    id: InstanceId<Name>,
+    action: Action,
+    ...offered: Offered<ActionIn<ActionsOf<Program, Name>, Action>>
+  ): Promise<WithState<StepResult, StateOf<Program, Name>>>;
+  get<Name extends MachineName<Program>>(id: InstanceId<Name>): Promise<WithState<InstanceView, StateOf<Program, Name>>>;
+  list(options?: ListOptions): Promise<InstancePage>;
+  /** A page of one instance's events, after a position. */
+  ledger(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<(LedgerEvent & { readonly hash: string })[]>;
+  /** Stores a body, and gives the `Content` that names it. */
+  put(bytes: Uint8Array | string, options?: BodyOptions): Promise<string>;
+  /** Undefined if there is none, or it was erased. */
+  read(content: string): Promise<Body | undefined>;
+  /** Performs a kind that `poly.json` hands to the host program. Its intents wait until some process does. */
+  handle<Kind extends keyof Program['effects'] & string>(
+    kind: Kind,
+    handler: HostHandler<Part<Program['effects'][Kind], 'data'>, Part<Program['effects'][Kind], 'result'>>,
+  ): void;
+  status(): Promise<Status>;
+  /** Finishes the calls that it has taken. Attempts that are unanswered after `graceMs` (10 s) are left in doubt. */
+  close(options?: { readonly graceMs?: number }): Promise<void>;
+}
