@@ -28,7 +28,10 @@ onBothStores('crashes', ({ newStore }) => {
       expect(await ended, crashAt).toBe('SIGKILL');
     }
     // A build is stored once, so that boundary comes first. A slow one has its own store, where no other does its work.
-    const [first, slow] = [boundaries.filter((name) => name.startsWith('build:')), boundaries.filter((name) => SLOW.test(name))];
+    const [first, slow] = [
+      boundaries.filter((name) => name.startsWith('build:')),
+      boundaries.filter((name) => SLOW.test(name)),
+    ];
     const apart = slow.map((name) => ({ name, place: { store: newStore(), anchor: folderWith({}) }, list: [] }));
     const crashedApart = Promise.all(apart.map(({ name, place, list }) => crash(name, place, list)));
     for (const name of new Set([...first, ...boundaries.filter((each) => !slow.includes(each))])) await crash(name);
@@ -40,12 +43,19 @@ onBothStores('crashes', ({ newStore }) => {
     await sleep(2600);
     for (const [at, { name, place, list }] of runs.entries()) {
       const isOwn = ([order]) => (name ? order.startsWith(name) : !SLOW.test(order));
-      const outcomes = await auditShop(recovered[at], { acks: list, acts: new Map([...acts].filter(isOwn)), dir, ...place });
+      const outcomes = await auditShop(recovered[at], {
+        acks: list,
+        acts: new Map([...acts].filter(isOwn)),
+        dir,
+        ...place,
+      });
       expect(outcomes.get('Closed'), name).toBeGreaterThanOrEqual(name ? 2 : 12);
     }
   });
 
-  it(`${KILLS} SIGKILLs at random moments under load lose nothing and repeat nothing`, { timeout: 3_000_000 }, async () => {
+  it(`${KILLS} SIGKILLs at random moments under load lose nothing and repeat nothing`, {
+    timeout: 3_000_000,
+  }, async () => {
     let count = 0;
     const { url, acts } = await startPayments(() => [undefined, undefined, 503, 'lose', undefined][count++ % 5]);
     const [dir, store, anchor, acks] = [await admittedShop({ url }), newStore(), folderWith({}), []];

@@ -50,7 +50,10 @@ onBothStores('faults', ({ newStore }) => {
       if (paused) return;
       paused = first.child.kill('SIGSTOP');
     });
-    const first = startChild({ ...placesOf(run), name: 'a', orders: { prefix: 'order-', first: 0, count: 1 } }, run.acks);
+    const first = startChild(
+      { ...placesOf(run), name: 'a', orders: { prefix: 'order-', first: 0, count: 1 } },
+      run.acks,
+    );
     await eventually(() => paused).toBe(true);
     const rt = await loaded(run.dir, { store: run.store, anchor: run.anchor });
     await settled(rt);

@@ -8,7 +8,12 @@ import { folderWith } from '../cli.ts';
 const REPLIES = 'ok -> Sent() failed -> NotSent() exhausted -> Lost() duplicate -> Again()';
 
 /** A refund carries a key and is retried. A wire has no key, so it is tried once. */
-export const shopSource = ({ url, retry = 'attempts 8, base 20ms, timeout 10s', window = '1h', oncePer = 'once per order' }) => `
+export const shopSource = ({
+  url,
+  retry = 'attempts 8, base 20ms, timeout 10s',
+  window = '1h',
+  oncePer = 'once per order',
+}) => `
 module shop
 opaque OrderId
 enum Phase { New, Paying, Paid, Closed, Declined, Unknown, Repeat }
@@ -81,7 +86,8 @@ export async function startPayments(script = () => undefined) {
     requests.push(request);
     const fate = await script(request);
     if (typeof fate === 'number') return response.writeHead(fate).end();
-    if (request.path === '/wires' || !keys.has(request.key)) acts.set(request.order, (acts.get(request.order) ?? 0) + 1);
+    if (request.path === '/wires' || !keys.has(request.key))
+      acts.set(request.order, (acts.get(request.order) ?? 0) + 1);
     keys.add(request.key);
     if (fate === 'lose') response.destroy();
     else response.end('{}');

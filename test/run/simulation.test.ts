@@ -11,7 +11,9 @@ import { onBothStores } from './stores.ts';
 const DICE = thrown((dice) => dice);
 
 onBothStores('a simulation', ({ newStore, dialect }) => {
-  it('of lost replies, 429 and 5xx, slow targets, clock jumps and paused workers keeps every promise', { timeout: TIMEOUT_MS }, async () => {
+  it('of lost replies, 429 and 5xx, slow targets, clock jumps and paused workers keeps every promise', {
+    timeout: TIMEOUT_MS,
+  }, async () => {
     const dir = await admittedShop(SIMULATED);
     const met = new Set();
     async function holds(dice) {

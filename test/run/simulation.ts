@@ -70,7 +70,13 @@ export async function simulate(dice, { dir, store, anchor, remembersMs = 10 * MI
   for (let worker = 0; worker < 3; worker++) {
     const perform = createPerformer({ transport: world.transport, root, hostHandlers: new Map() });
     const parts = { build, openBuild, clock: world.clock, randomId, onEvent: ({ at }) => times.push(at) };
-    kernels.push(await openKernel({ ...parts, database: await openDatabase(root, store), worker: { anchor: place, perform, hostKinds: () => [] } }));
+    kernels.push(
+      await openKernel({
+        ...parts,
+        database: await openDatabase(root, store),
+        worker: { anchor: place, perform, hostKinds: () => [] },
+      }),
+    );
   }
   async function quiet() {
     await turn();

@@ -15,28 +15,48 @@ const NEXT_STEPS = [
   "List it from the targets' own records, and run: poly reconcile --sent FILE --reason TEXT",
 ];
 
-const told = (exitCode: number, json: object, lines: readonly string[]): CommandResult => ({ exitCode, json, text: () => lines.map(printable).join('\n') });
+const told = (exitCode: number, json: object, lines: readonly string[]): CommandResult => ({
+  exitCode,
+  json,
+  text: () => lines.map(printable).join('\n'),
+});
 
 export const run: Runner = async (invocation) => {
   const { operands, cwd } = invocation;
-  const [flags, reason, sentFile] = [storeFlags(invocation), textFlag(invocation, 'reason'), textFlag(invocation, 'sent')];
-  if (sentFile !== undefined && reason === undefined) throw new UsageError('`--sent` is part of what you sign. Give `--reason` too.');
+  const [flags, reason, sentFile] = [
+    storeFlags(invocation),
+    textFlag(invocation, 'reason'),
+    textFlag(invocation, 'sent'),
+  ];
+  if (sentFile !== undefined && reason === undefined)
+    throw new UsageError('`--sent` is part of what you sign. Give `--reason` too.');
   const sent = sentFile === undefined ? [] : readSent(resolve(cwd, sentFile));
-  const { kernel, project, close } = await connect(resolve(cwd, operands[0] ?? '.'), { ...flags, worker: false, mustExist: true });
+  const { kernel, project, close } = await connect(resolve(cwd, operands[0] ?? '.'), {
+    ...flags,
+    worker: false,
+    mustExist: true,
+  });
   try {
     const folder = anchorFolder(project.root, flags.anchor);
     const anchors = await readAnchors(folder);
     const signed = await proposeReconciliation(kernel.context, anchors, sent);
     if (!signed && anchors.length === 0)
-      return told(2, { behind: null, anchors: 0, reconciled: false }, [`There is no anchor in ${folder}, so a restore cannot be seen. Name the workers' folder with \`--anchor\`.`]);
+      return told(2, { behind: null, anchors: 0, reconciled: false }, [
+        `There is no anchor in ${folder}, so a restore cannot be seen. Name the workers' folder with \`--anchor\`.`,
+      ]);
     const json = { behind: signed?.behind ?? null, anchors: anchors.length, reconciled: false };
     if (!signed) return told(0, json, ['The store is not behind its anchor. There is nothing to reconcile.']);
-    if (reason === undefined) return told(1, json, [`The store is behind its anchor: ${signed.behind}.`, ...NEXT_STEPS]);
+    if (reason === undefined)
+      return told(1, json, [`The store is behind its anchor: ${signed.behind}.`, ...NEXT_STEPS]);
 
     const signer = await loadSigner(project.root, { key: textFlag(invocation, 'key'), dev: flags.dev });
     const envelope = signRecord(signer, 'resolution', project.project, { reconcile: signed, reason });
     verifyRecord(envelope, { type: 'resolution', project: project.project, keyrings: project.keyrings() });
-    const { inDoubt, claimed } = await reconcile(kernel.context, anchors, { signed, envelope: envelope as unknown as Json, sent });
+    const { inDoubt, claimed } = await reconcile(kernel.context, anchors, {
+      signed,
+      envelope: envelope as unknown as Json,
+      sent,
+    });
     return told(0, { ...json, reconciled: true, signedBy: signer.name, inDoubt, claimed }, [
       `Reconciled by ${signer.name}. Workers will send again.`,
       `  ${showCount(claimed, 'claim')} filled in from what was sent`,

@@ -4,6 +4,7 @@ import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
+import { RECONCILE } from './reconcile-table.ts';
 import { TYPES_COMMANDS } from './types-table.ts';
 import { VIEW_COMMANDS } from './view-table.ts';
 
@@ -73,6 +74,7 @@ export const COMMANDS: readonly Command[] = [
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
   ...AUDIT_COMMANDS,
+  RECONCILE,
   {
     name: 'pins tool',
     summary: 'Pin the program that drafts for `poly new`, in your own configuration, or show its pin',
@@ -152,6 +154,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
   ...ADMISSION_TASKS,
+  { title: 'Operate it', commands: ['reconcile'] },
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },
 ];

@@ -54,7 +54,7 @@ export async function connect(dir: string, options: ConnectOptions = {}): Promis
     perform,
     hostKinds: () => [...hostHandlers.keys()],
   });
-  if (options.anchor === undefined && !dev) {
+  if (options.anchor === undefined) {
     const message = `No lasting place is given for the anchor, so it is in ${folder}. If that is lost, or restored with the store, a restore goes unnoticed. Name a lasting folder with \`--anchor\` or the option \`anchor\`.`;
     onNotice?.({ level: 'warn', code: 'anchor-not-lasting', message });
   }

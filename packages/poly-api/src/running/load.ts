@@ -5,27 +5,38 @@ import type { LoadOptions, Runtime } from './runtime.ts';
 
 const HOST: Caller = { kind: 'host', name: 'host' };
 
-const warn = (message: string, code?: string): void => process.emitWarning(printable(message), { type: 'PolyWarning', code });
+const warn = (message: string, code?: string): void =>
+  process.emitWarning(printable(message), { type: 'PolyWarning', code });
 
 /** A misspelt `actionId` or `store` that was passed over would pay twice, or in the wrong place. */
-function optionsOf<Options extends object>(call: string, given: Options | undefined, known: readonly (keyof Options & string)[]): Partial<Options> {
-  const fail = (message: string): Error => (call === 'load' ? new UsageError(message) : new RuntimeError('bad-request', message));
+function optionsOf<Options extends object>(
+  call: string,
+  given: Options | undefined,
+  known: readonly (keyof Options & string)[],
+): Partial<Options> {
+  const fail = (message: string): Error =>
+    call === 'load' ? new UsageError(message) : new RuntimeError('bad-request', message);
   if (given === undefined) return {};
-  if (typeof given !== 'object' || given === null) throw fail(`The options of \`${call}\` are an object, with any of: ${known.join(', ')}.`);
+  if (typeof given !== 'object' || given === null)
+    throw fail(`The options of \`${call}\` are an object, with any of: ${known.join(', ')}.`);
   const stray = Object.keys(given).find((name) => !(known as readonly string[]).includes(name));
   if (stray === undefined) return given;
-  throw fail(`\`${call}\` has no option \`${stray}\`; ${didYouMean(stray, known) ?? `use any of: ${known.join(', ')}.`}`);
+  throw fail(
+    `\`${call}\` has no option \`${stray}\`; ${didYouMean(stray, known) ?? `use any of: ${known.join(', ')}.`}`,
+  );
 }
 
 /** The commit has happened, so a listener's fault must not look like its failure. */
 function guarded<Told>(name: string, listener: (told: Told) => unknown): (told: Told) => void {
   if (typeof listener !== 'function') throw new UsageError(`\`${name}\` must be a function.`);
-  return (told) => void (async () => listener(told))().catch((error: unknown) => warn(`\`${name}\` threw: ${messageOf(error)}`));
+  return (told) =>
+    void (async () => listener(told))().catch((error: unknown) => warn(`\`${name}\` threw: ${messageOf(error)}`));
 }
 
 function handle({ kernel, project, hostHandlers }: Connection, kind: string, handler: HostHandler): void {
   if (typeof handler !== 'function') throw new UsageError('`handle` takes a kind and a function.');
-  if (!kernel.worker) throw new UsageError('This runtime was loaded with `worker: false`, so it would never call a handler.');
+  if (!kernel.worker)
+    throw new UsageError('This runtime was loaded with `worker: false`, so it would never call a handler.');
   const plans = project.build.manifest.machines.flatMap(({ effects }) => effects);
   const hosted = [...new Set(plans.filter(({ performer }) => performer.kind === 'host').map((plan) => plan.kind))];
   const advice = didYouMean(String(kind), hosted) ?? 'give it `{ "host": true }` there, and admit the program again.';
@@ -42,12 +53,17 @@ export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Run
   for (const name of ['dev', 'worker'] as const)
     if (typeof (options[name] ?? false) !== 'boolean') throw new UsageError(`\`${name}\` must be true or false.`);
   const { onEvent, onNotice = ({ message, code }: Notice) => warn(message, code) } = options;
-  const connection = await connect(dir, { ...options, onEvent: onEvent && guarded('onEvent', onEvent), onNotice: guarded('onNotice', onNotice) });
+  const connection = await connect(dir, {
+    ...options,
+    onEvent: onEvent && guarded('onEvent', onEvent),
+    onNotice: guarded('onNotice', onNotice),
+  });
   const { kernel } = connection;
   return {
     build: connection.project.build.digest,
     create: async (machine, more) => kernel.create(HOST, { machine, ...optionsOf('create', more, ['key', 'state']) }),
-    deploy: async (configuration, more) => kernel.deploy(HOST, { configuration, ...optionsOf('deploy', more, ['key']) }),
+    deploy: async (configuration, more) =>
+      kernel.deploy(HOST, { configuration, ...optionsOf('deploy', more, ['key']) }),
     async dispatch(id, action, ...[data, more]) {
       const { actionId, claims } = optionsOf('dispatch', more, ['actionId', 'claims']);
       return kernel.dispatch({ ...HOST, claims: claims as JsonObject | undefined }, { id, action, data, actionId });

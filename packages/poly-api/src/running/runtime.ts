@@ -20,7 +20,10 @@ export interface ProgramTypes {
 }
 
 export interface AnyProgram {
-  readonly machines: Record<string, { state: JsonObject; actions: Record<string, { data: object; claims: object | undefined }> }>;
+  readonly machines: Record<
+    string,
+    { state: JsonObject; actions: Record<string, { data: object; claims: object | undefined }> }
+  >;
   readonly effects: Record<string, { data: JsonObject; result: unknown }>;
   readonly configurations: Record<string, string>;
 }
@@ -74,22 +77,35 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
   create<Name extends MachineName<Program>>(
     machine: Name,
     options?: { readonly key?: string; readonly state?: Partial<StateOf<Program, Name>> },
-  ): Promise<{ readonly id: InstanceId<Name>; readonly created: boolean; readonly seq: number; readonly state: StateOf<Program, Name> }>;
+  ): Promise<{
+    readonly id: InstanceId<Name>;
+    readonly created: boolean;
+    readonly seq: number;
+    readonly state: StateOf<Program, Name>;
+  }>;
   /** Creates all the instances of a configuration, wired as it was checked. With a `key`, gets or creates. */
   deploy<Name extends keyof Program['configurations'] & string>(
     configuration: Name,
     options?: { readonly key?: string },
-  ): Promise<{ readonly created: boolean; readonly instances: Readonly<Record<Program['configurations'][Name] & string, string>> }>;
+  ): Promise<{
+    readonly created: boolean;
+    readonly instances: Readonly<Record<Program['configurations'][Name] & string, string>>;
+  }>;
   /** Settles once the step is durable. */
   dispatch<Name extends MachineName<Program>, Action extends NamesIn<ActionsOf<Program, Name>>>(
     id: InstanceId<Name>,
     action: Action,
     ...offered: Offered<ActionIn<ActionsOf<Program, Name>, Action>>
   ): Promise<WithState<StepResult, StateOf<Program, Name>>>;
-  get<Name extends MachineName<Program>>(id: InstanceId<Name>): Promise<WithState<InstanceView, StateOf<Program, Name>>>;
+  get<Name extends MachineName<Program>>(
+    id: InstanceId<Name>,
+  ): Promise<WithState<InstanceView, StateOf<Program, Name>>>;
   list(options?: ListOptions): Promise<InstancePage>;
   /** A page of one instance's events, after a position. */
-  ledger(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<(LedgerEvent & { readonly hash: string })[]>;
+  ledger(
+    id: string,
+    options?: { readonly after?: number; readonly limit?: number },
+  ): Promise<(LedgerEvent & { readonly hash: string })[]>;
   /** Stores a body, and gives the `Content` that names it. */
   put(bytes: Uint8Array | string, options?: BodyOptions): Promise<string>;
   /** Undefined if there is none, or it was erased. */

@@ -7,11 +7,14 @@ import { messageOf, type Sent } from '@poly-lang/run';
 function entryOf(line: string, where: string): Sent {
   try {
     const entry: unknown = JSON.parse(line);
-    if (isFields(entry) && typeof entry.kind === 'string' && isFields(entry.data)) return { kind: entry.kind, data: entry.data } as Sent;
+    if (isFields(entry) && typeof entry.kind === 'string' && isFields(entry.data))
+      return { kind: entry.kind, data: entry.data } as Sent;
   } catch {
     // Bad JSON and a wrong shape have the one cure below.
   }
-  throw new Failure(`${where} is not an entry. Write one a line, as in {"kind": "payments.refund", "data": {"order": "A-1"}}.`);
+  throw new Failure(
+    `${where} is not an entry. Write one a line, as in {"kind": "payments.refund", "data": {"order": "A-1"}}.`,
+  );
 }
 
 export function readSent(path: string): Sent[] {
@@ -21,5 +24,7 @@ export function readSent(path: string): Sent[] {
   } catch (error) {
     throw new Failure(`Cannot read ${path}: ${messageOf(error)}. Check the path.`);
   }
-  return text.split(LINE_BREAK).flatMap((line, at) => (line.trim() === '' ? [] : entryOf(line, `Line ${at + 1} of ${path}`)));
+  return text
+    .split(LINE_BREAK)
+    .flatMap((line, at) => (line.trim() === '' ? [] : entryOf(line, `Line ${at + 1} of ${path}`)));
 }

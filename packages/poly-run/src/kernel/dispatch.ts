@@ -1,7 +1,7 @@
 import type { MachineModule } from '@poly-lang/lower';
 import { digestOf } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
-import type { Cause, StepResult } from '../store/rows.ts';
+import type { ActionRow, Cause, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Caller, Context } from './context.ts';
 import { derivedId, isInstanceId, noInstance, optionalName } from './ids.ts';
@@ -52,13 +52,22 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
   const actionRow = actionId === undefined ? undefined : derivedId('action', id, actionId);
   const cause = causeOf(caller);
 
+  /** Only the claims that the handler read count, since a token's others change from one try to the next. */
+  const requestWith = (claims: readonly string[]): unknown => [
+    cause,
+    action,
+    data,
+    claims.map((name) => caller.claims?.[name] ?? null),
+  ];
+  const isRepeat = ({ request, claims }: ActionRow): boolean =>
+    isShallow(requestWith(claims)) && digestOf(requestWith(claims)) === request;
+
   async function run(work: Work): Promise<StepResult> {
     const held = await hold(context, work, id);
     if (!held) throw noInstance(id);
     const first = actionRow && (await work.get('actions', actionRow));
-    // As it was given, so that a repeat is known even after an upgrade has changed the action.
-    const digest = (): string => digestOf([cause, action, data]);
-    if (first && isShallow(data) && first.request === digest()) return first.result;
+    // Before the data is typed, so that a repeat is known even after an upgrade has changed the action.
+    if (first && isRepeat(first)) return first.result;
     refuseUnlessCallable(held, caller, action);
     const offer = await readOffer(work, held.machine, action, data, caller.claims);
     if (first) {
@@ -68,7 +77,10 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
       );
     }
     const result = await takeStep(held, offer, cause, { kind: 'dispatch', actionId });
-    if (actionRow && result.stepKind === 'accepted') work.put('actions', { id: actionRow, request: digest(), result });
+    if (actionRow && result.stepKind === 'accepted') {
+      const claims = Object.keys(offer.claims ?? {});
+      work.put('actions', { id: actionRow, request: digestOf(requestWith(claims)), claims, result });
+    }
     return result;
   }
   return context.committer.commit({

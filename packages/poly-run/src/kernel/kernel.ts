@@ -141,7 +141,7 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     put: whileOpen((caller, bytes, options) => putBody(context, caller, bytes, options)),
     read: whileOpen((id) => readBody(context, id)),
     get: whileOpen((id) => viewInstance(database, id)),
-    list: whileOpen((options) => listInstances(database, options)),
+    list: whileOpen((options) => listInstances(context, options)),
     events: whileOpen((id, options) => readEvents(database, id, options)),
     status: whileOpen(async () => {
       const { now, aheadMs, rules } = await time.read(database.reader);

@@ -5,7 +5,9 @@ import type { LedgerEvent } from '../ledger/events.ts';
 import type { Database, Session } from '../store/database.ts';
 import { readRow, selectRows } from '../store/read.ts';
 import type { InstanceRow } from '../store/rows.ts';
+import type { Context } from './context.ts';
 import { isInstanceId, noInstance } from './ids.ts';
+import { machineNamed } from './programs.ts';
 import type { Backlog, InstancePage, InstanceSummary, InstanceView, ListOptions } from './results.ts';
 
 const [PAGE_DEFAULT, PAGE_MAX] = [100, 1000];
@@ -55,7 +57,7 @@ export function viewInstance(database: Database, id: string): Promise<InstanceVi
 }
 
 export async function listInstances(
-  { reader }: Database,
+  { database: { reader }, program }: Context,
   { machine, after = '', limit }: ListOptions,
 ): Promise<InstancePage> {
   const size = pageSize(limit);
@@ -69,6 +71,8 @@ export async function listInstances(
     size + 1,
     ...(machine === undefined ? [] : [machine]),
   ]);
+  // A machine that only an older build has can still be listed.
+  if (rows.length === 0 && after === '' && machine !== undefined) machineNamed(program, machine);
   return { instances: rows.slice(0, size).map(summaryOf), next: rows.length > size ? rows[size - 1].id : null };
 }
 

@@ -40,6 +40,8 @@ export interface ActionRow {
   readonly id: string;
   /** A digest of the caller, action, data and claims. */
   readonly request: string;
+  /** The names of those claims. */
+  readonly claims: readonly string[];
   readonly result: StepResult;
 }
 
