@@ -3,6 +3,7 @@ import type { Collector } from './collector.ts';
 import { findRoles, type Roles } from './columns.ts';
 import { excerpt, LogFault } from './faults.ts';
 import { FlatRecord, isObject } from './flat-record.ts';
+import { type LedgerReader, ledgerReader } from './ledger-export.ts';
 import { eventOf, isOrdinaryField } from './table.ts';
 
 const LINE_LETTERS_MAX = 2 ** 24;
@@ -39,6 +40,7 @@ const withOddNumbersQuoted = (text: string): string =>
 export async function readJsonLines(pieces: AsyncIterable<string>, collector: Collector): Promise<Roles | null> {
   const { options, notes } = collector;
   let roles: Roles | null = null;
+  let ledger: LedgerReader | null | undefined;
   const record = new FlatRecord(options);
 
   await eachLine(pieces, (whole, line) => {
@@ -48,7 +50,10 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     const json = parsed(text) ?? parsed(withOddNumbersQuoted(text));
     if (!roles && json === undefined && !/[{}]|":/.test(text)) return notes.add(line, 'passed over as a title');
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
-    if (!record.read(json)) record.read(JSON.parse(withOddNumbersQuoted(text)));
+    if (ledger === undefined) ledger = ledgerReader(json, line, collector);
+    const fields = ledger ? ledger.recordOf(json, line) : json;
+    if (!fields) return;
+    if (!record.read(fields) && !ledger) record.read(JSON.parse(withOddNumbersQuoted(text)));
     roles ??= findRoles(record.sample(), options, line);
     const row = collector.add(eventOf(roles, line, record.cell));
     if (row < 0) return;
@@ -58,5 +63,6 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
       slot.field?.add(row, slot.value, line);
     }
   });
+  ledger?.finish();
   return roles;
 }

@@ -8,6 +8,8 @@ export interface ReadOptions {
   readonly activity?: string;
   readonly time?: string;
   readonly person?: string;
+  /** In a ledger's export, the machine whose instances are read. */
+  readonly machine?: string;
   readonly dates?: DateOrder;
   readonly decimal?: DecimalMark;
   /** Whether the order of the rows stands in for times. */

@@ -1,0 +1,46 @@
+import { Failure, type Json } from '@poly-lang/core';
+import { messageOf } from '@poly-lang/run';
+import { eraseBodies, proposeErasure } from '@poly-lang/run/ledger';
+import { signRecord, verifyRecord } from '@poly-lang/trust';
+import { loadSigner, type SignerOptions } from '../admission/signer.ts';
+import { type Connection, connect } from '../running/connect.ts';
+
+export interface EraseOptions extends SignerOptions {
+  readonly store?: string;
+  readonly ids: readonly string[];
+  readonly owner?: string;
+  readonly dryRun: boolean;
+}
+
+export interface Erased {
+  readonly dryRun: boolean;
+  readonly store: 'sqlite' | 'postgres';
+  readonly erased: readonly { readonly id: string; readonly source: string; readonly owner: string | null; readonly size: number }[];
+  /** How many more were meant, and had been erased before. */
+  readonly already: number;
+}
+
+async function eraseIn({ kernel: { context }, project }: Connection, options: EraseOptions): Promise<Erased> {
+  const { dryRun, owner } = options;
+  const { erasure, bodies } = await proposeErasure(context, options);
+  if (bodies.length === 0)
+    throw new Failure(`No body has the owner ${JSON.stringify(owner)}, and nothing was erased. Give it just as \`put\` was given it.`);
+  if (!dryRun && erasure.erase.length > 0) {
+    const envelope = signRecord(await loadSigner(project.root, options), 'resolution', project.project, erasure);
+    verifyRecord(envelope, { type: 'resolution', project: project.project, keyrings: project.keyrings() });
+    await eraseBodies(context, erasure, envelope as unknown as Json);
+  }
+  // Also where all were erased before, so that running it again finishes one that was cut short.
+  if (!dryRun) {
+    await context.database.scrub().catch((error: unknown) => {
+      throw new Failure(`The bodies are erased, but the store's files may still hold their bytes. Run this again. ${messageOf(error)}`);
+    });
+  }
+  const erased = bodies.filter(({ erasedAt }) => erasedAt === null).map(({ id, source, owner, size }) => ({ id, source, owner, size }));
+  return { dryRun, store: context.database.dialect, erased, already: bodies.length - erased.length };
+}
+
+export async function erase(dir: string, options: EraseOptions): Promise<Erased> {
+  const connection = await connect(dir, { dev: options.dev, store: options.store, worker: false, mustExist: true });
+  return eraseIn(connection, options).finally(() => connection.close());
+}

@@ -1,0 +1,21 @@
+import { resolve } from 'node:path';
+import { verifyStore } from '@poly-lang/run/ledger';
+import { verifyRecord } from '@poly-lang/trust';
+import { anchorFolder } from '../running/places.ts';
+import { withStore } from './open.ts';
+import { replayerOf } from './replay.ts';
+import type { LedgerOptions, LedgerReport } from './result.ts';
+
+export function verifyLedger(dir: string, options: LedgerOptions = {}): Promise<LedgerReport> {
+  return withStore(dir, options, (database, { project, openBuild, keyrings }) =>
+    verifyStore({
+      database,
+      project,
+      anchorFolder: anchorFolder(resolve(dir), options.anchor),
+      openBuild,
+      openRecord: ({ envelope }) => verifyRecord(envelope, { type: 'resolution', project, keyrings: keyrings() }).body,
+      replayerOf,
+      onProgress: options.onProgress,
+    }),
+  );
+}

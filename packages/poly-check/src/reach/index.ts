@@ -1,0 +1,2 @@
+export { type Judged, judgeReach } from './judge.ts';
+export type * from './question.ts';

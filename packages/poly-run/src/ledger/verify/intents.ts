@@ -1,0 +1,73 @@
+// The lawful order of one intent's events, as kernel/outbox.ts writes them.
+import type { EffectDescription } from '@poly-lang/core';
+import type { IntentRow, Outcome } from '../../store/rows.ts';
+import type { AnswerKind, LedgerEvent } from '../events.ts';
+import { lawful } from './audit.ts';
+
+export type IntentEvent = Extract<LedgerEvent, { readonly intent: string }>;
+
+type Row = Omit<IntentRow, 'key' | 'claim' | 'duplicateOf' | 'dueAt' | 'hostKind'> &
+  Partial<Pick<IntentRow, 'key' | 'dueAt'>>;
+
+export interface OpenIntent {
+  readonly effect: EffectDescription;
+  readonly row: Row;
+  /** What has happened that lets nothing follow but `completed`. */
+  readonly ending?: 'denied' | Extract<AnswerKind, 'ok' | 'refused'>;
+}
+
+function lawfulOutcomes({ row, ending }: OpenIntent): Outcome[] {
+  if (ending === 'ok') return ['ok', 'exhausted'];
+  if (row.status === 'proposed') return ['duplicate'];
+  return row.status === 'allowed' ? [row.inDoubt ? 'exhausted' : 'failed'] : [];
+}
+
+/** After a restore, a worker may bring the answer to an attempt that the store has forgotten. */
+export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: boolean): OpenIntent {
+  const { row, effect, ending } = open;
+  const { status, attempts } = row;
+  const out = `intent ${row.id} is ${ending ?? status} after ${attempts} of ${effect.attempts} attempts, so this \`${event.type}\` cannot follow`;
+  const changed = (changes: Partial<Row>, ends?: OpenIntent['ending']): OpenIntent => ({
+    effect,
+    row: { ...row, ...changes },
+    ending: ends,
+  });
+  lawful(!ending || event.type === 'completed', out);
+  switch (event.type) {
+    case 'allowed':
+    case 'escalated':
+      lawful(status === 'proposed', out);
+      return changed({ status: event.type });
+    case 'denied':
+      lawful(status === 'proposed' || status === 'escalated', out);
+      return changed({ status: 'allowed' }, 'denied');
+    case 'attempt': {
+      const { attempt, key, at } = event;
+      lawful(status === 'allowed' && attempt === attempts + 1 && attempt <= effect.attempts, out);
+      lawful(key === (row.key ?? key), `intent ${row.id} is attempted with another key than before`);
+      return changed({ status: 'attempting', attempts: attempt, key, firstAttemptAt: row.firstAttemptAt ?? at });
+    }
+    case 'answer': {
+      const { answer, attempt } = event;
+      const isCurrent = status === 'attempting' && attempt === attempts;
+      lawful(isCurrent || (answer === 'ok' && (attempt <= attempts || wasRestored)), out);
+      const ends = answer === 'ok' || answer === 'refused' ? answer : undefined;
+      return changed({ status: 'allowed', inDoubt: row.inDoubt || answer === 'in-doubt' }, ends);
+    }
+    case 'reconciled':
+      return changed({
+        inDoubt: true,
+        attempts: status === 'attempting' ? attempts : attempts + 1,
+        firstAttemptAt: row.firstAttemptAt ?? row.createdAt,
+      });
+    case 'completed':
+      lawful(lawfulOutcomes(open).includes(event.outcome), `intent ${row.id} cannot end as \`${event.outcome}\` here`);
+      return changed({ status: 'completed', outcome: event.outcome, dueAt: null });
+  }
+}
+
+/** The position of the action that tells the machine, if there is one. */
+export function completionOf({ completions }: EffectDescription, outcome: Outcome): number | undefined {
+  const on = (wanted: Outcome): number | undefined => completions.find((each) => each.outcome === wanted)?.action;
+  return on(outcome) ?? (outcome === 'ok' ? undefined : on('failed'));
+}

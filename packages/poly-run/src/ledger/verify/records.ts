@@ -1,0 +1,45 @@
+// Two things may be missing from a store because a person said so: a lost history, and erased bodies.
+import { Failure } from '@poly-lang/core';
+import { digestOf } from '@poly-lang/trust';
+import type { Reconciliation } from '../../restore/reconcile.ts';
+import type { Stored } from '../../store/database.ts';
+import type { RecordRow } from '../../store/rows.ts';
+import type { Erasure } from '../erase.ts';
+import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
+import type { Audit } from './audit.ts';
+
+/** Gives what a person of this project signed. Throws `Failure` if none did. */
+export type OpenRecord = (row: RecordRow) => unknown;
+
+export interface SignedRecords {
+  /** The ids of their records. */
+  readonly reconciliations: ReadonlySet<string>;
+  /** Those whose anchors no longer count. */
+  readonly epochs: ReadonlySet<string>;
+  readonly erased: ReadonlySet<string>;
+}
+
+type Statement = Partial<Reconciliation & Erasure & { readonly epochs: readonly string[] }>;
+
+export async function checkRecords({ session, rules, find }: Audit, open: OpenRecord): Promise<SignedRecords> {
+  const [reconciliations, epochs, erased] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const sql = `SELECT id, body FROM poly_records WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
+  for await (const page of paged<Stored>((last) => session.all(sql, [last?.id ?? '']))) {
+    for (const { id, body } of page) {
+      try {
+        const row = parsed<RecordRow>(body);
+        if (!row?.envelope || digestOf(row.envelope) !== id) throw new Failure('It was edited.');
+        const statement = open(row) as Statement;
+        if (statement.store !== rules.id) throw new Failure('It was signed for another store.');
+        for (const each of statement.erase ?? []) erased.add(each);
+        if (statement.epoch === undefined) continue;
+        reconciliations.add(id);
+        for (const epoch of [statement.epoch, ...(statement.epochs ?? [])]) epochs.add(epoch);
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        find({ kind: 'record', message: `the record ${id.slice(0, 12)} does not count. ${error.message}` });
+      }
+    }
+  }
+  return { reconciliations, epochs, erased };
+}
