@@ -19,16 +19,24 @@ async function shopOn(store, orders) {
   return { project, ids };
 }
 
-const linesOf = (text) => text.trimEnd().split('\n').map((line) => JSON.parse(line));
+const linesOf = (text) =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 onBothStores('the ledger commands', ({ newStore, dialect }) => {
   it("show an instance's timeline, in which a caller's text stays text", async () => {
     const { project, ids } = await shopOn(await newStore(), ['A\x1b[2J\u202e']);
     const { stdout } = project.poly('ledger', 'show', ids[0].slice(0, 6));
     expect(stdout).toContain('Pay(order: "A\\u001b[2J\\u202e", cents: 4200) from the host program');
-    expect(stdout).toMatch(/phase: "Open" → "Paying".*attempt 1.*completed ok.*after 30d.*was rejected: not-open.*cancels keep/s);
+    expect(stdout).toMatch(
+      /phase: "Open" → "Paying".*attempt 1.*completed ok.*after 30d.*was rejected: not-open.*cancels keep/s,
+    );
     expect(stdout).not.toMatch(/[^\n -~→]/);
-    const page = JSON.parse(project.poly('ledger', 'show', '.', ids[0], '--after', '2', '--limit', '2', '--json').stdout);
+    const page = JSON.parse(
+      project.poly('ledger', 'show', '.', ids[0], '--after', '2', '--limit', '2', '--json').stdout,
+    );
     expect(page).toMatchObject({ instance: ids[0], events: [{ type: 'allowed' }, { type: 'attempt' }], next: 4 });
   });
 
@@ -52,7 +60,9 @@ onBothStores('the ledger commands', ({ newStore, dialect }) => {
     const project = await projectOn(store, { 'shop.poly': SHOP }, ['pay.charge']);
     const secret = 'my card is 4111 1111 1111 1111!!!'.repeat(1000);
     const isOnDisk = () =>
-      readdirSync(dirname(store)).some((file) => readFileSync(join(dirname(store), file)).includes(btoa(secret.slice(0, 33))));
+      readdirSync(dirname(store)).some((file) =>
+        readFileSync(join(dirname(store), file)).includes(btoa(secret.slice(0, 33))),
+      );
     const other = await project.running(async (rt) => {
       const { id } = await rt.create('shop.Order');
       const bodies = [await rt.put(secret, { owner: 'ann' }), await rt.put(secret.slice(0, 33), { owner: 'ann' })];
@@ -62,7 +72,9 @@ onBothStores('the ledger commands', ({ newStore, dialect }) => {
       if (dialect === 'sqlite') expect(isOnDisk()).toBe(true);
 
       const { stdout } = project.poly('ledger', 'erase', '--owner', 'ann');
-      expect(stdout).toMatch(dialect === 'sqlite' ? /^Erased 2 bodies.*Backups/s : /^Erased 2 bodies.*write-ahead log/s);
+      expect(stdout).toMatch(
+        dialect === 'sqlite' ? /^Erased 2 bodies.*Backups/s : /^Erased 2 bodies.*write-ahead log/s,
+      );
       if (dialect === 'sqlite') expect(isOnDisk()).toBe(false);
       expect(await Promise.all(bodies.map(rt.read))).toEqual([undefined, undefined]);
       expect(await rt.dispatch(id, 'Note', { text: bodies[0] })).toMatchObject({ rejectReason: 'content-missing' });
@@ -75,7 +87,9 @@ onBothStores('the ledger commands', ({ newStore, dialect }) => {
       await session.run('DELETE FROM poly_bytes');
       await changeRow(session, 'bodies', other, { erasedAt: Date.now() + 1000 });
     });
-    expect((await project.verify()).findings).toEqual([{ kind: 'body', message: `the body ${other} is gone, and no person signed its erasure` }]);
+    expect((await project.verify()).findings).toEqual([
+      { kind: 'body', message: `the body ${other} is gone, and no person signed its erasure` },
+    ]);
   });
 });
 
@@ -83,11 +97,21 @@ describe('the ledger commands', () => {
   const newStore = () => join(folderWith({}), 'store.db');
 
   it('export a file that is mined with no flags, unless it is cut short', async () => {
-    const { project } = await shopOn(newStore(), Array.from({ length: 60 }, (_, at) => `order ${at}`));
+    const { project } = await shopOn(
+      newStore(),
+      Array.from({ length: 60 }, (_, at) => `order ${at}`),
+    );
     expect(project.poly('ledger', 'export', '--out', 'all.jsonl').stdout).toMatch(/^Wrote 481 events/);
-    expect(project.poly('ledger', 'export', '--out', 'all.jsonl')).toMatchObject({ status: 4, stderr: expect.stringContaining('it exists') });
+    expect(project.poly('ledger', 'export', '--out', 'all.jsonl')).toMatchObject({
+      status: 4,
+      stderr: expect.stringContaining('it exists'),
+    });
     const result = JSON.parse(poly(['mine', 'all.jsonl', '--json'], { cwd: project.dir }).stdout);
-    expect(result).toMatchObject({ cases: 60, events: 180, columns: { case: 'instance', activity: 'action', time: 'at' } });
+    expect(result).toMatchObject({
+      cases: 60,
+      events: 180,
+      columns: { case: 'instance', activity: 'action', time: 'at' },
+    });
     expect(result.rules.length).toBeGreaterThan(0);
     const input = readFileSync(join(project.dir, 'all.jsonl'), 'utf8').split('\n').slice(0, 100).join('\n');
     expect(poly(['mine', '-'], { input }).stderr).toContain('cut short');
@@ -104,7 +128,11 @@ describe('the ledger commands', () => {
     writeFileSync(join(project.dir, 'all.jsonl'), project.poly('ledger', 'export').stdout);
     const mine = (...more) => poly(['mine', 'all.jsonl', '--against', 'booking.poly', ...more], { cwd: project.dir });
     expect(mine().stderr).toContain('Pick one with `--machine NAME`');
-    expect(JSON.parse(mine('--machine', 'Guest', '--json').stdout)).toMatchObject({ verdict: 'CLEAN', cases: 1, events: 2 });
+    expect(JSON.parse(mine('--machine', 'Guest', '--json').stdout)).toMatchObject({
+      verdict: 'CLEAN',
+      cases: 1,
+      events: 2,
+    });
   });
 
   it('refuse what they cannot do, and change nothing', async () => {

@@ -89,7 +89,10 @@ export async function projectOn(store, files, hostKinds = []) {
 }
 
 export const until = (rt, id, state) =>
-  vi.waitFor(async () => expect(await rt.get(id)).toMatchObject({ state, intents: [] }), { timeout: 10_000, interval: 10 });
+  vi.waitFor(async () => expect(await rt.get(id)).toMatchObject({ state, intents: [] }), {
+    timeout: 10_000,
+    interval: 10,
+  });
 
 export async function paidOrder(rt, order, cents = 4200) {
   const { id } = await rt.create('shop.Order', { key: order });
@@ -100,7 +103,10 @@ export async function paidOrder(rt, order, cents = 4200) {
 
 export async function changeRow(session, table, id, changes) {
   const [{ body }] = await session.all(`SELECT body FROM poly_${table} WHERE id = $1`, [id]);
-  await session.run(`UPDATE poly_${table} SET body = $2 WHERE id = $1`, [id, JSON.stringify({ ...JSON.parse(body), ...changes })]);
+  await session.run(`UPDATE poly_${table} SET body = $2 WHERE id = $1`, [
+    id,
+    JSON.stringify({ ...JSON.parse(body), ...changes }),
+  ]);
 }
 
 /** As a careful editor would: every later hash and the instance's row are made to fit. Gives the new hashes. */
@@ -115,6 +121,12 @@ export async function rewriteChain(session, id, edit) {
     await session.run('INSERT INTO poly_events VALUES ($1, $2, $3, $4)', [id, at + 1, hashes[at], body]);
   }
   const [{ state }, seq] = [events.findLast((event) => event.state), events.findLast((event) => event.seq)?.seq ?? 0];
-  await changeRow(session, 'instances', id, { position: events.length, head: hashes.at(-1), state, seq, updatedAt: events.at(-1).at });
+  await changeRow(session, 'instances', id, {
+    position: events.length,
+    head: hashes.at(-1),
+    state,
+    seq,
+    updatedAt: events.at(-1).at,
+  });
   return hashes;
 }

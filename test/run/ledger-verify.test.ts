@@ -22,7 +22,20 @@ async function shopOn(store) {
   return { project, id };
 }
 
-const TABLES = ['store', 'events', 'roots', 'unsealed', 'instances', 'intents', 'timers', 'messages', 'actions', 'claims', 'records', 'builds'];
+const TABLES = [
+  'store',
+  'events',
+  'roots',
+  'unsealed',
+  'instances',
+  'intents',
+  'timers',
+  'messages',
+  'actions',
+  'claims',
+  'records',
+  'builds',
+];
 
 /** One store serves many edits, each undone after it is verified. */
 async function afterEdit(project, edit, options) {
@@ -44,9 +57,20 @@ async function afterEdit(project, edit, options) {
 }
 
 async function addRoot(session, heads, last) {
-  const statement = { project: 'shop', number: (last?.number ?? 0) + 1, prev: last?.hash ?? null, at: 1, merkle: merkleRoot(heads) };
+  const statement = {
+    project: 'shop',
+    number: (last?.number ?? 0) + 1,
+    prev: last?.hash ?? null,
+    at: 1,
+    merkle: merkleRoot(heads),
+  };
   const body = canonicalJson(signed(keyFromText(newKeyText()), 'root', statement));
-  await session.run('INSERT INTO poly_roots VALUES ($1, $2, $3, $4)', [statement.number, sha256(body), body, JSON.stringify(heads)]);
+  await session.run('INSERT INTO poly_roots VALUES ($1, $2, $3, $4)', [
+    statement.number,
+    sha256(body),
+    body,
+    JSON.stringify(heads),
+  ]);
 }
 
 async function headsOf(session) {
@@ -65,33 +89,73 @@ async function changeRules(session, change) {
 }
 
 const at = (position, changes) => (events) => events.with(position - 1, { ...events[position - 1], ...changes });
-const sql = (...statements) => async (session, id) => {
-  for (const statement of statements) await session.run(statement.replaceAll('ID', `'${id}'`));
-};
+const sql =
+  (...statements) =>
+  async (session, id) => {
+    for (const statement of statements) await session.run(statement.replaceAll('ID', `'${id}'`));
+  };
 const carefully = (edit) => (session, id) => rewriteChain(session, id, edit);
 const EVENT = 'WHERE instance = ID AND position';
 const HARMLESS = at(8, { data: { order: 'A', cents: 7 } });
 
 const EDITS_OF_AN_INSTANCE = [
-  ['an edited event', sql(`UPDATE poly_events SET body = replace(body, '4200', '42') ${EVENT} = 2`), { kind: 'edited', position: 2 }],
-  ['an event that is not JSON', sql(`UPDATE poly_events SET body = '{', hash = '${sha256('{')}' ${EVENT} = 2`), { kind: 'edited', position: 2 }],
+  [
+    'an edited event',
+    sql(`UPDATE poly_events SET body = replace(body, '4200', '42') ${EVENT} = 2`),
+    { kind: 'edited', position: 2 },
+  ],
+  [
+    'an event that is not JSON',
+    sql(`UPDATE poly_events SET body = '{', hash = '${sha256('{')}' ${EVENT} = 2`),
+    { kind: 'edited', position: 2 },
+  ],
   ['an event of no form', carefully(at(2, { origin: null })), { kind: 'edited', position: 2 }],
   ['a dropped event', sql(`DELETE FROM poly_events ${EVENT} = 4`), { kind: 'dropped', message: 'event 4 is gone' }],
   [
     'reordered events',
-    sql(...[[8, 99], [9, 8], [99, 9]].map(([from, to]) => `UPDATE poly_events SET position = ${to} ${EVENT} = ${from}`)),
+    sql(
+      ...[
+        [8, 99],
+        [9, 8],
+        [99, 9],
+      ].map(([from, to]) => `UPDATE poly_events SET position = ${to} ${EVENT} = ${from}`),
+    ),
     { kind: 'reordered', position: 8 },
   ],
   ['a truncated chain', sql(`DELETE FROM poly_events ${EVENT} > 7`), { kind: 'truncated', position: 7 }],
-  ['a removed instance', sql('DELETE FROM poly_events WHERE instance = ID', 'DELETE FROM poly_instances WHERE id = ID'), { kind: 'removed' }],
-  ['a rehashed edit that replays', carefully(HARMLESS), { kind: 'edited', message: expect.stringContaining('from 8 to 9') }],
-  ['a rehashed edit under a later root', carefully(at(1, { cause: { kind: 'person', name: 'x' } })), { kind: 'edited' }],
+  [
+    'a removed instance',
+    sql('DELETE FROM poly_events WHERE instance = ID', 'DELETE FROM poly_instances WHERE id = ID'),
+    { kind: 'removed' },
+  ],
+  [
+    'a rehashed edit that replays',
+    carefully(HARMLESS),
+    { kind: 'edited', message: expect.stringContaining('from 8 to 9') },
+  ],
+  [
+    'a rehashed edit under a later root',
+    carefully(at(1, { cause: { kind: 'person', name: 'x' } })),
+    { kind: 'edited' },
+  ],
   ['a rehashed truncation', carefully((events) => events.slice(0, 7)), { kind: 'truncated', position: 7 }],
   ['a rehashed drop', carefully((events) => at(8, { seq: 3 })(events.toSpliced(7, 1))), { kind: 'truncated' }],
-  ['a rehashed reordering', carefully((all) => [...all.slice(0, 7), { ...all[8], seq: 3 }, { ...all[7], seq: 4 }]), { kind: 'edited' }],
+  [
+    'a rehashed reordering',
+    carefully((all) => [...all.slice(0, 7), { ...all[8], seq: 3 }, { ...all[7], seq: 4 }]),
+    { kind: 'edited' },
+  ],
   ['an added event', carefully((events) => [...events, { ...events[8], seq: 5 }]), { kind: 'added', position: 10 }],
-  ['an unchecked start', carefully((all) => at(1, { state: { ...all[0].state, phase: 'Paid' } })(all)), { kind: 'replay', position: 1 }],
-  ['another state', carefully((all) => at(2, { state: { ...all[1].state, owed: 1 } })(all)), { kind: 'replay', position: 2 }],
+  [
+    'an unchecked start',
+    carefully((all) => at(1, { state: { ...all[0].state, phase: 'Paid' } })(all)),
+    { kind: 'replay', position: 1 },
+  ],
+  [
+    'another state',
+    carefully((all) => at(2, { state: { ...all[1].state, owed: 1 } })(all)),
+    { kind: 'replay', position: 2 },
+  ],
   ['another reason', carefully(at(8, { rejectReason: 'poisoned' })), { kind: 'replay', position: 8 }],
   ['a hidden intent', carefully(at(2, { intents: [] })), { kind: 'replay', position: 2 }],
   [
@@ -99,7 +163,11 @@ const EDITS_OF_AN_INSTANCE = [
     carefully((all) => at(2, { intents: [{ ...all[1].intents[0], data: { order: 'A', cents: 1 } }] })(all)),
     { kind: 'replay', position: 2 },
   ],
-  ['an attempt that was never allowed', carefully((events) => events.toSpliced(2, 1)), { kind: 'unlawful', position: 3 }],
+  [
+    'an attempt that was never allowed',
+    carefully((events) => events.toSpliced(2, 1)),
+    { kind: 'unlawful', position: 3 },
+  ],
   ['a success without an answer', carefully((events) => events.toSpliced(4, 1)), { kind: 'unlawful', position: 5 }],
   ['a completion from a caller', carefully(at(7, { origin: { kind: 'dispatch' } })), { kind: 'unlawful', position: 7 }],
   ['an edited row', (session, id) => changeRow(session, 'instances', id, { marked: true }), { kind: 'row' }],
@@ -108,14 +176,20 @@ const EDITS_OF_AN_INSTANCE = [
   ['a removed timer', sql('DELETE FROM poly_timers WHERE instance = ID'), { kind: 'row' }],
   ['a forgotten actionId', sql('DELETE FROM poly_actions'), { kind: 'row' }],
   ['a forgotten claim', sql('DELETE FROM poly_claims'), { kind: 'row' }],
-  ['a reopened intent', sql(`UPDATE poly_intents SET body = replace(body, '"completed"', '"allowed"') WHERE instance = ID`), { kind: 'row' }],
+  [
+    'a reopened intent',
+    sql(`UPDATE poly_intents SET body = replace(body, '"completed"', '"allowed"') WHERE instance = ID`),
+    { kind: 'row' },
+  ],
   ['a planted intent', sql("INSERT INTO poly_intents VALUES ('x', 1, ID, 1, NULL, '{}')"), { kind: 'row' }],
   ['a planted message', sql("INSERT INTO poly_messages VALUES ('x', 1, ID, 1, ID, '{}')"), { kind: 'row' }],
 ];
 
-const inTurn = (...edits) => async (session, id) => {
-  for (const edit of edits) await edit(session, id);
-};
+const inTurn =
+  (...edits) =>
+  async (session, id) => {
+    for (const edit of edits) await edit(session, id);
+  };
 const FORGERY = inTurn(carefully(HARMLESS), signAnew);
 const reconciledByHand = (session) => changeRules(session, ({ epoch }) => ({ reconciled: [epoch], epoch: 'new' }));
 
@@ -125,7 +199,10 @@ const EDITS_OF_THE_STORE = [
   ['a dropped first root', sql('DELETE FROM poly_roots WHERE number = 1'), ['root']],
   [
     'a truncation with its root dropped',
-    inTurn(carefully((events) => events.slice(0, 7)), sql('DELETE FROM poly_roots WHERE number = (SELECT max(number) FROM poly_roots)')),
+    inTurn(
+      carefully((events) => events.slice(0, 7)),
+      sql('DELETE FROM poly_roots WHERE number = (SELECT max(number) FROM poly_roots)'),
+    ),
     ['anchor'],
   ],
   ["roots signed anew with the editor's key", FORGERY, ['anchor']],
@@ -152,7 +229,12 @@ onBothStores('verifying a ledger', ({ newStore }) => {
     }
     for (const [name, edit, kinds] of EDITS_OF_THE_STORE) {
       const { findings } = await afterEdit(project, (session) => edit(session, id));
-      expect.soft(findings.map(({ kind }) => kind), name).toEqual(expect.arrayContaining(kinds));
+      expect
+        .soft(
+          findings.map(({ kind }) => kind),
+          name,
+        )
+        .toEqual(expect.arrayContaining(kinds));
     }
     expect(await project.verify()).toMatchObject(clean);
   });
@@ -165,7 +247,9 @@ onBothStores('verifying a ledger', ({ newStore }) => {
     const foreignRoot = async (session) =>
       addRoot(session, await headsOf(session), (await session.all('SELECT * FROM poly_roots ORDER BY number DESC'))[0]);
     expect(await afterEdit(project, foreignRoot)).toMatchObject(doubting('a key that no anchor here has'));
-    expect(await afterEdit(project, (session) => session.run('DELETE FROM poly_builds'))).toMatchObject(doubting('not replayed'));
+    expect(await afterEdit(project, (session) => session.run('DELETE FROM poly_builds'))).toMatchObject(
+      doubting('not replayed'),
+    );
 
     await project.running((rt) => rt.dispatch(id, 'Close'), { worker: false });
     expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', events: 17, unsealed: 1 });
@@ -185,9 +269,13 @@ onBothStores('verifying a ledger', ({ newStore }) => {
         await until(rt, id, { phase: 'Open' });
       }
     });
-    await project.running(async (rt) => rt.dispatch((await rt.create('shop.Order')).id, 'Pay', { order: 'open', cents: 5 }));
+    await project.running(async (rt) =>
+      rt.dispatch((await rt.create('shop.Order')).id, 'Pay', { order: 'open', cents: 5 }),
+    );
     const bodies = await project.editing((session) => session.all('SELECT body FROM poly_intents'));
-    expect(new Set(bodies.map(({ body }) => JSON.parse(body).outcome))).toEqual(new Set(['ok', 'exhausted', 'duplicate', null]));
+    expect(new Set(bodies.map(({ body }) => JSON.parse(body).outcome))).toEqual(
+      new Set(['ok', 'exhausted', 'duplicate', null]),
+    );
     expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], instances: 4 });
   });
 
@@ -204,7 +292,9 @@ onBothStores('verifying a ledger', ({ newStore }) => {
     await project.running((rt) => rt.dispatch(other, 'Choose'), { worker: false });
     expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], replayed: 5 });
     const { findings } = await afterEdit(project, (session) => session.run('DELETE FROM poly_messages'));
-    expect(findings).toMatchObject([{ kind: 'row', instance: seat, message: expect.stringMatching(/message .* is gone/) }]);
+    expect(findings).toMatchObject([
+      { kind: 'row', instance: seat, message: expect.stringMatching(/message .* is gone/) },
+    ]);
   });
 });
 
@@ -232,7 +322,10 @@ describe('poly ledger verify', () => {
     const { project, id } = await shopOn(newStore());
     const before = readFileSync(project.options.store);
     const clean = project.poly('ledger', 'verify');
-    expect(clean).toMatchObject({ status: 0, stdout: expect.stringMatching(/0 events are newer than the last root.\nCLEAN\n$/) });
+    expect(clean).toMatchObject({
+      status: 0,
+      stdout: expect.stringMatching(/0 events are newer than the last root.\nCLEAN\n$/),
+    });
     expect(project.poly('ledger', 'verify', '--anchor', 'elsewhere').status).toBe(2);
     expect(readFileSync(project.options.store).equals(before)).toBe(true);
     await project.editing((session) => rewriteChain(session, id, at(8, { rejectReason: '\x1b[2J' })));
@@ -255,18 +348,21 @@ describe('poly ledger verify', () => {
   it('passes a restored store once a person has reconciled it, and holds it to its new anchors', async () => {
     const { project, id } = await shopOn(newStore());
     const [{ store }, backup] = [project.options, newStore()];
-    await project.running(async (rt) => rt.dispatch((await rt.create('shop.Order')).id, 'Pay', { order: 'C', cents: 5 }));
+    await project.running(async (rt) =>
+      rt.dispatch((await rt.create('shop.Order')).id, 'Pay', { order: 'C', cents: 5 }),
+    );
     copyFileSync(store, backup);
     await project.running((rt) => rt.dispatch(id, 'Close'));
     copyFileSync(backup, store);
     expect(await project.verify()).toMatchObject({ verdict: 'FINDINGS', findings: [{ kind: 'anchor' }] });
 
-    expect(project.poly('reconcile')).toMatchObject({ status: 0 });
+    expect(project.poly('reconcile', '--reason', 'restored')).toMatchObject({ status: 0 });
     expect(await project.verify()).toMatchObject({ verdict: 'INCONCLUSIVE', findings: [] });
     await project.running(() => {});
     expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], doubts: [] });
 
-    const again = (session) => changeRules(session, ({ epoch, reconciled }) => ({ reconciled: [...reconciled, epoch], epoch: 'new' }));
+    const again = (session) =>
+      changeRules(session, ({ epoch, reconciled }) => ({ reconciled: [...reconciled, epoch], epoch: 'new' }));
     const { findings } = await afterEdit(project, (session) => inTurn(FORGERY, again)(session, id));
     expect(findings).toContainEqual(expect.objectContaining({ kind: 'anchor' }));
   });

@@ -48,13 +48,23 @@ onBothStores('an upgrade', ({ newStore }) => {
 
     const { status, stdout } = project.poly('upgrade', '--dry-run');
     expect(status).toBe(0);
-    expect(stdout).toMatch(new RegExp(`Would move:\n  ${small}.*${large}[^\n]*\n    the new build never reaches its state`, 's'));
+    expect(stdout).toMatch(
+      new RegExp(`Would move:\n  ${small}.*${large}[^\n]*\n    the new build never reaches its state`, 's'),
+    );
     expect(stdout).toMatch(/1 instance would move to build \w{12}, 2 would stay behind, 1 finished on an older one/);
-    expect(await upgrade(project, { maxStates: 2 })).toEqual({ [small]: 'limit', [large]: 'limit', [busy]: 'open-intent' });
+    expect(await upgrade(project, { maxStates: 2 })).toEqual({
+      [small]: 'limit',
+      [large]: 'limit',
+      [busy]: 'open-intent',
+    });
     expect(await upgrade(project)).toEqual({ [small]: 'moved', [large]: 'state', [busy]: 'open-intent' });
 
     await project.running(async (rt) => {
-      expect(await rt.get(small)).toMatchObject({ build: rt.build, state: { owed: 5000, flagged: false }, timers: [{ key: 'keep' }] });
+      expect(await rt.get(small)).toMatchObject({
+        build: rt.build,
+        state: { owed: 5000, flagged: false },
+        timers: [{ key: 'keep' }],
+      });
       expect(await rt.dispatch(small, 'Flag')).toMatchObject({ state: { flagged: true } });
       await expect(rt.dispatch(large, 'Flag')).rejects.toThrow('has no action');
       rt.handle('pay.charge', () => ({}));
@@ -79,7 +89,14 @@ onBothStores('an upgrade', ({ newStore }) => {
       [SHOP.replaceAll('Cents', 'Dollars'), 'field', 'field'],
       [SHOP.replaceAll('owed', 'due'), 'moved', 'field'],
       [SHOP.replace('owed: Cents = 0, ', '').replace("owed' = cents", ''), 'moved', 'moved'],
-      [SHOP.replace('state { phase: Phase = Open,', 'state { phase: Phase = Open, tried: bool = false,').replace("owed' =", "tried' = true owed' ="), 'moved', 'state'],
+      [
+        SHOP.replace('state { phase: Phase = Open,', 'state { phase: Phase = Open, tried: bool = false,').replace(
+          "owed' =",
+          "tried' = true owed' =",
+        ),
+        'moved',
+        'state',
+      ],
       [SHOP.replace('machine Order', 'machine Sale'), 'no-machine', 'no-machine'],
     ]) {
       await release(project, text);
@@ -131,7 +148,10 @@ onBothStores('an upgrade', ({ newStore }) => {
     const project = await projectOn(await newStore(), { 'booking.poly': booking });
     const [held, waiting, byHand] = await project.running(async (rt) => {
       const [first, second] = [await rt.deploy('bookings.last-seat'), await rt.deploy('bookings.last-seat')];
-      for (const [guest, progress] of [['guests[1]', 'Holding'], ['guests[0]', 'TurnedAway']]) {
+      for (const [guest, progress] of [
+        ['guests[1]', 'Holding'],
+        ['guests[0]', 'TurnedAway'],
+      ]) {
         await rt.dispatch(first.instances[guest], 'Choose');
         await until(rt, first.instances[guest], { progress });
       }

@@ -19,5 +19,6 @@ export * from '@poly-lang/run/public';
 export * from './admission/library.ts';
 export { check, checkSource } from './check.ts';
 export { load } from './load.ts';
+export * from './ledger/library.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';
 export type { AnyProgram, DispatchOptions, InstanceId, LoadOptions, Runtime } from './running/runtime.ts';

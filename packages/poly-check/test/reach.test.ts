@@ -13,9 +13,14 @@ async function reach(text, setting, members) {
   const program = analyze(text);
   expect(program.problems).toEqual([]);
   const modules = new Map();
-  for (const machine of program.machines) modules.set(machine.description.name, await loadModule(lower(machine).source));
+  for (const machine of program.machines)
+    modules.set(machine.description.name, await loadModule(lower(machine).source));
   const question = { setting, members: members.map((member) => ({ id: 'me', history: [], ...member })) };
-  const answers = await judgeReach({ programs: [program], moduleOf: (name) => modules.get(name) }, [question], ENVIRONMENT);
+  const answers = await judgeReach(
+    { programs: [program], moduleOf: (name) => modules.get(name) },
+    [question],
+    ENVIRONMENT,
+  );
   return answers.get(question).kind;
 }
 
@@ -77,7 +82,13 @@ it.each([
   ['another was taken, and could be again', ONCE, 'Held', 'take b', 'history'],
   ['it was never taken, yet is', ONCE, 'Taken', '', 'history'],
   ['it was taken twice', ONCE, 'Taken', 'take a, take a', 'history'],
-  ['it was taken, and a claim remembers', flow('count("take") <= 1 per order', 'once per order'), 'Held', 'take a', 'reachable'],
+  [
+    'it was taken, and a claim remembers',
+    flow('count("take") <= 1 per order', 'once per order'),
+    'Held',
+    'take a',
+    'reachable',
+  ],
   ['an older build emitted no order', ONCE, 'Taken', 'take', 'history'],
 ])('a history in which %s', async (_, text, phase, emitted, expected) => {
   const history = emitted

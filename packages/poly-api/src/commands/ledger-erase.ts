@@ -27,8 +27,15 @@ export const run: Runner = async (invocation) => {
   // Much of an id counts as one, so that a mistyped id is not taken for a folder.
   const [dir, ...ids] = operands.length === 0 || /^[\da-f]{32,}$/.test(operands[0]) ? ['.', ...operands] : operands;
   const owner = textFlag(invocation, 'owner');
-  if (ids.length === 0 && owner === undefined) throw new UsageError('Name the bodies to erase by their ids, or pass `--owner ID`.');
+  if (ids.length === 0 && owner === undefined)
+    throw new UsageError('Name the bodies to erase by their ids, or pass `--owner ID`.');
   const dryRun = options['dry-run'] === true;
-  const erased = await erase(resolve(cwd, dir), { ...storeFlags(invocation), key: textFlag(invocation, 'key'), ids, owner, dryRun });
+  const erased = await erase(resolve(cwd, dir), {
+    ...storeFlags(invocation),
+    key: textFlag(invocation, 'key'),
+    ids,
+    owner,
+    dryRun,
+  });
   return { exitCode: 0, json: erased, text: () => textOf(erased) };
 };

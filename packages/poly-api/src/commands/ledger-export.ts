@@ -10,7 +10,8 @@ import { storeFlags } from './store-flags.ts';
 type Write = (lines: readonly object[]) => Promise<void>;
 type Export = (write: Write) => ReturnType<typeof exportLines>;
 
-const textOf = (lines: readonly object[]): string => lines.map((line) => `${printable(JSON.stringify(line))}\n`).join('');
+const textOf = (lines: readonly object[]): string =>
+  lines.map((line) => `${printable(JSON.stringify(line))}\n`).join('');
 
 /** Each page is awaited, so a slow reader holds up the export and fills no memory. */
 async function toStandardOutput(run: Export): Promise<CommandResult> {
@@ -29,7 +30,9 @@ async function toFile(run: Export, out: string, path: string): Promise<CommandRe
       return write();
     } catch (error) {
       const { code, message } = error as NodeJS.ErrnoException;
-      throw new Failure(`Cannot write ${out}: ${code === 'EEXIST' ? 'it exists' : message}. Name a new file, in a folder that can be written.`);
+      throw new Failure(
+        `Cannot write ${out}: ${code === 'EEXIST' ? 'it exists' : message}. Name a new file, in a folder that can be written.`,
+      );
     }
   }
   const file = writing(() => openSync(path, 'wx', 0o600));
@@ -37,7 +40,8 @@ async function toFile(run: Export, out: string, path: string): Promise<CommandRe
     const write: Write = async (lines) => writing(() => writeFileSync(file, textOf(lines)));
     const end = await run(write);
     await write([{ end }]);
-    const text = (): string => `Wrote ${showCount(end.events, 'event')} and ${showCount(end.roots, 'root')} to ${printable(out)}.`;
+    const text = (): string =>
+      `Wrote ${showCount(end.events, 'event')} and ${showCount(end.roots, 'root')} to ${printable(out)}.`;
     return { exitCode: 0, json: { file: out, ...end }, text };
   } catch (error) {
     rmSync(path, { force: true });
@@ -51,8 +55,11 @@ export const run: Runner = async (invocation) => {
   const { operands, options, cwd } = invocation;
   const [out, machine] = [textFlag(invocation, 'out'), textFlag(invocation, 'machine')];
   const isFile = out !== undefined && out !== '-';
-  if (options.json && !isFile) throw new UsageError('An export is JSON Lines already. Leave `--json` out, or pass `--out FILE`.');
+  if (options.json && !isFile)
+    throw new UsageError('An export is JSON Lines already. Leave `--json` out, or pass `--out FILE`.');
   const exported: Export = (write) =>
-    readLedger(resolve(cwd, operands[0] ?? '.'), storeFlags(invocation), (snapshot) => exportLines(snapshot, machine, write));
+    readLedger(resolve(cwd, operands[0] ?? '.'), storeFlags(invocation), (snapshot) =>
+      exportLines(snapshot, machine, write),
+    );
   return isFile ? toFile(exported, out, resolve(cwd, out)) : toStandardOutput(exported);
 };

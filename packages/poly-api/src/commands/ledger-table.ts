@@ -1,4 +1,4 @@
-import type { Command } from './command.ts';
+import type { Command, Task } from './command.ts';
 import { KEY } from './key-option.ts';
 import { ANCHOR, DEV, STORE } from './store-options.ts';
 
@@ -73,3 +73,8 @@ export const LEDGER_COMMANDS: readonly Command[] = [
     load: async () => (await import('./ledger-erase.ts')).run,
   },
 ];
+
+export const LEDGER_TASK: Task = {
+  title: 'Upgrade it, and see what it did',
+  commands: LEDGER_COMMANDS.map(({ name }) => name),
+};

@@ -3,6 +3,7 @@ import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
+import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
 import { RECONCILE } from './reconcile-table.ts';
 import { TYPES_COMMANDS } from './types-table.ts';
@@ -73,6 +74,7 @@ export const COMMANDS: readonly Command[] = [
   ...TYPES_COMMANDS,
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
+  ...LEDGER_COMMANDS,
   ...AUDIT_COMMANDS,
   RECONCILE,
   {
@@ -155,6 +157,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
   ...ADMISSION_TASKS,
   { title: 'Operate it', commands: ['reconcile'] },
+  LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },
 ];

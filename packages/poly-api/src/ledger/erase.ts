@@ -15,7 +15,12 @@ export interface EraseOptions extends SignerOptions {
 export interface Erased {
   readonly dryRun: boolean;
   readonly store: 'sqlite' | 'postgres';
-  readonly erased: readonly { readonly id: string; readonly source: string; readonly owner: string | null; readonly size: number }[];
+  readonly erased: readonly {
+    readonly id: string;
+    readonly source: string;
+    readonly owner: string | null;
+    readonly size: number;
+  }[];
   /** How many more were meant, and had been erased before. */
   readonly already: number;
 }
@@ -24,19 +29,27 @@ async function eraseIn({ kernel: { context }, project }: Connection, options: Er
   const { dryRun, owner } = options;
   const { erasure, bodies } = await proposeErasure(context, options);
   if (bodies.length === 0)
-    throw new Failure(`No body has the owner ${JSON.stringify(owner)}, and nothing was erased. Give it just as \`put\` was given it.`);
-  if (!dryRun && erasure.erase.length > 0) {
-    const envelope = signRecord(await loadSigner(project.root, options), 'resolution', project.project, erasure);
+    throw new Failure(
+      `No body has the owner ${JSON.stringify(owner)}, and nothing was erased. Give it just as \`put\` was given it.`,
+    );
+  if (!dryRun && erasure.bodies.length > 0) {
+    const envelope = signRecord(await loadSigner(project.root, options), 'resolution', project.project, {
+      erase: erasure,
+    });
     verifyRecord(envelope, { type: 'resolution', project: project.project, keyrings: project.keyrings() });
     await eraseBodies(context, erasure, envelope as unknown as Json);
   }
   // Also where all were erased before, so that running it again finishes one that was cut short.
   if (!dryRun) {
     await context.database.scrub().catch((error: unknown) => {
-      throw new Failure(`The bodies are erased, but the store's files may still hold their bytes. Run this again. ${messageOf(error)}`);
+      throw new Failure(
+        `The bodies are erased, but the store's files may still hold their bytes. Run this again. ${messageOf(error)}`,
+      );
     });
   }
-  const erased = bodies.filter(({ erasedAt }) => erasedAt === null).map(({ id, source, owner, size }) => ({ id, source, owner, size }));
+  const erased = bodies
+    .filter(({ erasedAt }) => erasedAt === null)
+    .map(({ id, source, owner, size }) => ({ id, source, owner, size }));
   return { dryRun, store: context.database.dialect, erased, already: bodies.length - erased.length };
 }
 

@@ -16,5 +16,8 @@ export async function withStore<Result>(
   return use(database, trust).finally(() => database.close());
 }
 
-export const readLedger = <Result>(dir: string, options: LedgerOptions, read: (snapshot: Snapshot) => Promise<Result>): Promise<Result> =>
-  withStore(dir, options, (database, { project }) => withSnapshot(database, project, read));
+export const readLedger = <Result>(
+  dir: string,
+  options: LedgerOptions,
+  read: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> => withStore(dir, options, (database, { project }) => withSnapshot(database, project, read));

@@ -1,5 +1,14 @@
 // Takes a recorded step again through poly-ref. Of the lowered module it uses only the shapes in which intents are written.
-import { canonicalJson, type Intent, misfit, type Part, partsOf, type Shape, type Value, zipPlaces } from '@poly-lang/core';
+import {
+  canonicalJson,
+  type Intent,
+  misfit,
+  type Part,
+  partsOf,
+  type Shape,
+  type Value,
+  zipPlaces,
+} from '@poly-lang/core';
 import { type IntentForm, intentToJson, type MachineModule, paramsOf } from '@poly-lang/lower';
 import { prepareReference } from '@poly-lang/ref';
 import type { Machine } from '@poly-lang/run';
@@ -26,7 +35,8 @@ function swappedIntent(intent: Intent, id: string): Intent {
 /** Whether the value can be read through the shape, whatever its bounds. */
 function hasForm(shape: Shape, value: Value): boolean {
   if (shape.kind === 'union' && !shape.constructors[[value].flat()[0] as number]) return false;
-  if (shape.kind !== 'union' && Array.isArray(value) !== (shape.kind === 'record' || shape.kind === 'map')) return false;
+  if (shape.kind !== 'union' && Array.isArray(value) !== (shape.kind === 'record' || shape.kind === 'map'))
+    return false;
   return value !== undefined && partsOf(shape, value).every((part) => hasForm(part.shape, part.value));
 }
 
@@ -34,10 +44,14 @@ function hasForm(shape: Shape, value: Value): boolean {
 function formsOf(module: MachineModule, intent: Intent): IntentForm[] {
   if (intent.kind === 'emit') return [module.intentForms[intent.effect]];
   return module.intentForms.filter((form) => {
-    if (form.kind !== intent.kind || ('action' in form && 'action' in intent && form.action !== intent.action)) return false;
+    if (form.kind !== intent.kind || ('action' in form && 'action' in intent && form.action !== intent.action))
+      return false;
     const isTimed = 'timer' in form && 'timer' in intent;
     if (isTimed && form.timer.name !== intent.timer.name) return false;
-    const shapes = [...paramsOf(module, form).map(({ shape }) => shape), ...(isTimed && form.timer.index ? [form.timer.index] : [])];
+    const shapes = [
+      ...paramsOf(module, form).map(({ shape }) => shape),
+      ...(isTimed && form.timer.index ? [form.timer.index] : []),
+    ];
     const values = [...('args' in intent ? intent.args : []), ...(isTimed ? intent.timer.index : [])];
     return shapes.length === values.length && shapes.every((shape, at) => hasForm(shape, values[at]));
   });
@@ -47,7 +61,9 @@ const shown = (json: unknown): string => String(JSON.stringify(json)).slice(0, 2
 
 const outcomeText = (kind: string, reason?: string): string => (reason === undefined ? kind : `${kind} (${reason})`);
 
-const differ = (recorded: string, replayed: string): Replayed => ({ difference: `${recorded}, and poly-ref ${replayed}` });
+const differ = (recorded: string, replayed: string): Replayed => ({
+  difference: `${recorded}, and poly-ref ${replayed}`,
+});
 
 export function replayerOf({ build, plan, module }: Machine): Replayer {
   let isStoredNow = (_: string): boolean => false;
@@ -58,7 +74,8 @@ export function replayerOf({ build, plan, module }: Machine): Replayer {
 
   const leavesType = (parts: readonly Part[]): boolean => parts.some((part) => misfit(part, 'type'));
   const argsLeaveType = (intent: Intent): boolean =>
-    'args' in intent && formsOf(module, intent).some((form) => leavesType(zipPlaces(paramsOf(module, form), intent.args)));
+    'args' in intent &&
+    formsOf(module, intent).some((form) => leavesType(zipPlaces(paramsOf(module, form), intent.args)));
 
   function isRecordedAs(intent: Intent, recorded: RecordedIntent | undefined): boolean {
     const text = canonicalJson({ ...recorded, id: undefined });
@@ -69,7 +86,11 @@ export function replayerOf({ build, plan, module }: Machine): Replayer {
     );
   }
 
-  function compareAccepted(event: StepEvent, after: readonly Value[], intents: readonly Intent[]): Replayed | undefined {
+  function compareAccepted(
+    event: StepEvent,
+    after: readonly Value[],
+    intents: readonly Intent[],
+  ): Replayed | undefined {
     const recorded = outcomeText(event.stepKind, event.rejectReason);
     const isStateOutside = leavesType(zipPlaces(fields, after));
     if (recorded === 'rejected (poisoned)' && (isStateOutside || intents.some(argsLeaveType))) return { parts: [] };
@@ -78,13 +99,18 @@ export function replayerOf({ build, plan, module }: Machine): Replayer {
     const state = reference.stateToJson(after);
     if (canonicalJson(state) !== canonicalJson(event.state))
       return differ(`that the state became ${shown(event.state)}`, `gives ${shown(state)}`);
-    const isSame = event.intents?.length === intents.length && intents.every((intent, at) => isRecordedAs(intent, event.intents?.[at]));
+    const isSame =
+      event.intents?.length === intents.length &&
+      intents.every((intent, at) => isRecordedAs(intent, event.intents?.[at]));
     return isSame ? undefined : differ(`that its intents were ${shown(event.intents)}`, 'gives others');
   }
 
   return {
     step(id, before, event, isStored) {
-      const [state, offer] = [reference.stateFromJson(before), reference.offerFromJson(event.action, event.data, event.claims)];
+      const [state, offer] = [
+        reference.stateFromJson(before),
+        reference.offerFromJson(event.action, event.data, event.claims),
+      ];
       if (!state || !offer) return differ(`that it was offered with ${shown(event.data)}`, 'finds that ill-typed');
       isStoredNow = isStored;
       const pre = swappedAll(state, id);
@@ -96,9 +122,17 @@ export function replayerOf({ build, plan, module }: Machine): Replayer {
       let difference: Replayed | undefined;
       if (step.outcome === 'accepted') {
         const after = swappedAll(reference.next(pre, step), id);
-        difference = compareAccepted(event, after, step.intents.map((intent) => swappedIntent(intent, id)));
+        difference = compareAccepted(
+          event,
+          after,
+          step.intents.map((intent) => swappedIntent(intent, id)),
+        );
         const { params, claims } = actions[offer.action];
-        const parts = [...zipPlaces(params, offer.data), ...zipPlaces(claims ?? [], offer.claims ?? []), ...zipPlaces(fields, after)];
+        const parts = [
+          ...zipPlaces(params, offer.data),
+          ...zipPlaces(claims ?? [], offer.claims ?? []),
+          ...zipPlaces(fields, after),
+        ];
         if (!difference) return { parts };
       } else {
         const recorded = outcomeText(event.stepKind, event.rejectReason);

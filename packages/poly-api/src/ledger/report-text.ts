@@ -8,11 +8,14 @@ const whereOf = ({ instance, position }: LedgerFinding): string =>
   instance === undefined ? '' : `instance ${instance}${position === undefined ? '' : `, event ${position}`}: `;
 
 export function reportText(report: LedgerReport, color: boolean): string {
-  const { verdict, findings, findingCount, doubts, instances, events, replayed, roots, anchoredRoot, unsealed } = report;
+  const { verdict, findings, findingCount, doubts, instances, events, replayed, roots, anchoredRoot, unsealed } =
+    report;
   const paint = painter(color);
   const unshown = findingCount - FINDINGS_SHOWN_MAX;
   const remarks = [
-    ...findings.slice(0, FINDINGS_SHOWN_MAX).map((each) => `${paint(each.kind.padEnd(9), 'red')} ${paint(whereOf(each) + each.message)}`),
+    ...findings
+      .slice(0, FINDINGS_SHOWN_MAX)
+      .map((each) => `${paint(each.kind.padEnd(9), 'red')} ${paint(whereOf(each) + each.message)}`),
     ...(unshown > 0 ? [`and ${showNumber(unshown)} more`] : []),
     ...doubts.map((doubt) => `${paint('unknown'.padEnd(9), 'yellow')} ${paint(doubt)}`),
   ];

@@ -16,5 +16,7 @@ export function analyseBound({ files, digest }: Certified, file: string): Analys
   const analysis = source && analyze(source.text, { neighbours: () => sources });
   if (analysis?.ok) return analysis;
   const why = analysis?.problems[0].message ?? 'it is not bound';
-  throw new Failure(`This Poly cannot read ${file} of build ${digest.slice(0, 12)}: ${why}. Use the Poly that admitted it.`);
+  throw new Failure(
+    `This Poly cannot read ${file} of build ${digest.slice(0, 12)}: ${why}. Use the Poly that admitted it.`,
+  );
 }

@@ -8,7 +8,8 @@ const VALUE_LETTERS_MAX = 120;
 type Style = Parameters<Paint>[1];
 type Lines = readonly [title: string, style?: Style, ...details: string[]];
 
-const value = (json: Json | undefined): string => (json === null ? 'none' : clipped(String(JSON.stringify(json)), VALUE_LETTERS_MAX));
+const value = (json: Json | undefined): string =>
+  json === null ? 'none' : clipped(String(JSON.stringify(json)), VALUE_LETTERS_MAX);
 
 const places = (object: JsonObject): string =>
   Object.entries(object)
@@ -24,7 +25,9 @@ const changes = (before: JsonObject | undefined, after: JsonObject): string[] =>
   before
     ? Object.entries(after)
         .filter(([name, json]) => JSON.stringify(before[name]) !== JSON.stringify(json))
-        .map(([name, json]) => `${name}: ${Object.hasOwn(before, name) ? `${value(before[name])} → ` : ''}${value(json)}`)
+        .map(
+          ([name, json]) => `${name}: ${Object.hasOwn(before, name) ? `${value(before[name])} → ` : ''}${value(json)}`,
+        )
     : [places(after)];
 
 function intentText(intent: RecordedIntent): string {
@@ -80,11 +83,20 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
     case 'attempt':
       return [`${intent} attempt ${event.attempt}`];
     case 'answer':
-      return [`${intent} ${event.late ? 'late ' : ''}answer to attempt ${event.attempt}: ${event.answer}${because(event.reason)}`];
+      return [
+        `${intent} ${event.late ? 'late ' : ''}answer to attempt ${event.attempt}: ${event.answer}${because(event.reason)}`,
+      ];
     case 'completed':
-      return [`${intent} completed ${event.outcome}${because(event.reason)}`, event.outcome === 'ok' ? 'green' : 'yellow'];
+      return [
+        `${intent} completed ${event.outcome}${because(event.reason)}`,
+        event.outcome === 'ok' ? 'green' : 'yellow',
+      ];
     case 'upgraded':
-      return [`upgraded from build ${event.from.slice(0, 12)} to ${event.build.slice(0, 12)}`, 'bold', ...changes(before, event.state)];
+      return [
+        `upgraded from build ${event.from.slice(0, 12)} to ${event.build.slice(0, 12)}`,
+        'bold',
+        ...changes(before, event.state),
+      ];
     case 'reconciled':
       return [`${intent} is in doubt, after a restore that a person reconciled`, 'yellow'];
   }
@@ -99,18 +111,29 @@ export function timelineText({ instance, events, next }: Timeline, color: boolea
   function eventText(event: LedgerEvent): string[] {
     const [title, style, ...details] = linesOf(event, state, kinds);
     if ('state' in event) state = event.state;
-    for (const intent of (event.type === 'step' && event.intents) || []) if (intent.intent === 'emit') kinds.set(intent.id, intent.kind);
+    for (const intent of (event.type === 'step' && event.intents) || [])
+      if (intent.intent === 'emit') kinds.set(intent.id, intent.kind);
     const margin = `${String(event.position).padStart(width)}  ${new Date(event.at).toISOString()}  `;
-    return [paint(margin, 'faint') + paint(title, style), ...details.map((detail) => `${' '.repeat(margin.length + 2)}${paint(detail)}`)];
+    return [
+      paint(margin, 'faint') + paint(title, style),
+      ...details.map((detail) => `${' '.repeat(margin.length + 2)}${paint(detail)}`),
+    ];
   }
 
   const lines = events.flatMap((event) => {
     try {
       return eventText(event);
     } catch {
-      throw new Failure(`An event of ${instance} is not in the form that the runtime writes. Run \`poly ledger verify\`.`);
+      throw new Failure(
+        `An event of ${instance} is not in the form that the runtime writes. Run \`poly ledger verify\`.`,
+      );
     }
   });
   const more = next === null ? [] : ['', `There are more: pass \`--after ${next}\`.`];
-  return [paint(`Instance ${instance}`, 'bold'), '', ...(lines.length > 0 ? lines : ['It has no later event.']), ...more].join('\n');
+  return [
+    paint(`Instance ${instance}`, 'bold'),
+    '',
+    ...(lines.length > 0 ? lines : ['It has no later event.']),
+    ...more,
+  ].join('\n');
 }

@@ -8,7 +8,8 @@ const nameOf = ({ id, machine, key, from }: UpgradedInstance): string =>
   `${id}  ${machine}${key === null ? '' : ` ${JSON.stringify(key)}`}, of build ${from.slice(0, 12)}`;
 
 function section<Item>(title: string, items: readonly Item[], lines: (item: Item) => string[]): string[] {
-  const more = items.length > SHOWN_MAX ? [`  and ${showNumber(items.length - SHOWN_MAX)} more, which \`--json\` lists`] : [];
+  const more =
+    items.length > SHOWN_MAX ? [`  and ${showNumber(items.length - SHOWN_MAX)} more, which \`--json\` lists`] : [];
   return items.length > 0 ? [title, ...items.slice(0, SHOWN_MAX).flatMap(lines), ...more, ''] : [];
 }
 
@@ -22,7 +23,10 @@ export function reportText({ build, dryRun, moved, stayed, current, finished }: 
   ];
   return [
     ...section(paint(dryRun ? 'Would move:' : 'Moved:', 'green'), moved, (each) => [`  ${paint(nameOf(each))}`]),
-    ...section(paint(dryRun ? 'Would stay:' : 'Stayed:', 'yellow'), stayed, (each) => [`  ${paint(nameOf(each))}`, `    ${paint(each.reason)}`]),
+    ...section(paint(dryRun ? 'Would stay:' : 'Stayed:', 'yellow'), stayed, (each) => [
+      `  ${paint(nameOf(each))}`,
+      `    ${paint(each.reason)}`,
+    ]),
     `${counts.join(', ')}.${dryRun ? ' Nothing was changed.' : ''}`,
   ].join('\n');
 }

@@ -7,7 +7,10 @@ import { analyseBound, isProgram } from '../ledger/sources.ts';
 import type { UpgradeOptions, UpgradeReport } from './result.ts';
 
 /** Moves to the kernel's build each instance that may move, and says of the others why they stay. */
-export async function upgradeInstances({ context }: Pick<Kernel, 'context'>, options: UpgradeOptions = {}): Promise<UpgradeReport> {
+export async function upgradeInstances(
+  { context }: Pick<Kernel, 'context'>,
+  options: UpgradeOptions = {},
+): Promise<UpgradeReport> {
   const { dryRun = false, maxStates, timeoutMs, signal } = options;
   if (typeof dryRun !== 'boolean') throw new UsageError('`dryRun` must be true or false.');
   const environment = environmentFor({ maxStates, timeoutMs, signal });

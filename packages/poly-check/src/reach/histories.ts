@@ -79,7 +79,8 @@ function demandsOf(
     counters.set(whose, { key, counter });
   }
   const demands = new Map<string, Set<number>>();
-  for (const { key, counter } of counters.values()) demands.set(key, (demands.get(key) ?? new Set<number>()).add(counter));
+  for (const { key, counter } of counters.values())
+    demands.set(key, (demands.get(key) ?? new Set<number>()).add(counter));
   return demands;
 }
 

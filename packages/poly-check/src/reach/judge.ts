@@ -72,7 +72,8 @@ export async function judgeReach(
     try {
       const stop = reasonToStop(limits, host);
       if (stop) throw stop;
-      for (const [question, reach] of await judgeOne(judged, asked, new Budget(limits, host))) answers.set(question, reach);
+      for (const [question, reach] of await judgeOne(judged, asked, new Budget(limits, host)))
+        answers.set(question, reach);
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
       for (const question of asked) answers.set(question, { kind: 'limit', stopped: error.message });

@@ -16,8 +16,7 @@ export interface Member {
 
 /** A machine checked alone, or some instances of a configuration: one role for each member. Names are full. */
 export type Setting =
-  | { readonly machine: string }
-  | { readonly configuration: string; readonly roles: readonly string[] };
+  { readonly machine: string } | { readonly configuration: string; readonly roles: readonly string[] };
 
 export interface Question {
   readonly setting: Setting;

@@ -38,11 +38,15 @@ export async function situate(space: Space, search: Search, questions: readonly 
 
   const situations = questions.map((question): Situation => {
     const { setting, members } = question;
-    const roles = 'roles' in setting ? setting.roles.map((role) => instances.findIndex(({ name }) => name === role)) : [0];
+    const roles =
+      'roles' in setting ? setting.roles.map((role) => instances.findIndex(({ name }) => name === role)) : [0];
     const naming = newNaming(members.map(({ id }) => id));
     const values = members.map(({ state }, at) => placesFromJson(instances[roles[at]].description.fields, state));
     if (values.includes(undefined)) return { question, roles, naming, likes: [] };
-    const key = keyOf(naming, roles.map((role, at) => ({ shape: shapes[role], value: values[at] as Value })));
+    const key = keyOf(
+      naming,
+      roles.map((role, at) => ({ shape: shapes[role], value: values[at] as Value })),
+    );
     const group = sought.get(roles.join()) ?? { roles, byKey: new Map<string, Likeness[]>() };
     sought.set(roles.join(), group);
     const likes = group.byKey.get(key) ?? [];
@@ -56,7 +60,12 @@ export async function situate(space: Space, search: Search, questions: readonly 
     if (!states) continue;
     for (const { roles, byKey } of sought.values()) {
       const naming = newNaming(roles.map((role) => instances[role].name));
-      const likes = byKey.get(keyOf(naming, roles.map((role) => ({ shape: shapes[role], value: states[role] }))));
+      const likes = byKey.get(
+        keyOf(
+          naming,
+          roles.map((role) => ({ shape: shapes[role], value: states[role] })),
+        ),
+      );
       if (likes) budget.reserve(BYTES_PER_LIKENESS);
       likes?.push({ state, naming });
     }

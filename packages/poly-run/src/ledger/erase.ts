@@ -10,7 +10,7 @@ import type { Work } from '../store/work.ts';
 /** What the person signs. It names no owner, since it is kept for ever. */
 export interface Erasure {
   readonly store: string;
-  readonly erase: readonly string[];
+  readonly bodies: readonly string[];
 }
 
 async function bodyNamed(work: Work, id: string): Promise<BodyRow> {
@@ -33,23 +33,23 @@ export function proposeErasure(
       for await (const page of pagesOf(work.session, 'bodies'))
         for (const body of page) if (body.owner === owner) bodies.set(body.id, body);
     }
-    const erase = [...bodies.values()].filter(({ erasedAt }) => erasedAt === null).map(({ id }) => id);
-    return { erasure: { store: work.rules.id, erase }, bodies: [...bodies.values()] };
+    const kept = [...bodies.values()].filter(({ erasedAt }) => erasedAt === null).map(({ id }) => id);
+    return { erasure: { store: work.rules.id, bodies: kept }, bodies: [...bodies.values()] };
   });
 }
 
 /** `envelope` is a person's signature over `erasure`, which the caller has verified. The caller also scrubs. */
-export function eraseBodies({ committer }: Context, { erase }: Erasure, envelope: Json): Promise<void> {
+export function eraseBodies({ committer }: Context, { bodies }: Erasure, envelope: Json): Promise<void> {
   async function run(work: Work): Promise<void> {
     const id = digestOf(envelope);
-    if (!(await work.get('records', id))) work.put('records', { id, type: 'erasure', envelope, storedAt: work.now });
-    await work.prefetch('bodies', erase);
-    for (const each of erase) {
+    if (!(await work.get('records', id))) work.put('records', { id, type: 'resolution', envelope, storedAt: work.now });
+    await work.prefetch('bodies', bodies);
+    for (const each of bodies) {
       const body = await bodyNamed(work, each);
       work.put('bodies', { ...body, erasedAt: body.erasedAt ?? work.now });
     }
     // Unread, since together they could be gigabytes.
-    await work.session.remove('poly_bytes', 'id', erase);
+    await work.session.remove('poly_bytes', 'id', bodies);
   }
   // Exclusive, so that every step is either before `erasedAt` or sees it.
   return committer.alone('exclusive', { name: 'body', instances: [], run });

@@ -2,7 +2,17 @@
 import { Failure } from '@poly-lang/core';
 import { noSuch } from '../kernel/programs.ts';
 import type { Head, LedgerEvent } from './events.ts';
-import { chainPages, type EventRow, eventPages, numberedPages, PAGE_ROWS, paged, type RootRow, readable, type Snapshot } from './snapshot.ts';
+import {
+  chainPages,
+  type EventRow,
+  eventPages,
+  numberedPages,
+  PAGE_ROWS,
+  paged,
+  type RootRow,
+  readable,
+  type Snapshot,
+} from './snapshot.ts';
 
 async function* pagesOfMachine({ session }: Snapshot, machine: string): AsyncGenerator<EventRow[]> {
   const sql = `SELECT id FROM poly_instances WHERE id > $1 AND machine = $2 ORDER BY id LIMIT ${PAGE_ROWS}`;

@@ -50,7 +50,8 @@ async function readPast(
       const event = readable<LedgerEvent>(body, `Event ${position} of ${id}`);
       if (event.type === 'created') created = event;
       for (const intent of (event.type === 'step' && event.intents) || [])
-        if (intent.intent === 'emit' && kinds.includes(intent.kind)) history.push({ kind: intent.kind, data: intent.data });
+        if (intent.intent === 'emit' && kinds.includes(intent.kind))
+          history.push({ kind: intent.kind, data: intent.data });
     }
     if (kinds.length === 0) break;
   }

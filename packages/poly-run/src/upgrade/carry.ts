@@ -1,5 +1,14 @@
 // What a state and its timers become in another build. No value is ever converted: it is kept, or the instance stays.
-import { canonicalJson, type Json, type JsonObject, type Place, partsOf, type Shape, type Value, zipPlaces } from '@poly-lang/core';
+import {
+  canonicalJson,
+  type Json,
+  type JsonObject,
+  type Place,
+  partsOf,
+  type Shape,
+  type Value,
+  zipPlaces,
+} from '@poly-lang/core';
 import { placesFromJson, valueFromJson } from '@poly-lang/lower';
 import { initialState } from '../kernel/evaluate.ts';
 import { outsideDomain, unacceptable } from '../kernel/offer.ts';
@@ -10,7 +19,10 @@ import type { InstanceRow, TimerRow } from '../store/rows.ts';
 function sortsIn(shape: Shape, value: Value, path: string): string[] {
   if (shape.kind === 'identity') return value === null ? [] : [`${path} ${shape.type}`];
   if (shape.kind === 'int') return [`${path} ${shape.quantity ?? 'int'}`];
-  return [`${path} ${shape.kind}`, ...partsOf(shape, value).flatMap((part) => sortsIn(part.shape, part.value, path + part.name))];
+  return [
+    `${path} ${shape.kind}`,
+    ...partsOf(shape, value).flatMap((part) => sortsIn(part.shape, part.value, path + part.name)),
+  ];
 }
 
 function meansTheSame(before: Shape, after: Shape, json: Json): boolean {
@@ -21,7 +33,8 @@ function meansTheSame(before: Shape, after: Shape, json: Json): boolean {
   return old !== undefined && old === now;
 }
 
-const named = (places: readonly Place[], name: string): Place | undefined => places.find((place) => place.name === name);
+const named = (places: readonly Place[], name: string): Place | undefined =>
+  places.find((place) => place.name === name);
 
 /** An added field takes its initial value, and a removed one is dropped. */
 export function carryState(
@@ -40,7 +53,9 @@ export function carryState(
   const blank = added && removed.length > 0 ? initialState(from.module, id) : undefined;
   const lost = blank && removed.find(({ name }) => canonicalJson(state[name]) !== canonicalJson(blank[name]));
   if (added && lost)
-    return { reason: `\`${lost.name}\` is removed and \`${added.name}\` is added, and if that is a renaming its value would be lost` };
+    return {
+      reason: `\`${lost.name}\` is removed and \`${added.name}\` is added, and if that is a renaming its value would be lost`,
+    };
   const initial = added ? initialState(to.module, id) : {};
   return { state: Object.fromEntries(after.map(({ name }) => [name, (named(before, name) ? state : initial)[name]])) };
 }
@@ -57,14 +72,19 @@ export function whyInvalid(from: Machine, to: Machine, { key, index, action, dat
         ? index === undefined && !form.timer.index
         : valueFromJson(form.timer.index, index) !== undefined),
   );
-  const [before, after] = [from, to].map(({ module }) => module.description.actions.find(({ name }) => name === action));
-  if (!isArmed || !before || !after?.handled) return `the new build arms no timer \`${key}\` like its pending one, for ${action}`;
+  const [before, after] = [from, to].map(({ module }) =>
+    module.description.actions.find(({ name }) => name === action),
+  );
+  if (!isArmed || !before || !after?.handled)
+    return `the new build arms no timer \`${key}\` like its pending one, for ${action}`;
   const values = placesFromJson(after.params, data);
   const parts = zipPlaces(values ? after.params : [], values ?? []);
   const fits =
     values &&
     !unacceptable(parts) &&
     outsideDomain(parts).length === 0 &&
-    after.params.every(({ name, shape }) => meansTheSame(named(before.params, name)?.shape ?? shape, shape, data[name]));
+    after.params.every(({ name, shape }) =>
+      meansTheSame(named(before.params, name)?.shape ?? shape, shape, data[name]),
+    );
   return fits ? undefined : `the data of its pending timer \`${key}\` does not fit the new ${action}`;
 }

@@ -1,2 +1,2 @@
-export { type Ask, type Judge, upgradeStore } from './upgrade.ts';
 export type * from './report.ts';
+export { type Ask, type Judge, upgradeStore } from './upgrade.ts';

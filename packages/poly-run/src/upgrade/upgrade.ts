@@ -51,12 +51,17 @@ function settingsFor({ machine: { plan, build }, isWired }: Candidate): Setting[
 }
 
 /** Undefined unless the loaded build has the same configuration, with each of these instances in it. */
-async function rowsOf({ program }: Context, session: Session, deployment: Deployment): Promise<InstanceRow[] | undefined> {
+async function rowsOf(
+  { program }: Context,
+  session: Session,
+  deployment: Deployment,
+): Promise<InstanceRow[] | undefined> {
   const plan = program.build.manifest.configurations.find(({ name }) => name === deployment.configuration);
   const rows: InstanceRow[] = [];
   for (const { id, role } of deployment.members) {
     const row = await readRow(session, 'instances', id);
-    if (!row || !plan?.instances.some(({ name, machine }) => name === role && machine === row.machine)) return undefined;
+    if (!row || !plan?.instances.some(({ name, machine }) => name === role && machine === row.machine))
+      return undefined;
     rows.push(row);
   }
   return rows;
@@ -73,7 +78,8 @@ async function survey(context: Context, session: Session): Promise<Survey> {
     for (const row of rows) read.push(await readCandidate(context, session, row));
     const candidates = read.filter((each) => 'row' in each);
     const first = read.findIndex((each) => 'code' in each);
-    if (first < 0) return void found.parties.push(partyOf(candidates, setting ? [setting] : settingsFor(candidates[0])));
+    if (first < 0)
+      return void found.parties.push(partyOf(candidates, setting ? [setting] : settingsFor(candidates[0])));
     const reason = `it moves only with ${rows[first].id}, and of that: ${(read[first] as Stay).reason}`;
     for (const [at, row] of rows.entries()) {
       const each = read[at];
@@ -90,7 +96,8 @@ async function survey(context: Context, session: Session): Promise<Survey> {
       const rows = deployment && (await rowsOf(context, session, deployment));
       for (const { id } of rows ?? []) seen.add(id);
       if (!deployment || !rows) await add([row]);
-      else await add(rows, { configuration: deployment.configuration, roles: deployment.members.map(({ role }) => role) });
+      else
+        await add(rows, { configuration: deployment.configuration, roles: deployment.members.map(({ role }) => role) });
     }
   }
   return found;
@@ -123,7 +130,9 @@ export async function upgradeStore(context: Context, judge: Judge, dryRun: boole
   for (let start = 0; start < parties.length; start += MOVES_AT_ONCE) {
     const batch = parties.slice(start, start + MOVES_AT_ONCE);
     const stays = await Promise.all(
-      batch.map((party) => whyUnreachable(party, answers) ?? (dryRun ? undefined : moveTogether(context, party.candidates))),
+      batch.map(
+        (party) => whyUnreachable(party, answers) ?? (dryRun ? undefined : moveTogether(context, party.candidates)),
+      ),
     );
     for (const [at, stay] of stays.entries()) {
       for (const { row } of batch[at].candidates.filter(isToMove)) {

@@ -19,7 +19,9 @@ function checkReconciled({ rules, find, doubt }: Audit, { epochs }: SignedRecord
   if (unsigned.length > 0 && epochs.size === 0)
     find({ kind: 'record', message: `${claim}, and no person's record says so` });
   else if (unsigned.length > 0)
-    doubt(`The store passes over the anchors of the epoch ${unsigned[0]}, which no person's reconciliation names. Ask who reconciled it.`);
+    doubt(
+      `The store passes over the anchors of the epoch ${unsigned[0]}, which no person's reconciliation names. Ask who reconciled it.`,
+    );
   if (rules.hold) {
     const message = `a worker found the store behind its anchor: ${rules.hold.reason}. If it was restored, run \`poly reconcile\``;
     find({ kind: 'anchor', message });
@@ -40,7 +42,9 @@ export async function checkAnchors(
     rules: { ...rules, reconciled: [...records.epochs] },
   });
   const work = await Work.begin(session, { ...time, read }, []);
-  const counting = anchorsOf(folder.anchors, rules, database).filter(({ statement }) => !records.epochs.has(statement.epoch));
+  const counting = anchorsOf(folder.anchors, rules, database).filter(
+    ({ statement }) => !records.epochs.has(statement.epoch),
+  );
   let root: number | null = null;
   for (const { statement } of counting) {
     const behind = await howBehind(work, statement).catch((error: unknown) => {

@@ -7,7 +7,11 @@ import type { LedgerEvent, StepEvent } from '../events.ts';
 import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
 import type { Audit } from './audit.ts';
 
-async function flawOf({ database, session }: Audit, { id, body }: Stored, erased: ReadonlySet<string>): Promise<string | undefined> {
+async function flawOf(
+  { database, session }: Audit,
+  { id, body }: Stored,
+  erased: ReadonlySet<string>,
+): Promise<string | undefined> {
   const isErased = parsed<BodyRow>(body)?.erasedAt !== null;
   try {
     const isKept = (await readBody({ database: { ...database, reader: session } }, id)) !== undefined;

@@ -18,12 +18,18 @@ interface Chain {
 function linked({ instance, last }: Chain, { position, hash, body }: EventRow): LedgerEvent {
   const next = (last?.event.position ?? 0) + 1;
   if (position !== next)
-    throw new Flaw('dropped', position === next + 1 ? `event ${next} is gone` : `event ${position} is where ${next} belongs`);
+    throw new Flaw(
+      'dropped',
+      position === next + 1 ? `event ${next} is gone` : `event ${position} is where ${next} belongs`,
+    );
   const event = sha256(String(body)) === hash ? parsed<LedgerEvent>(body) : undefined;
   if (!event) throw new Flaw('edited', 'it does not have its hash');
   if (event.instance !== instance) throw new Flaw('edited', 'it is an event of another instance');
   if (event.position !== position)
-    throw new Flaw('reordered', `event ${event.position} is in its place: events were reordered, or dropped and renumbered`);
+    throw new Flaw(
+      'reordered',
+      `event ${event.position} is in its place: events were reordered, or dropped and renumbered`,
+    );
   if (event.prev !== (last?.hash ?? null))
     throw new Flaw('edited', 'it does not follow from the event before it, so one of the two was replaced');
   return event;
@@ -37,7 +43,10 @@ export async function walkChains(around: Surroundings, onProgress: (events: numb
     const { instance } = chain;
     audit.unfollowed.add(instance);
     chain.life = undefined;
-    if (error instanceof Failure) return audit.doubt(`Some instances were not replayed. ${error.message}`);
+    if (error instanceof Failure) {
+      audit.doubt(`Some instances were not replayed. ${error.message}`);
+      return;
+    }
     chain.isBroken = true;
     // Anything else was thrown by code that took the event's form for granted.
     const flaw = error instanceof Flaw ? error : new Flaw('edited', 'it is not in the form that the runtime writes');

@@ -37,7 +37,9 @@ export function checkHeads({ session, find, findings }: Audit): HeadCheck {
   const [sealed, listed] = [new Map<string, number>(), new Map<string, number>()];
   let waiting: { readonly head: Head; readonly root: number | null; readonly since: number }[] = [];
   // The chain itself has shown more exactly what happened to these.
-  const named = new Set(findings.flatMap(({ kind, instance }) => (kind === 'dropped' || kind === 'reordered' ? [instance] : [])));
+  const named = new Set(
+    findings.flatMap(({ kind, instance }) => (kind === 'dropped' || kind === 'reordered' ? [instance] : [])),
+  );
 
   async function findLost(instance: string, position: number, witness: string): Promise<void> {
     const sql = 'SELECT max(position) AS last FROM poly_events WHERE instance = $1';
@@ -58,7 +60,8 @@ export function checkHeads({ session, find, findings }: Audit): HeadCheck {
       const who = root === null ? 'its commit listed' : `root ${root} signed`;
       const which = since + 1 >= position ? 'it was' : `an event from ${since + 1} to ${position} was`;
       if (found[at].hash === null) await findLost(instance, position, `${who} event ${position}`);
-      else find({ kind: 'edited', instance, position, message: `${who} another hash: ${which} edited, moved or dropped` });
+      else
+        find({ kind: 'edited', instance, position, message: `${who} another hash: ${which} edited, moved or dropped` });
     }
   }
 
@@ -66,7 +69,9 @@ export function checkHeads({ session, find, findings }: Audit): HeadCheck {
     const sql = `SELECT instance, max(position) AS last FROM poly_events WHERE instance > $1
       GROUP BY instance ORDER BY instance LIMIT ${PAGE_ROWS}`;
     let count = 0;
-    for await (const page of paged<{ instance: string; last: number }>((row) => session.all(sql, [row?.instance ?? '']))) {
+    for await (const page of paged<{ instance: string; last: number }>((row) =>
+      session.all(sql, [row?.instance ?? '']),
+    )) {
       for (const { instance, last } of page) {
         count += Math.max(0, last - (sealed.get(instance) ?? 0));
         const position = Math.max(sealed.get(instance) ?? 0, listed.get(instance) ?? 0) + 1;

@@ -149,7 +149,10 @@ async function followUpgrade(around: Surroundings, life: Life, event: Of<'upgrad
 export async function followEvent(around: Surroundings, life: Life, event: LedgerEvent): Promise<void> {
   if (event.type === 'step') return followStep(around, life, event);
   const owed = life.owed.shift();
-  lawful(owed === (event.type === 'marked' ? 'marked' : undefined), `\`${event.type}\` is not the event that is due here`);
+  lawful(
+    owed === (event.type === 'marked' ? 'marked' : undefined),
+    `\`${event.type}\` is not the event that is due here`,
+  );
   switch (event.type) {
     case 'created':
       throw new Flaw('unlawful', 'it is created twice');

@@ -9,7 +9,7 @@ import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
 import type { Audit } from './audit.ts';
 
 /** Gives what a person of this project signed. Throws `Failure` if none did. */
-export type OpenRecord = (row: RecordRow) => unknown;
+export type OpenRecord = (row: RecordRow) => object;
 
 export interface SignedRecords {
   /** The ids of their records. */
@@ -19,7 +19,10 @@ export interface SignedRecords {
   readonly erased: ReadonlySet<string>;
 }
 
-type Statement = Partial<Reconciliation & Erasure & { readonly epochs: readonly string[] }>;
+interface Resolution {
+  readonly reconcile?: Reconciliation & { readonly epochs?: readonly string[] };
+  readonly erase?: Erasure;
+}
 
 export async function checkRecords({ session, rules, find }: Audit, open: OpenRecord): Promise<SignedRecords> {
   const [reconciliations, epochs, erased] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -28,13 +31,16 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
     for (const { id, body } of page) {
       try {
         const row = parsed<RecordRow>(body);
-        if (!row?.envelope || digestOf(row.envelope) !== id) throw new Failure('It was edited.');
-        const statement = open(row) as Statement;
-        if (statement.store !== rules.id) throw new Failure('It was signed for another store.');
-        for (const each of statement.erase ?? []) erased.add(each);
-        if (statement.epoch === undefined) continue;
+        if (!row?.envelope || typeof row.type !== 'string' || digestOf(row.envelope) !== id)
+          throw new Failure('It was edited.');
+        const signed = open(row);
+        const { reconcile, erase }: Resolution = row.type === 'resolution' ? signed : {};
+        if ([reconcile, erase].some((each) => each && each.store !== rules.id))
+          throw new Failure('It was signed for another store.');
+        for (const each of erase?.bodies ?? []) erased.add(each);
+        if (!reconcile) continue;
         reconciliations.add(id);
-        for (const epoch of [statement.epoch, ...(statement.epochs ?? [])]) epochs.add(epoch);
+        for (const epoch of [reconcile.epoch, ...(reconcile.epochs ?? [])]) epochs.add(epoch);
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         find({ kind: 'record', message: `the record ${id.slice(0, 12)} does not count. ${error.message}` });

@@ -18,7 +18,9 @@ function flawOf({ rules }: Audit, row: RootRow, before: RootRow | undefined): st
   if (statement.project !== rules.project || statement.number !== number || statement.prev !== (before?.hash ?? null))
     return `root ${number} does not follow from the root before it, so one of the two was replaced`;
   const heads = headsIn(row.heads);
-  return heads && merkleRoot(heads) === statement.merkle ? undefined : `root ${number} lists heads that it did not sign`;
+  return heads && merkleRoot(heads) === statement.merkle
+    ? undefined
+    : `root ${number} lists heads that it did not sign`;
 }
 
 /** Gives the number of events that are newer than the last root. */
@@ -31,7 +33,8 @@ export async function checkRoots(audit: Audit, anchored: Anchored): Promise<numb
     for (const row of page) {
       const message = flawOf(audit, row, last);
       if (message) find({ kind: 'root', message });
-      if (anchored.keys.has(parsed<Signed<Root>>(row.body)?.publicKey ?? '')) vouchedFor = Math.max(vouchedFor, row.number);
+      if (anchored.keys.has(parsed<Signed<Root>>(row.body)?.publicKey ?? ''))
+        vouchedFor = Math.max(vouchedFor, row.number);
       await heads.add(headsIn(row.heads) ?? [], row.number);
       last = row;
       audit.counts.roots++;

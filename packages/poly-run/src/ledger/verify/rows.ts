@@ -78,7 +78,10 @@ export function checkRows(audit: Audit): RowCheck {
   }
 
   /** Workers find rows by their columns, and act on their bodies. */
-  async function scan(table: 'instances' | keyof typeof pending, isAccountedFor: (cells: Cells) => boolean): Promise<void> {
+  async function scan(
+    table: 'instances' | keyof typeof pending,
+    isAccountedFor: (cells: Cells) => boolean,
+  ): Promise<void> {
     const hasEvents = 'EXISTS (SELECT 1 FROM poly_events WHERE instance = poly_instances.id)';
     const more = table === 'instances' ? `, CASE WHEN ${hasEvents} THEN 1 ELSE 0 END AS chained` : '';
     const sql = `SELECT * ${more} FROM poly_${table} WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;

@@ -69,6 +69,14 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
     const { findings: findingCount, ...counts } = audit.counts;
     const doubts = [...audit.doubts];
     const verdict = findingCount > 0 ? 'FINDINGS' : doubts.length > 0 ? 'INCONCLUSIVE' : 'CLEAN';
-    return { verdict, findings: audit.findings, findingCount, doubts, ...counts, anchoredRoot: anchored.root, unsealed };
+    return {
+      verdict,
+      findings: audit.findings,
+      findingCount,
+      doubts,
+      ...counts,
+      anchoredRoot: anchored.root,
+      unsealed,
+    };
   });
 }
