@@ -18,7 +18,7 @@ export * from '@poly-lang/run/handlers';
 export * from '@poly-lang/run/public';
 export * from './admission/library.ts';
 export { check, checkSource } from './check.ts';
-export { load } from './load.ts';
 export * from './ledger/library.ts';
+export { load } from './load.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';
 export type { AnyProgram, DispatchOptions, InstanceId, LoadOptions, Runtime } from './running/runtime.ts';
