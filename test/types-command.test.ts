@@ -35,7 +35,8 @@ service machine Program {
 configuration two-shops { shops[2]: Program bounds { transit 1 } }
 `;
 
-const USES = String.raw`import type { Handler, HostHandler, Program } from './program.js';
+const USES = String.raw`import { load } from '@poly-lang/poly';
+import type { Handler, HostHandler, Program } from './program.js';
 type Shop = Program['machines']['shop.Program'];
 type Data<Action extends keyof Shop['actions']> = Shop['actions'][Action]['data'];
 const is = <Type>(value: Type): Type => value;
@@ -54,6 +55,17 @@ is<Handler<'decision.judge'>>(async ({ text }, { read, request, refuse }) => {
   return { answer: 'Small', conf: json.score };
 });
 
+const runtime = await load<Program>('.');
+const { id } = await runtime.create('shop.Program');
+is<'Small' | 'größer'>((await runtime.dispatch(id, 'Knock')).state.new);
+is<boolean>((await runtime.get(id)).state.seats[1]);
+runtime.handle('shop.tell', async (data) => 'quiet' in data && data.quiet);
+runtime.handle('decision.judge', async () => ({ answer: 'größer', conf: 0.5 }));
+
+BAD await runtime.create('shop.Shop');
+BAD await runtime.dispatch(id, 'delete');
+BAD await runtime.dispatch(id, 'Rang');
+BAD runtime.handle('decision.judge', async () => ({ answer: 'Large', conf: 0.5 }));
 BAD is<Shop['state']>({ ...state, new: 'Large' });
 BAD is<Shop['state']>({ ...state, 状態: 'Ajar' });
 BAD is<Shop['state']>({ ...state, seats: [true] });

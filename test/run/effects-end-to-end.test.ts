@@ -96,7 +96,9 @@ machine Ticket {
 async function triage(base: string, model: object, files: Record<string, string> = {}) {
   const environments = { staging: { 'https://model.example.com': base } };
   const settings = JSON.stringify({ format: 1, project: 'triage', providers: { model }, environments });
-  const { runtime, reaches } = await started(await admitted({ 'triage.poly': TRIAGE, 'poly.json': settings, ...files }));
+  const { runtime, reaches } = await started(
+    await admitted({ 'triage.poly': TRIAGE, 'poly.json': settings, ...files }),
+  );
   async function opening(text: string, phase: string): Promise<void> {
     const { id } = await runtime.create('triage.Ticket');
     await runtime.dispatch(id, 'Open', { mail: await runtime.put(text) });

@@ -7,7 +7,7 @@ export class Refused extends Error {
 
 /** Where the machine reads no result, a handler may return anything. */
 // biome-ignore lint/suspicious/noConfusingVoidType: `poly types` gives such an effect the result `void`.
-export type Returned<Result> = [Result] extends [void] ? unknown : Result | Promise<Result>;
+export type Returned<Result> = Result | Promise<Result> | ([Result] extends [void] ? unknown : never);
 
 export interface PutOptions {
   readonly audience?: string;
