@@ -7,17 +7,27 @@ const names = ROWS.map(({ name }) => name);
 const unknown = asked.find((name) => !names.includes(name));
 if (unknown) throw new Error(`There is no benchmark called ${unknown}. Use any of: ${names.join(', ')}.`);
 
-const WIDTHS = [15, 22, 22, 22, 28];
+const WIDTHS = [17, 24, 24, 22, 28];
 const print = (cells: readonly string[]): void =>
   console.log(cells.map((cell, at) => cell.padEnd(WIDTHS[at] ?? 0)).join(''));
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model.trim()}\n`);
 print(['work', 'Poly', 'beside', 'figure', 'goal']);
-for (const { name, unit, goal, measure } of ROWS.filter((row) => asked.length === 0 || asked.includes(row.name))) {
+for (const { name, unit, goal, isFloor, measure } of ROWS.filter(
+  (row) => asked.length === 0 || asked.includes(row.name),
+)) {
   try {
-    const { ours, peer, figure } = measure();
-    print([name, ours, peer, figure.toFixed(2) + unit, `at most ${goal}${unit}`, figure <= goal ? 'met' : 'MISSED']);
-    if (figure > goal) process.exitCode = 1;
+    const { ours, peer, figure } = await measure();
+    const isMet = isFloor ? figure >= goal : figure <= goal;
+    print([
+      name,
+      ours,
+      peer,
+      figure.toFixed(2) + unit,
+      `at ${isFloor ? 'least' : 'most'} ${goal}${unit}`,
+      isMet ? 'met' : 'MISSED',
+    ]);
+    if (!isMet) process.exitCode = 1;
   } catch (error) {
     print([name, `NOT MEASURED: ${(error as Error).message}`]);
     process.exitCode = 1;

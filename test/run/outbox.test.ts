@@ -114,7 +114,7 @@ onBothStores('the outbox', ({ newStore }) => {
       project: 'pricer',
       effects: { quote: { host: true } },
       callers: { agent: ['shop.Pricer.Ask'] },
-      escalation: '300ms',
+      escalation: { timeout: '300ms' },
     };
     const dir = await admitted({ 'pricer.poly': PRICER, 'poly.json': JSON.stringify(settings) });
     const { kernel, hostHandlers, close } = await connect(dir, { dev: true, store: newStore() });

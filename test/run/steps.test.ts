@@ -184,7 +184,7 @@ onBothStores('steps', ({ newStore }) => {
     expect((await rt.get(id)).timers).toMatchObject([{ key: 'bell', index: 1 }, { index: 0 }]);
     await rt.close();
     const notices = [];
-    const again = await loaded(dir, { store, onNotice: (notice) => notices.push(notice) });
+    const again = await loaded(dir, { store, anchor: folderWith({}), onNotice: (notice) => notices.push(notice) });
     await settled(again);
     const rings = (await again.ledger(id)).filter(({ action }) => action === 'Ring');
     expect(rings.map(({ stepKind, at, origin }) => [stepKind, at >= origin.deadline])).toEqual([

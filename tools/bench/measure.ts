@@ -12,7 +12,9 @@ export interface Row {
   readonly name: string;
   readonly unit: string;
   readonly goal: number;
-  readonly measure: () => Measurement;
+  /** Whether the figure must be at least the goal. Otherwise it must be at most that. */
+  readonly isFloor?: true;
+  readonly measure: () => Measurement | Promise<Measurement>;
 }
 
 export const POLY = 'dist/poly.js';
@@ -22,13 +24,16 @@ export const BARE_NODE: Command = [process.execPath, '-e', '0'];
 export const seconds = (time: number): string => (time < 1 ? `${(time * 1000).toFixed(0)} ms` : `${time.toFixed(2)} s`);
 
 /** Extra certificates make every Node start slowly, which would flatter any ratio to `node -e 0`. */
-const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
+export const PLAIN_NODE = { NODE_EXTRA_CA_CERTS: undefined, NODE_OPTIONS: undefined };
 
 export function execute([program, ...args]: Command, options: RunOptions = {}): Outcome {
   const outcome = attempt(program, args, { ...options, env: PLAIN_NODE });
   if (outcome.ok) return outcome;
   throw new Error(`\`${[program, ...args].join(' ').slice(0, 200)}\` failed:\n${outcome.stderr || outcome.stdout}`);
 }
+
+export const median = (figures: readonly number[]): number =>
+  figures.toSorted((a, b) => a - b)[Math.floor(figures.length / 2)];
 
 /** The median seconds of each job. They take turns, so that a busy spell falls on all alike. */
 export function race(rounds: number, jobs: readonly (() => unknown)[]): number[] {
@@ -40,7 +45,7 @@ export function race(rounds: number, jobs: readonly (() => unknown)[]): number[]
       times[at].push((performance.now() - start) / 1000);
     }
   }
-  return times.map((each) => each.sort((a, b) => a - b)[Math.floor(rounds / 2)]);
+  return times.map(median);
 }
 
 const REPORT_PEAK = 'process.on("exit", () => process.stderr.write(String(process.resourceUsage().maxRSS)))';

@@ -15,6 +15,7 @@ import {
   withPeakMemory,
 } from './measure.ts';
 import { MINE_ROWS } from './mine-rows.ts';
+import { RUN_ROWS } from './run-rows.ts';
 
 /** A fast wrong answer is no result, so each run must find the states that the model's file says it has. */
 function expectStates(model: string, found: number): number {
@@ -93,4 +94,5 @@ export const ROWS: readonly Row[] = [
   { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },
   ...MINE_ROWS,
   ...AUDIT_ROWS,
+  ...RUN_ROWS,
 ];

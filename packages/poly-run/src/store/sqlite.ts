@@ -4,10 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@poly-lang/core';
 import type { Engines } from '@poly-lang/pins/engine';
 import { messageOf, RuntimeError } from '../errors.ts';
-import type { Cell, Database, Mode, Session, Stored } from './database.ts';
+import type { Cell, Database, Session, Stored } from './database.ts';
 
 type Connection = InstanceType<Engines['sqlite']['DatabaseSync']>;
 type Statement = ReturnType<Connection['prepare']>;
+
+interface Link {
+  readonly connection: Connection;
+  readonly session: Session;
+}
 
 /** Another process may hold the file. Waiting in SQLite would stop this whole process, so we wait here. */
 const [BUSY_WAIT_MS, BUSY_PAUSE_MS] = [30_000, 2];
@@ -36,7 +41,7 @@ async function patiently<Result>(path: string, attempt: () => Result): Promise<R
   }
 }
 
-function sessionOn(connection: Connection, path: string): Session {
+function linkTo(connection: Connection, path: string): Link {
   const statements = new Map<string, Statement>();
   function prepared(sql: string): Statement {
     const statement = statements.get(sql) ?? connection.prepare(sql.replace(/\$(?=\d)/g, '?'));
@@ -44,7 +49,7 @@ function sessionOn(connection: Connection, path: string): Session {
     return statement;
   }
   const changes = (statement: Statement, params: readonly Cell[]): number => Number(statement.run(...params).changes);
-  return {
+  const session: Session = {
     all: <Row>(sql: string, params: readonly Cell[] = []) =>
       patiently(path, () => prepared(sql).all(...params) as Row[]),
     run: (sql, params = []) => patiently(path, () => changes(prepared(sql), params)),
@@ -65,6 +70,17 @@ function sessionOn(connection: Connection, path: string): Session {
         return changes(prepared(sql), [JSON.stringify(values)]);
       }),
   };
+  return { connection, session };
+}
+
+/** A connection holds one transaction at a time. */
+function turns(): <Result>(job: () => Promise<Result>) => Promise<Result> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (job) => {
+    const turn = last.then(job);
+    last = turn.catch(() => {});
+    return turn;
+  };
 }
 
 /** SQLite would make it readable by all, and gives its journal the same mode. */
@@ -80,17 +96,16 @@ function touchPrivately(path: string): void {
 
 /** `path` is absolute. The file is made if there is none. */
 export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): Database {
-  function connect(): { readonly connection: Connection; readonly session: Session } {
+  function connect(): Link {
     try {
-      const connection = new DatabaseSync(path);
-      return { connection, session: sessionOn(connection, path) };
+      return linkTo(new DatabaseSync(path), path);
     } catch (error) {
       throw storeFailure(path, error);
     }
   }
 
   async function within<Result>(
-    { connection, session }: ReturnType<typeof connect>,
+    { connection, session }: Link,
     begin: string,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
@@ -107,18 +122,21 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
   }
 
   touchPrivately(path);
-  const [writer, reader] = [connect(), connect()];
-  let lastWrite: Promise<unknown> = Promise.resolve();
-  function inTurn<Result>(write: () => Promise<Result>): Promise<Result> {
-    const turn = lastWrite.then(write);
-    lastWrite = turn.catch(() => {});
-    return turn;
-  }
+  const [writer, reader, snapshots] = [connect(), connect(), connect()];
+  const [inTurn, inReadingTurn] = [turns(), turns()];
+  const transaction: Database['transaction'] = (mode, work) =>
+    mode === 'snapshot'
+      ? inReadingTurn(() => within(snapshots, 'BEGIN', work))
+      : inTurn(() => within(writer, 'BEGIN IMMEDIATE', work));
 
-  async function transaction<Result>(mode: Mode, work: (session: Session) => Promise<Result>): Promise<Result> {
-    if (mode !== 'snapshot') return inTurn(() => within(writer, 'BEGIN IMMEDIATE', work));
-    const own = connect();
-    return within(own, 'BEGIN', work).finally(() => own.connection.close());
+  const emptyJournal = async (): Promise<boolean> =>
+    (await writer.session.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)'))[0].busy === 0;
+  let isPrepared = false;
+
+  /** The engine lets go of the file only when its statements are collected. Until then a copy of it would lack the journal. */
+  async function close(): Promise<void> {
+    if (isPrepared && writer.connection.isOpen) await emptyJournal().catch(() => {});
+    for (const { connection } of [reader, snapshots, writer]) if (connection.isOpen) connection.close();
   }
 
   return {
@@ -134,18 +152,12 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
     async prepare() {
       const settings = ['journal_mode = WAL', 'synchronous = FULL', 'fullfsync = ON', 'secure_delete = ON'];
       for (const setting of settings) await writer.session.all(`PRAGMA ${setting}`);
+      isPrepared = true;
     },
     async scrub() {
-      await inTurn(() =>
-        patiently(path, () => {
-          const { busy } = writer.connection.prepare('PRAGMA wal_checkpoint(TRUNCATE)').get();
-          if (busy) throw new Error('database is locked');
-        }),
-      );
+      for (const since = performance.now(); !(await inTurn(emptyJournal)); await sleep(BUSY_PAUSE_MS))
+        if (performance.now() - since > BUSY_WAIT_MS) throw storeFailure(path, new Error('database is locked'));
     },
-    async close() {
-      await lastWrite;
-      for (const { connection } of [reader, writer]) if (connection.isOpen) connection.close();
-    },
+    close: () => inReadingTurn(() => inTurn(close)),
   };
 }
