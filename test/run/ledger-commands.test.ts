@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { canonicalJson } from '@poly-lang/core';
 import { sha256 } from '@poly-lang/trust';
@@ -28,15 +29,13 @@ const linesOf = (text) =>
 onBothStores('the ledger commands', ({ newStore, dialect }) => {
   it("show an instance's timeline, in which a caller's text stays text", async () => {
     const { project, ids } = await shopOn(await newStore(), ['A\x1b[2J\u202e']);
-    const { stdout } = project.poly('ledger', 'show', ids[0].slice(0, 6));
-    expect(stdout).toContain('Pay(order: "A\\u001b[2J\\u202e", cents: 4200) from the host program');
+    const { stdout } = await project.command('ledger', 'show', ids[0].slice(0, 6));
+    expect(stdout).toContain('Pay(cents: 4200, order: "A\\u001b[2J\\u202e") from the host program');
     expect(stdout).toMatch(
       /phase: "Open" → "Paying".*attempt 1.*completed ok.*after 30d.*was rejected: not-open.*cancels keep/s,
     );
     expect(stdout).not.toMatch(/[^\n -~→]/);
-    const page = JSON.parse(
-      project.poly('ledger', 'show', '.', ids[0], '--after', '2', '--limit', '2', '--json').stdout,
-    );
+    const { json: page } = await project.command('ledger', 'show', '.', ids[0], '--after', '2', '--limit', '2');
     expect(page).toMatchObject({ instance: ids[0], events: [{ type: 'allowed' }, { type: 'attempt' }], next: 4 });
   });
 
@@ -59,16 +58,16 @@ onBothStores('the ledger commands', ({ newStore, dialect }) => {
     const store = await newStore();
     const project = await projectOn(store, { 'shop.poly': SHOP }, ['pay.charge']);
     const secret = 'my card is 4111 1111 1111 1111!!!'.repeat(1000);
-    const isOnDisk = () =>
-      readdirSync(dirname(store)).some((file) =>
-        readFileSync(join(dirname(store), file)).includes(btoa(secret.slice(0, 33))),
-      );
+    // By another process: closing the file in this one would drop the locks that SQLite holds on it.
+    const isOnDisk = () => spawnSync('grep', ['-rqF', btoa(secret.slice(0, 33)), dirname(store)]).status === 0;
     const other = await project.running(async (rt) => {
       const { id } = await rt.create('shop.Order');
       const bodies = [await rt.put(secret, { owner: 'ann' }), await rt.put(secret.slice(0, 33), { owner: 'ann' })];
       const kept = await rt.put('kept', { owner: 'bob' });
       expect(await rt.dispatch(id, 'Note', { text: bodies[0] })).toMatchObject({ stepKind: 'accepted' });
-      expect(project.poly('ledger', 'erase', '--owner', 'ann', '--dry-run').stdout).toContain('Would erase 2 bodies');
+      expect((await project.command('ledger', 'erase', '--owner', 'ann', '--dry-run')).stdout).toContain(
+        'Would erase 2 bodies',
+      );
       if (dialect === 'sqlite') expect(isOnDisk()).toBe(true);
 
       const { stdout } = project.poly('ledger', 'erase', '--owner', 'ann');
@@ -101,11 +100,8 @@ describe('the ledger commands', () => {
       newStore(),
       Array.from({ length: 60 }, (_, at) => `order ${at}`),
     );
-    expect(project.poly('ledger', 'export', '--out', 'all.jsonl').stdout).toMatch(/^Wrote 481 events/);
-    expect(project.poly('ledger', 'export', '--out', 'all.jsonl')).toMatchObject({
-      status: 4,
-      stderr: expect.stringContaining('it exists'),
-    });
+    expect((await project.command('ledger', 'export', '--out', 'all.jsonl')).stdout).toMatch(/^Wrote 481 events/);
+    await expect(project.command('ledger', 'export', '--out', 'all.jsonl')).rejects.toThrow('it exists');
     const result = JSON.parse(poly(['mine', 'all.jsonl', '--json'], { cwd: project.dir }).stdout);
     expect(result).toMatchObject({
       cases: 60,
@@ -124,8 +120,10 @@ describe('the ledger commands', () => {
       await rt.dispatch(instances['guests[0]'], 'Choose');
       await until(rt, instances['guests[0]'], { progress: 'Holding' });
     });
-    expect(linesOf(project.poly('ledger', 'export', '--machine', 'Seat').stdout).at(-1).end.events).toBe(2);
-    writeFileSync(join(project.dir, 'all.jsonl'), project.poly('ledger', 'export').stdout);
+    expect((await project.command('ledger', 'export', '--machine', 'Seat', '--out', 'seats.jsonl')).json.events).toBe(
+      2,
+    );
+    await project.command('ledger', 'export', '--out', 'all.jsonl');
     const mine = (...more) => poly(['mine', 'all.jsonl', '--against', 'booking.poly', ...more], { cwd: project.dir });
     expect(mine().stderr).toContain('Pick one with `--machine NAME`');
     expect(JSON.parse(mine('--machine', 'Guest', '--json').stdout)).toMatchObject({
@@ -138,17 +136,22 @@ describe('the ledger commands', () => {
   it('refuse what they cannot do, and change nothing', async () => {
     const project = await projectOn(newStore(), { 'shop.poly': SHOP }, ['pay.charge']);
     const body = await project.running((rt) => rt.put('text'));
-    for (const [args, status, message] of [
-      [['show', 'nobody'], 4, 'There is no instance "nobody"'],
-      [['export', '--machine', 'Nope', '--out', 'x.jsonl'], 4, 'no instances of a machine `Nope`'],
-      [['erase'], 64, 'Name the bodies'],
-      [['erase', body, 'f'.repeat(64)], 4, 'nothing was erased'],
-      [['erase', '--owner', 'ann'], 4, 'No body has the owner "ann"'],
+    for (const [args, name, message] of [
+      [['show', 'nobody'], 'Failure', 'There is no instance "nobody"'],
+      [['export', '--machine', 'Nope', '--out', 'x.jsonl'], 'Failure', 'no instances of a machine `Nope`'],
+      [['erase'], 'UsageError', 'Name the bodies'],
+      [['erase', body, 'f'.repeat(64)], 'Failure', 'nothing was erased'],
+      [['erase', '--owner', 'ann'], 'Failure', 'No body has the owner "ann"'],
     ])
-      expect(project.poly('ledger', ...args)).toMatchObject({ status, stderr: expect.stringContaining(message) });
+      await expect(project.command('ledger', ...args)).rejects.toMatchObject({
+        name,
+        message: expect.stringContaining(message),
+      });
     expect(existsSync(join(project.dir, 'x.jsonl'))).toBe(false);
     expect(await project.running((rt) => rt.read(body))).toBeDefined();
-    expect(project.poly('ledger', 'erase', body).stdout).toMatch(/^Erased 1 body/);
-    expect(project.poly('ledger', 'erase', body).stdout).toMatch(/^Erased 0 bodies. 1 body had been erased before/);
+    expect((await project.command('ledger', 'erase', body)).stdout).toMatch(/^Erased 1 body/);
+    expect((await project.command('ledger', 'erase', body)).stdout).toMatch(
+      /^Erased 0 bodies. 1 body had been erased before/,
+    );
   });
 });

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { admit, load, verifyLedger } from '@poly-lang/api';
+import { COMMANDS } from '@poly-lang/api/commands';
 import { canonicalJson } from '@poly-lang/core';
 import { sha256 } from '@poly-lang/trust';
 import { expect, onTestFinished, vi } from 'vitest';
 import { openDatabase } from '../../packages/poly-api/src/running/places.ts';
+import { parseArguments } from '../../packages/poly-cli/src/arguments.ts';
 import { folderWith, poly } from '../cli.ts';
 
 export const SHOP = `module shop
@@ -78,11 +80,22 @@ export async function projectOn(store, files, hostKinds = []) {
       return Promise.resolve(use(rt)).finally(() => rt.close());
     },
     async editing(edit) {
-      const database = await openDatabase(dir, store);
+      const database = await openDatabase(dir, options.store);
       return database.transaction('shared', edit).finally(() => database.close());
     },
     verify: (more = {}) => verifyLedger(dir, { ...options, ...more }),
-    poly: (...args) => poly([...args, '--dev', '--store', store], { cwd: dir, env }),
+    poly: (...args) => poly([...args, '--dev', '--store', options.store], { cwd: dir, env }),
+    /** As `poly`, without the cost of a process. */
+    async command(...args) {
+      const { command, ...given } = parseArguments([...args, '--dev', '--store', options.store], COMMANDS);
+      const { exitCode, json, text } = await (await command.load())({
+        ...given,
+        cwd: dir,
+        color: false,
+        onProgress() {},
+      });
+      return { status: exitCode, json, stdout: text() };
+    },
   };
   await project.admit();
   return project;

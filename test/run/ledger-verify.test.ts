@@ -1,8 +1,9 @@
-import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { canonicalJson } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { describe, expect, it } from 'vitest';
+import { openDatabase } from '../../packages/poly-api/src/running/places.ts';
 import { merkleRoot } from '../../packages/poly-run/src/ledger/roots.ts';
 import { keyFromText, newKeyText, signed } from '../../packages/poly-run/src/restore/runtime-key.ts';
 import { folderWith } from '../cli.ts';
@@ -320,16 +321,20 @@ describe('poly ledger verify', () => {
 
   it('gives the exit codes of a check, and writes nothing', async () => {
     const { project, id } = await shopOn(newStore());
-    const before = readFileSync(project.options.store);
+    const contents = () =>
+      project.editing((session) =>
+        Promise.all([...TABLES, 'clocks', 'workers'].map((table) => session.all(`SELECT * FROM poly_${table}`))),
+      );
+    const before = await contents();
     const clean = project.poly('ledger', 'verify');
     expect(clean).toMatchObject({
       status: 0,
       stdout: expect.stringMatching(/0 events are newer than the last root.\nCLEAN\n$/),
     });
-    expect(project.poly('ledger', 'verify', '--anchor', 'elsewhere').status).toBe(2);
-    expect(readFileSync(project.options.store).equals(before)).toBe(true);
+    expect((await project.command('ledger', 'verify', '--anchor', folderWith({}))).status).toBe(2);
+    expect(await contents()).toEqual(before);
     await project.editing((session) => rewriteChain(session, id, at(8, { rejectReason: '\x1b[2J' })));
-    const { status, stdout } = project.poly('ledger', 'verify');
+    const { status, stdout } = await project.command('ledger', 'verify');
     expect(status).toBe(1);
     expect(stdout).toContain(`instance ${id}, event 8: for Pay the ledger says rejected (\\u001b[2J)`);
   });
@@ -340,23 +345,23 @@ describe('poly ledger verify', () => {
     await expect(project.verify()).rejects.toThrow('it has lost poly_roots');
     await project.editing((session) => session.run("UPDATE poly_store SET rules = '{'"));
     await expect(project.verify()).rejects.toThrow('its rules cannot be read');
-    writeFileSync(project.options.store, 'not a database, but long enough to be taken for the start of one');
-    await expect(project.verify()).rejects.toThrow('Name a Poly store');
+    await expect(project.verify({ store: join(project.dir, 'shop.poly') })).rejects.toThrow('Name a Poly store');
     await expect(project.verify({ store: newStore() })).rejects.toThrow('There is no store at');
   });
 
   it('passes a restored store once a person has reconciled it, and holds it to its new anchors', async () => {
     const { project, id } = await shopOn(newStore());
-    const [{ store }, backup] = [project.options, newStore()];
+    const backup = newStore();
     await project.running(async (rt) =>
       rt.dispatch((await rt.create('shop.Order')).id, 'Pay', { order: 'C', cents: 5 }),
     );
-    copyFileSync(store, backup);
+    const database = await openDatabase(project.dir, project.options.store);
+    await database.reader.run('VACUUM INTO $1', [backup]).finally(() => database.close());
     await project.running((rt) => rt.dispatch(id, 'Close'));
-    copyFileSync(backup, store);
+    project.options.store = backup;
     expect(await project.verify()).toMatchObject({ verdict: 'FINDINGS', findings: [{ kind: 'anchor' }] });
 
-    expect(project.poly('reconcile', '--reason', 'restored')).toMatchObject({ status: 0 });
+    expect(await project.command('reconcile', '--reason', 'restored')).toMatchObject({ status: 0 });
     expect(await project.verify()).toMatchObject({ verdict: 'INCONCLUSIVE', findings: [] });
     await project.running(() => {});
     expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], doubts: [] });

@@ -46,7 +46,7 @@ onBothStores('an upgrade', ({ newStore }) => {
       .replace('  on Expire', "  action Flag()\n  on Flag { flagged' = true }\n  on Expire");
     await release(project, flagged);
 
-    const { status, stdout } = project.poly('upgrade', '--dry-run');
+    const { status, stdout } = await project.command('upgrade', '--dry-run');
     expect(status).toBe(0);
     expect(stdout).toMatch(
       new RegExp(`Would move:\n  ${small}.*${large}[^\n]*\n    the new build never reaches its state`, 's'),
