@@ -39,7 +39,7 @@ it('nothing is overwritten, whether a folder, a file or a link is in the way', (
 
 it('a new repository that holds only the description can take the project', () => {
   const { run, read } = workplace({ 'p/.gitignore': 'x', 'p/README.md': 'refunds, please' });
-  expect(run(['new', 'p', '--from', 'p/README.md']).stdout).toContain('Wrote p/README-2.md, p/refund.poly');
+  expect(run(['new', 'p', '--from', 'p/README.md']).stdout).toContain('Wrote p/README-2.md, p/demo.js, p/refund.poly');
   expect(read('p/README.md')).toBe('refunds, please');
 });
 

@@ -8,8 +8,9 @@ export { BODY_BYTES_MAX } from './kernel/bodies.ts';
 export type { Caller, Context } from './kernel/context.ts';
 export { idForKey } from './kernel/create.ts';
 export { runtimeActions } from './kernel/dispatch.ts';
+export { readUntaken, type Untaken } from './kernel/due.ts';
 export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
-export { DATA_LENGTH_MAX } from './kernel/offer.ts';
+export { DATA_LENGTH_MAX, readOffer } from './kernel/offer.ts';
 export type { Machine, Program } from './kernel/programs.ts';
 export type {
   Body,

@@ -9,6 +9,12 @@ const STRING_OR_BRACKET = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[[\]{}]/g;
 function refuseDeepOrAmbiguous(text: string, what: string): void {
   const open: Set<string>[] = [];
   for (const [token, string, colon] of text.matchAll(STRING_OR_BRACKET)) {
+    // The ledger is RFC 8785 JSON, which has no spelling for one.
+    if (string?.includes('\\u') && /\p{Cs}/u.test(JSON.parse(string)))
+      throw new Refused(
+        'bad-request',
+        `${what} has half of a character, a lone surrogate. Cut text between characters.`,
+      );
     if (colon) {
       const [key, keys] = [JSON.parse(string) as string, open[open.length - 1]];
       if (keys.has(key)) throw new Refused('bad-request', `${what} has the key ${quoted(key)} twice. Keep one.`);

@@ -9,6 +9,7 @@ it.each([
   `"${'['.repeat(1000)}"`,
   `"${'\\"'.repeat(250_000)}"`,
   '{"__proto__":1,"constructor":2}',
+  '"\\ud83d\\ude00"',
   nested(JSON_DEPTH_MAX),
 ])('reads what JSON.parse reads (%#)', (text) => {
   expect(parseJson(text, 'It')).toEqual(JSON.parse(text));

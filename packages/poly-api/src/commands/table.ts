@@ -6,6 +6,7 @@ import { GRADE_COMMANDS } from './grade-table.ts';
 import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
 import { RECONCILE } from './reconcile-table.ts';
+import { SERVE_COMMANDS } from './serve-table.ts';
 import { TYPES_COMMANDS } from './types-table.ts';
 import { VIEW_COMMANDS } from './view-table.ts';
 
@@ -75,6 +76,7 @@ export const COMMANDS: readonly Command[] = [
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
   ...LEDGER_COMMANDS,
+  ...SERVE_COMMANDS,
   ...AUDIT_COMMANDS,
   RECONCILE,
   {
@@ -156,6 +158,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
   ...ADMISSION_TASKS,
+  { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
   { title: 'Operate it', commands: ['reconcile'] },
   LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },

@@ -1,0 +1,39 @@
+import { UsageError } from '@poly-lang/core';
+import { logLine, stamped } from '@poly-lang/serve';
+import { projectFolder } from '../admission/places.ts';
+import { needsDevAdmission } from '../serving/dev-admission.ts';
+import { logTo } from '../serving/log-output.ts';
+import { serve } from '../serving/serve.ts';
+import type { Invocation, Runner } from './command.ts';
+import { textFlag } from './flags.ts';
+import { storeFlags } from './store-flags.ts';
+
+function portFlag(invocation: Invocation): number {
+  const given = textFlag(invocation, 'port') ?? '7659';
+  if (/^\d+$/.test(given) && Number(given) <= 65_535) return Number(given);
+  throw new UsageError(`\`--port\` takes a whole number from 0 to 65535, not \`${given}\`.`);
+}
+
+export const run: Runner = async (invocation) => {
+  const options = {
+    ...storeFlags(invocation),
+    environment: textFlag(invocation, 'environment'),
+    host: textFlag(invocation, 'host')?.replace(/^\[(.+)\]$/, '$1') ?? '127.0.0.1',
+    port: portFlag(invocation),
+  };
+  const root = projectFolder(invocation.operands[0] ?? '.', invocation.cwd);
+  const output = logTo(process.stdout);
+  if (options.dev && (await needsDevAdmission(root))) {
+    const admission = await (await import('./admission.ts')).runAdmit(invocation);
+    if (admission.exitCode !== 0) return admission;
+    invocation.onProgress('');
+    output.log({
+      level: 'info',
+      event: 'admitted',
+      message: 'The program was checked, and admitted with the development key.',
+    });
+  }
+  await serve(root, { ...options, output, signal: invocation.signal });
+  const last = stamped({ level: 'info', event: 'stopped' });
+  return { exitCode: 0, json: last, text: () => logLine(last) };
+};

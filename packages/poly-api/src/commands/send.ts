@@ -1,0 +1,64 @@
+import { Failure, printable } from '@poly-lang/core';
+import { paragraphs } from '@poly-lang/pins/text';
+import { type Machine, readOffer, type StepResult } from '@poly-lang/run';
+import { addressOf, findInstance, isId } from '../serving/address.ts';
+import { dataOf } from '../serving/data.ts';
+import { inSession, type Session } from '../serving/session.ts';
+import { machineOf, paramsOf, stateLines } from '../serving/values.ts';
+import { waitingLines, watchWaiting } from '../serving/waiting.ts';
+import type { Runner } from './command.ts';
+import { textFlag } from './flags.ts';
+
+/** So that a mistyped command leaves no instance behind. */
+async function refuseUnlessSendable(
+  { kernel, caller }: Session,
+  machine: Machine,
+  action: string,
+  data: unknown,
+): Promise<void> {
+  const { name, callable } = machine.plan;
+  const isDeclared = machine.module.description.actions.some((each) => each.name === action);
+  if (isDeclared && !callable[caller.kind].includes(action)) {
+    const offered = callable[caller.kind].join(', ') || 'none';
+    throw new Failure(
+      `${caller.name} may not send ${action}. Of the actions of ${name}, \`callers\` in poly.json gives that key: ${offered}.`,
+    );
+  }
+  await kernel.context.look((work) => readOffer(work, machine, action, data));
+}
+
+function outcomeText({ stepKind, rejectReason }: StepResult): string {
+  if (stepKind === 'unhandled') return 'has no handler';
+  return stepKind === 'accepted' ? 'is accepted' : `is rejected: ${rejectReason}`;
+}
+
+export const run: Runner = (invocation) => {
+  const [instance, given, ...pairs] = invocation.operands;
+  const [action, actionId] = [given.normalize(), textFlag(invocation, 'action-id')];
+  return inSession(invocation, { mustExist: isId(instance) }, async (session) => {
+    const { kernel, caller } = session;
+    const address = addressOf(kernel, instance);
+    const { id, keyed } = address;
+    const found = await findInstance(kernel, address);
+    const machine = found
+      ? await machineOf(kernel, found)
+      : (kernel.context.program.machines.get(keyed?.machine ?? '') as Machine);
+    const data = dataOf(pairs, paramsOf(machine, action));
+    if (!found) await refuseUnlessSendable(session, machine, action, data);
+    const created = !found && keyed !== undefined && (await kernel.create(caller, keyed)).created;
+    const step = await kernel.dispatch(caller, { id, action, data, actionId });
+    const repeated = found !== undefined && step.seq <= found.seq;
+    // The step is committed, so a store that fails now must not make the command fail.
+    const waiting = await watchWaiting(kernel).catch(() => null);
+    const heading = [
+      ...(created ? [`Created ${machine.plan.name} ${id}.`] : []),
+      ...(repeated ? ['That --action-id was used before, so no step was taken. Its first result:'] : []),
+      `Step ${step.seq}: ${action} ${outcomeText(step)}.`,
+    ];
+    return {
+      exitCode: step.stepKind === 'accepted' ? 0 : 1,
+      json: { id, created, ...step, waiting },
+      text: () => paragraphs([...heading.map(printable), ...stateLines(machine, step.state)], waitingLines(waiting)),
+    };
+  });
+};

@@ -1,0 +1,66 @@
+import { Failure, printable, showCount } from '@poly-lang/core';
+import { paragraphs, tableLines } from '@poly-lang/pins/text';
+import type { InstanceView, Machine } from '@poly-lang/run';
+import { refuseUnlessReads } from '@poly-lang/serve';
+import { addressOf, findInstance } from '../serving/address.ts';
+import { inSession } from '../serving/session.ts';
+import { callText, machineOf, paramsOf, stateLines, timeText } from '../serving/values.ts';
+import { waitingLines, watchWaiting } from '../serving/waiting.ts';
+import type { Runner } from './command.ts';
+
+const section = (title: string, rows: readonly string[][]): string[] =>
+  rows.length > 0 ? [title, ...tableLines(rows, '  ')] : [];
+
+function heading(view: InstanceView, loadedBuild: string): string[] {
+  const { machine, key, id, seq, updatedAt, build } = view;
+  return [
+    `${machine}${key === null ? '' : `/${key}`}  ${id}`,
+    `${showCount(seq, 'step')}, last changed at ${timeText(updatedAt)}.`,
+    ...(view.terminal ? ['It is terminal, and rejects every action.'] : []),
+    ...(view.marked ? ['It has left what was checked, so its irreversible effects are held for a person.'] : []),
+    ...(build === loadedBuild
+      ? []
+      : [`It runs another build, ${build.slice(0, 12)}. \`poly upgrade\` moves it to this one.`]),
+  ].map(printable);
+}
+
+function effectRows({ module }: Machine, { intents }: InstanceView): string[][] {
+  return intents.map(({ id, kind, data, status, attempts, inDoubt }) => {
+    const fits = (names: readonly string[]): boolean => names.toSorted().join() === Object.keys(data).sort().join();
+    const effect = module.description.effects.find(
+      (each) => each.kind === kind && fits(each.params.map(({ name }) => name)),
+    );
+    const progress = [status, showCount(attempts, 'attempt'), ...(inDoubt ? ['in doubt'] : [])];
+    return [callText(kind, effect?.params ?? [], data), progress.join(', '), id];
+  });
+}
+
+const timerRows = (machine: Machine, { timers }: InstanceView): string[][] =>
+  timers.map(({ key, index, action, data, deadline }) => [
+    index === undefined ? key : `${key}[${JSON.stringify(index)}]`,
+    callText(action, paramsOf(machine, action), data),
+    `at ${timeText(deadline)}`,
+  ]);
+
+export const run: Runner = (invocation) =>
+  inSession(invocation, { mustExist: true }, async ({ kernel, caller }) => {
+    const [operand] = invocation.operands;
+    const { build } = kernel.context.program;
+    const view = await findInstance(kernel, addressOf(kernel, operand));
+    if (!view)
+      throw new Failure(`There is no instance ${operand}. \`poly ls\` lists them, and \`poly create\` makes one.`);
+    refuseUnlessReads(build.manifest, caller, view.machine);
+    const [machine, waiting] = await Promise.all([machineOf(kernel, view), watchWaiting(kernel)]);
+    return {
+      exitCode: 0,
+      json: { ...view, waiting },
+      text: () =>
+        paragraphs(
+          heading(view, build.digest),
+          ['State', ...stateLines(machine, view.state)],
+          section('Open effects', effectRows(machine, view)),
+          section('Timers', timerRows(machine, view)),
+          waitingLines(waiting),
+        ),
+    };
+  });

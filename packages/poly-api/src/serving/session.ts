@@ -1,0 +1,57 @@
+// What the commands that work straight on the store share: an authenticated caller, and a kernel with no worker.
+import { Failure, UsageError } from '@poly-lang/core';
+import { type Kernel, RuntimeError } from '@poly-lang/run';
+import { type Authenticated, Refused } from '@poly-lang/serve';
+import { identifySigner } from '@poly-lang/trust/tokens';
+import { openProject } from '../admission/open.ts';
+import { loadSigner } from '../admission/signer.ts';
+import type { Invocation } from '../commands/command.ts';
+import { textFlag } from '../commands/flags.ts';
+import { storeFlags } from '../commands/store-flags.ts';
+import { connect } from '../running/connect.ts';
+import { isPostgres, openDatabase } from '../running/places.ts';
+
+export interface Session {
+  readonly kernel: Kernel;
+  readonly caller: Authenticated;
+}
+
+export interface SessionOptions {
+  /** Default: `--dir`, or this folder. */
+  readonly dir?: string;
+  /** Whether a store that is not there is an error, and not made. */
+  readonly mustExist: boolean;
+}
+
+async function refuseEmptyDatabase(root: string, store: string): Promise<void> {
+  const database = await openDatabase(root, store);
+  const tables = await database.tables(database.reader).finally(() => database.close());
+  if (tables.length === 0)
+    throw new Failure(`There is no store in ${database.address}. Name one with \`--store\`, or run the program first.`);
+}
+
+function forTerminal(error: unknown): unknown {
+  if (!(error instanceof RuntimeError || error instanceof Refused)) return error;
+  return error.code === 'bad-request' ? new UsageError(error.message) : new Failure(error.message);
+}
+
+export async function inSession<Result>(
+  invocation: Invocation,
+  { dir = textFlag(invocation, 'dir') ?? '.', mustExist }: SessionOptions,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  const { dev, store } = storeFlags(invocation);
+  // Before the store is opened, so that a caller who is refused leaves none behind.
+  const { root, keyrings } = openProject(dir, { dev });
+  const caller = identifySigner(await loadSigner(root, { dev, key: textFlag(invocation, 'key') }), keyrings());
+  if ('refused' in caller) throw new Failure(caller.refused);
+  if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
+  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist });
+  try {
+    return await work({ kernel, caller });
+  } catch (error) {
+    throw forTerminal(error);
+  } finally {
+    await close();
+  }
+}

@@ -1,0 +1,19 @@
+import type { Database } from '../store/database.ts';
+import type { Backlog } from './results.ts';
+
+export interface Untaken extends Backlog {
+  /** Intents that only a host program can attempt. They are not among `intents`. */
+  readonly hosted: number;
+}
+
+/** What was due by this time of the store, and no worker has taken up. To take a row up moves or ends its `due_at`. */
+export async function readUntaken({ reader }: Database, dueBy: number): Promise<Untaken> {
+  const count = (table: string, condition = ''): string =>
+    `(SELECT count(*) FROM poly_${table} WHERE due_at <= $1 ${condition})`;
+  const [{ intents, hosted, timers, messages }] = await reader.all<Untaken>(
+    `SELECT ${count('intents', 'AND host_kind IS NULL')} AS intents, ${count('intents', 'AND host_kind IS NOT NULL')} AS hosted,
+      ${count('timers')} AS timers, ${count('messages')} AS messages`,
+    [dueBy],
+  );
+  return { intents, hosted, timers, messages };
+}
