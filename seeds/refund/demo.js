@@ -4,7 +4,6 @@
 //
 // It works in a temporary folder and on loopback, and leaves nothing behind. It has no static import, so that it runs
 // whichever `type` the package.json around it has.
-const TARGET = 'https://payments.example.com';
 const PATIENCE_MS = 60_000;
 
 let childProcess, events, fs, http, modules, os, path, readline;
@@ -66,8 +65,11 @@ async function startPayments() {
 
 /** A copy of the desk, whose environment `demo` sends its refunds to `paymentsUrl`. Its own settings and keys stay in it. */
 function makeProject(here, folder, paymentsUrl) {
-  fs.copyFileSync(path.join(here, 'refund.poly'), path.join(folder, 'refund.poly'));
-  const settings = { format: 1, project: 'refund-demo', environments: { demo: { [TARGET]: paymentsUrl } } };
+  const program = fs.readFileSync(path.join(here, 'refund.poly'), 'utf8');
+  fs.writeFileSync(path.join(folder, 'refund.poly'), program);
+  // Every target, so that the demo pays nobody even once the program names a real service.
+  const demo = Object.fromEntries(program.match(/(?<=")https?:\/\/[^/"]+/gi).map((target) => [target, paymentsUrl]));
+  const settings = { format: 1, project: 'refund-demo', environments: { demo } };
   fs.writeFileSync(path.join(folder, 'poly.json'), JSON.stringify(settings));
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('POLY_'));
   return { cwd: folder, env: { ...Object.fromEntries(inherited), XDG_CONFIG_HOME: path.join(folder, '.config') } };
@@ -80,14 +82,17 @@ async function startServer([command, ...args], project) {
   const words = [...args, 'run', '--dev', '--environment', 'demo', '--port', '0'];
   const child = childProcess.spawn(command, words, { ...project, stdio: ['ignore', 'pipe', 'inherit'] });
   const log = [];
-  const exited = events.once(child, 'exit').then(() => children.delete(server));
+  const exited = events.once(child, 'close').then(() => children.delete(server));
   function stop(signal) {
     child.kill(signal);
     return exited;
   }
   const server = { stop };
   children.add(server);
-  readline.createInterface(child.stdout).on('line', (line) => log.push(JSON.parse(line)));
+  // What is not the log says why the program was not admitted.
+  readline
+    .createInterface(child.stdout)
+    .on('line', (line) => (line.startsWith('{') ? log.push(JSON.parse(line)) : console.error(line)));
 
   /** The next line of the log that fits. */
   async function logged(fits) {
