@@ -11,6 +11,7 @@ import type {
   Performer,
 } from '@poly-lang/core';
 import { at, Fault, inSettings, oneOf, type Settings } from '@poly-lang/project/settings';
+import { isTarget } from '@poly-lang/run';
 import type { DeclaredEffect } from './declared.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
@@ -24,11 +25,8 @@ const MARGIN_MS_MAX = 5 * 60_000;
 
 export const compiledPath = (handler: string): string => `build/handlers/${handler}.js`;
 
-function isUnder(url: string, { url: target, exact }: EffectPlan['targets'][number]): boolean {
-  const [inner, outer] = [new URL(url), new URL(target)];
-  if (exact || outer.search) return inner.href === outer.href;
-  return inner.origin === outer.origin && `${inner.pathname}/`.startsWith(outer.pathname.replace(/\/?$/, '/'));
-}
+const isAmong = (url: string, targets: EffectPlan['targets']): boolean =>
+  isTarget({ targets, moves: [] }, new URL(url));
 
 function performerOf(settings: Settings, kind: string, { targets, provider }: DeclaredEffect): Performer {
   const isByProvider = provider !== null && !settings.effects.has(kind);
@@ -38,7 +36,7 @@ function performerOf(settings: Settings, kind: string, { targets, provider }: De
   if (setting.kind === 'handler')
     return { kind: 'handler', file: compiledPath(setting.source), credentials: setting.credentials };
   const url = setting.url ?? (targets.length === 1 ? targets[0].url : null);
-  if (url !== null && targets.some((target) => isUnder(url, target))) return { ...setting, url };
+  if (url !== null && isAmong(url, targets)) return { ...setting, url };
 
   const write = (value: string): string => `Under "${table}", write ${JSON.stringify(name)}: ${value}`;
   if (targets.length === 0) {
@@ -111,7 +109,7 @@ function refuseStrayEntries(settings: Settings, machines: readonly BuiltMachine[
   for (const { name, targets: moves } of settings.environments) {
     const stray = moves.find(
       ({ target }) =>
-        !targets.some((each) => isUnder(each.url, { url: target, exact: false }) || isUnder(target, each)),
+        !isAmong(target, targets) && !targets.some(({ url }) => isAmong(url, [{ url: target, exact: false }])),
     );
     if (!stray) continue;
     const origins = targets.map(({ url }) => new URL(url).origin);

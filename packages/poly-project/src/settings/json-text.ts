@@ -3,8 +3,9 @@ import { LINE_BREAK } from '@poly-lang/core';
 import { decodeText } from '@poly-lang/pins/files';
 import { Fault } from './shapes.ts';
 
-/** Strings, and the punctuation that gives them their places. */
-const TOKENS = /"(?:[^"\\\n]|\\.)*"(\s*:)?|[{}]|\/[/*]|,(?=\s*[}\]])|^<{7} |['“”]/gm;
+/** Strings, the braces that give them their places, and the usual ways of not being JSON. */
+const TOKENS =
+  /"(?:[^"\\\n]|\\.)*"(\s*:)?|[{}]|\/[/*]|,(?=\s*[}\]])|^<{7} |['“”]|`+|\b(?!(?:true|false|null)\b)[A-Za-z]\w*/gm;
 
 const lineAt = (text: string, offset: number): string => `line ${text.slice(0, offset).split(LINE_BREAK).length}`;
 
@@ -15,6 +16,9 @@ function whyNotJson(text: string, { message }: Error): string {
     if (token.startsWith('<')) return `${where()} has the markers of an unfinished merge. Finish the merge`;
     if (token.startsWith('/')) return `${where()} has a comment, which JSON does not allow. Remove it`;
     if (token === ',') return `${where()} has a comma before a closing bracket, which JSON does not allow. Remove it`;
+    if (token.startsWith('`')) return `${where()} has the backticks of a Markdown fence. Remove them`;
+    if (/^\w/.test(token))
+      return `${where()} has a word that is not in double quotes. Quote it, or write true, false or null`;
     if (/^['“”]/.test(token)) return `${where()} has the quote ${token}. Use plain double quotes`;
   }
   const [, position] = / at position (\d+)/.exec(message) ?? [];

@@ -171,7 +171,7 @@ function topLevelOf(bytes: Uint8Array): Fields {
   if (isFields(json) && typeof json.format === 'number' && json.format > 1)
     throw new Fault(`it has format ${json.format}, which needs a newer Poly`);
   const fields = objectAt(json, '', KEYS);
-  if (fields.format !== 1) throw mustBe(fields.format, 'format', '1');
+  if (fields.format !== 1) throw mustBe(fields.format, 'format', 'the number 1');
   return fields;
 }
 

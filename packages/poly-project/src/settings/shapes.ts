@@ -57,7 +57,7 @@ export function textAt(
   json: unknown,
   where: string,
   form = /^\S(.*\S)?$/,
-  formName = 'text, with no space around it',
+  formName = 'text that is not empty, with no space around it',
 ): string {
   if (typeof json === 'string' && form.test(json)) return json;
   throw mustBe(json, where, formName);
