@@ -131,6 +131,17 @@ it('a development key is refused without `dev`, in another folder, and by the ke
   expect(await admit(clone, { dev: true })).toMatchObject({ admitted: true });
 });
 
+it("`dev` never signs as a person, and replaces a person's certificate only for another build", async () => {
+  await startAsAlice();
+  const root = project(STOCK);
+  await expect(admit(root, { dev: true, key: 'alice' })).rejects.toThrow('Leave out `--dev` or `--key`');
+  await admit(root);
+  expect(await admit(root, { dev: true })).toMatchObject({ signedBy: 'alice', notes: [] });
+  edit(root, 'main.poly', 'UNUSED = 1', 'UNUSED = 2');
+  const notes = [expect.stringContaining('replaced the poly.cert that alice signed')];
+  expect(await admit(root, { dev: true })).toMatchObject({ signedBy: 'dev', notes });
+});
+
 it('a revocation reaches a project that is open, and a new key of that name admits it again', async () => {
   await startAsAlice();
   const { entry } = await addBob();

@@ -4,6 +4,7 @@ import { checkSources } from '@poly-lang/check';
 import { type CheckResult, didYouMean, Failure, type Source, UsageError } from '@poly-lang/core';
 import {
   type CertificateBody,
+  DEV_NAME,
   digestOf,
   readUnverified,
   refuseAgent,
@@ -121,8 +122,15 @@ function certificateBody(
   };
 }
 
+/** `dev` trusts what any editor of the project can sign, so a person's signature is never given on those terms. */
+function refuseKeyUnderDev({ dev, key = DEV_NAME }: AdmitOptions): void {
+  if (dev && key !== DEV_NAME)
+    throw new UsageError('`--dev` signs with the development key. Leave out `--dev` or `--key`.');
+}
+
 export async function admitProject(dir: string, options: AdmitOptions): Promise<Outcome<AdmitResult>> {
   const { dev = false } = options;
+  refuseKeyUnderDev(options);
   const { sources, result: reviewed, candidate } = await review(projectFolder(dir, options.cwd), options);
   const refused = { ...reviewed, admitted: false, signedBy: null };
   if (!candidate) return { sources, result: refused };
@@ -136,15 +144,16 @@ export async function admitProject(dir: string, options: AdmitOptions): Promise<
   const { project } = trusted();
   const { current } = history;
   const body = certificateBody(build, reviewed, history, acceptances);
-  // To admit what is admitted already leaves nothing new to commit.
+  // To admit what is admitted already leaves nothing new to commit, and `dev` leaves a person's signature on it.
   const isSame =
     history.baselines.length === 1 &&
-    current?.signer?.id === signer.id &&
+    current?.signer &&
+    (dev || current.signer.id === signer.id) &&
     digestOf({ ...current.body, serial: body.serial }) === digestOf(body);
   const text = isSame ? current.text : signCertificate(signer, project, body);
   const { signer: entry } = verifyCertificate(text, trusted());
   writeBuild(root, build.outputs);
-  if (!entry.dev) keepCertificate(project, text);
+  if (!dev) keepCertificate(project, text);
   replaceFile(join(root, CERTIFICATE_PATH), text);
 
   const replaced = entry.dev && current?.signer?.dev === false ? [current.signer.name] : [];
@@ -168,6 +177,7 @@ function chosen(objections: readonly Objection[], ids: readonly string[]): Objec
 /** With no `ids`, it only lists the objections. */
 export async function acceptObjections(dir: string, options: AcceptOptions): Promise<Outcome<BuildResult>> {
   const { ids, reason, dev = false } = options;
+  refuseKeyUnderDev(options);
   if (!Array.isArray(ids)) throw new UsageError('`ids` must be a list of the objections to accept.');
   if (ids.length > 0 && (typeof reason !== 'string' || reason.trim() === ''))
     throw new UsageError('An acceptance needs a reason, which goes in the certificate. Give one with `--reason`.');
