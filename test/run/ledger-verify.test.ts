@@ -364,7 +364,7 @@ describe('poly ledger verify', () => {
     expect(await project.command('reconcile', '--reason', 'restored')).toMatchObject({ status: 0 });
     expect(await project.verify()).toMatchObject({ verdict: 'INCONCLUSIVE', findings: [] });
     await project.running(() => {});
-    expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], doubts: [] });
+    expect(await project.verify()).toMatchObject({ verdict: 'CLEAN', findings: [], doubts: [], reconciliations: 1 });
 
     const again = (session) =>
       changeRules(session, ({ epoch, reconciled }) => ({ reconciled: [...reconciled, epoch], epoch: 'new' }));

@@ -48,6 +48,7 @@ onBothStores('an upgrade', ({ newStore }) => {
 
     const { status, stdout } = await project.command('upgrade', '--dry-run');
     expect(status).toBe(0);
+    expect(await project.editing((session) => session.all('SELECT id FROM poly_builds'))).toHaveLength(1);
     expect(stdout).toMatch(
       new RegExp(`Would move:\n  ${small}.*${large}[^\n]*\n    the new build never reaches its state`, 's'),
     );
@@ -138,7 +139,7 @@ onBothStores('an upgrade', ({ newStore }) => {
         await kernel.dispatch({ kind: 'host', name: 'host' }, { id, action: 'Pay', data: { order: 'A', cents: 9000 } });
         return new Map(asks.map((ask) => [ask, { kind: 'reachable' }]));
       }
-      return upgradeStore(kernel.context, judge, false);
+      return upgradeStore(kernel.context, judge);
     });
     expect({ moved, stayed }).toMatchObject({ moved: [], stayed: [{ id, code: 'changed' }] });
   });

@@ -1,9 +1,10 @@
 import { Failure, type Json } from '@poly-lang/core';
-import { messageOf } from '@poly-lang/run';
-import { eraseBodies, proposeErasure } from '@poly-lang/run/ledger';
+import { type Database, messageOf } from '@poly-lang/run';
+import { eraseBodies, proposeErasure, withSnapshot } from '@poly-lang/run/ledger';
 import { signRecord, verifyRecord } from '@poly-lang/trust';
 import { loadSigner, type SignerOptions } from '../admission/signer.ts';
-import { type Connection, connect } from '../running/connect.ts';
+import { withStore } from './open.ts';
+import type { Trust } from '../admission/open.ts';
 
 export interface EraseOptions extends SignerOptions {
   readonly store?: string;
@@ -25,23 +26,23 @@ export interface Erased {
   readonly already: number;
 }
 
-async function eraseIn({ kernel: { context }, project }: Connection, options: EraseOptions): Promise<Erased> {
+async function eraseIn(dir: string, database: Database, { project, keyrings }: Trust, options: EraseOptions): Promise<Erased> {
   const { dryRun, owner } = options;
-  const { erasure, bodies } = await proposeErasure(context, options);
+  const { erasure, bodies } = await withSnapshot(database, project, (snapshot) => proposeErasure(snapshot, options));
   if (bodies.length === 0)
     throw new Failure(
       `No body has the owner ${JSON.stringify(owner)}, and nothing was erased. Give it just as \`put\` was given it.`,
     );
   if (!dryRun && erasure.bodies.length > 0) {
-    const envelope = signRecord(await loadSigner(project.root, options), 'resolution', project.project, {
+    const envelope = signRecord(await loadSigner(dir, options), 'resolution', project, {
       erase: erasure,
     });
-    verifyRecord(envelope, { type: 'resolution', project: project.project, keyrings: project.keyrings() });
-    await eraseBodies(context, erasure, envelope as unknown as Json);
+    verifyRecord(envelope, { type: 'resolution', project, keyrings: keyrings() });
+    await eraseBodies(database, erasure, envelope as unknown as Json);
   }
   // Also where all were erased before, so that running it again finishes one that was cut short.
   if (!dryRun) {
-    await context.database.scrub().catch((error: unknown) => {
+    await database.scrub().catch((error: unknown) => {
       throw new Failure(
         `The bodies are erased, but the store's files may still hold their bytes. Run this again. ${messageOf(error)}`,
       );
@@ -50,10 +51,8 @@ async function eraseIn({ kernel: { context }, project }: Connection, options: Er
   const erased = bodies
     .filter(({ erasedAt }) => erasedAt === null)
     .map(({ id, source, owner, size }) => ({ id, source, owner, size }));
-  return { dryRun, store: context.database.dialect, erased, already: bodies.length - erased.length };
+  return { dryRun, store: database.dialect, erased, already: bodies.length - erased.length };
 }
 
-export async function erase(dir: string, options: EraseOptions): Promise<Erased> {
-  const connection = await connect(dir, { dev: options.dev, store: options.store, worker: false, mustExist: true });
-  return eraseIn(connection, options).finally(() => connection.close());
-}
+export const erase = (dir: string, options: EraseOptions): Promise<Erased> =>
+  withStore(dir, options, (database, trust) => eraseIn(dir, database, trust, options));

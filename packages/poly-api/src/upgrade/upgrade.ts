@@ -1,14 +1,14 @@
 import { judgeReach } from '@poly-lang/check/reach';
 import { UsageError } from '@poly-lang/core';
-import type { Kernel, Machine } from '@poly-lang/run';
-import { type Judge, upgradeStore } from '@poly-lang/run/upgrade';
+import type { Machine } from '@poly-lang/run';
+import { type Judge, type Subject, upgradeStore } from '@poly-lang/run/upgrade';
 import { environmentFor } from '../environment.ts';
 import { analyseBound, isProgram } from '../ledger/sources.ts';
 import type { UpgradeOptions, UpgradeReport } from './result.ts';
 
 /** Moves to the kernel's build each instance that may move, and says of the others why they stay. */
 export async function upgradeInstances(
-  { context }: Pick<Kernel, 'context'>,
+  { context }: { readonly context: Subject },
   options: UpgradeOptions = {},
 ): Promise<UpgradeReport> {
   const { dryRun = false, maxStates, timeoutMs, signal } = options;
@@ -22,5 +22,5 @@ export async function upgradeInstances(
     const programs = files.map((file) => analyseBound(build, file));
     return judgeReach({ programs, moduleOf: (name) => (machines.get(name) as Machine).module }, asks, environment);
   };
-  return upgradeStore(context, judge, dryRun);
+  return upgradeStore(dryRun ? { ...context, committer: undefined } : context, judge);
 }

@@ -1,7 +1,7 @@
 // What the store says of one instance that is on an older build: all that can be judged without a search.
 import { canonicalJson, Failure, type JsonObject } from '@poly-lang/core';
 import { RuntimeError } from '../errors.ts';
-import type { Context } from '../kernel/context.ts';
+import type { Subject } from './subject.ts';
 import { initialState } from '../kernel/evaluate.ts';
 import type { Machine } from '../kernel/programs.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
@@ -59,7 +59,7 @@ async function readPast(
   return { created, history };
 }
 
-async function examine({ program, programs }: Context, session: Session, row: InstanceRow): Promise<Candidate | Stay> {
+async function examine({ program, programs }: Subject, session: Session, row: InstanceRow): Promise<Candidate | Stay> {
   const machine = program.machines.get(row.machine);
   if (!machine) return { code: 'no-machine', reason: `the new build has no ${row.machine}` };
   if (row.marked) return { code: 'marked', reason: 'it is marked, since it took a value outside what was checked' };
@@ -79,8 +79,8 @@ async function examine({ program, programs }: Context, session: Session, row: In
   return { row, machine, state: carried.state, history, isWired };
 }
 
-export function readCandidate(context: Context, session: Session, row: InstanceRow): Promise<Candidate | Stay> {
-  return examine(context, session, row).catch((error: unknown) => {
+export function readCandidate(subject: Subject, session: Session, row: InstanceRow): Promise<Candidate | Stay> {
+  return examine(subject, session, row).catch((error: unknown) => {
     if (!(error instanceof Failure) || error instanceof RuntimeError) throw error;
     return { code: 'build', reason: error.message };
   });

@@ -1,4 +1,4 @@
-import type { Context } from '../kernel/context.ts';
+import type { Committer } from '../store/committer.ts';
 import { isTerminal } from '../kernel/evaluate.ts';
 import { record } from '../ledger/events.ts';
 import type { Work } from '../store/work.ts';
@@ -9,7 +9,7 @@ const CHANGED: Stay = { code: 'changed', reason: 'it, or one deployed with it, c
 export const isToMove = ({ row, machine }: Candidate): boolean => !row.terminal && row.build !== machine.build.digest;
 
 /** All or none. Whatever an instance does adds an event, so an unchanged head means that the judgement still holds. */
-export function moveTogether({ committer }: Context, candidates: readonly Candidate[]): Promise<Stay | undefined> {
+export function moveTogether(committer: Committer, candidates: readonly Candidate[]): Promise<Stay | undefined> {
   async function run(work: Work): Promise<Stay | undefined> {
     for (const { row } of candidates) {
       if ((await work.get('instances', row.id))?.head !== row.head) return CHANGED;

@@ -1,6 +1,7 @@
 // Moves to the loaded build the instances whose situation its check has explored. The search is passed in.
-import type { Context } from '../kernel/context.ts';
+import type { Subject } from './subject.ts';
 import type { Session } from '../store/database.ts';
+import { withSnapshot } from '../ledger/snapshot.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { InstanceRow } from '../store/rows.ts';
 import { type Candidate, readCandidate, type Stay } from './candidates.ts';
@@ -52,7 +53,7 @@ function settingsFor({ machine: { plan, build }, isWired }: Candidate): Setting[
 
 /** Undefined unless the loaded build has the same configuration, with each of these instances in it. */
 async function rowsOf(
-  { program }: Context,
+  { program }: Subject,
   session: Session,
   deployment: Deployment,
 ): Promise<InstanceRow[] | undefined> {
@@ -67,15 +68,15 @@ async function rowsOf(
   return rows;
 }
 
-async function survey(context: Context, session: Session): Promise<Survey> {
-  const { digest, manifest } = context.program.build;
+async function survey(subject: Subject, session: Session): Promise<Survey> {
+  const { digest, manifest } = subject.program.build;
   const found: Survey = { parties: [], stayed: [] };
   const seen = new Set<string>();
   let deployments: ReadonlyMap<string, Deployment> | undefined;
 
   async function add(rows: readonly InstanceRow[], setting?: Setting): Promise<void> {
     const read: (Candidate | Stay)[] = [];
-    for (const row of rows) read.push(await readCandidate(context, session, row));
+    for (const row of rows) read.push(await readCandidate(subject, session, row));
     const candidates = read.filter((each) => 'row' in each);
     const first = read.findIndex((each) => 'code' in each);
     if (first < 0)
@@ -93,7 +94,7 @@ async function survey(context: Context, session: Session): Promise<Survey> {
     for (const row of page) {
       if (seen.has(row.id)) continue;
       const deployment = deployments.get(row.id);
-      const rows = deployment && (await rowsOf(context, session, deployment));
+      const rows = deployment && (await rowsOf(subject, session, deployment));
       for (const { id } of rows ?? []) seen.add(id);
       if (!deployment || !rows) await add([row]);
       else
@@ -115,15 +116,16 @@ function whyUnreachable({ candidates, asks }: Party, answers: ReadonlyMap<Ask, A
   return { code: 'history', reason };
 }
 
-export async function upgradeStore(context: Context, judge: Judge, dryRun: boolean): Promise<UpgradeReport> {
-  const build = context.program.build.digest;
-  const { parties, stayed, current, finished } = await context.look(async ({ session }) => {
+export async function upgradeStore(subject: Subject, judge: Judge): Promise<UpgradeReport> {
+  const { database, program, committer } = subject;
+  const { digest: build, manifest } = program.build;
+  const { parties, stayed, current, finished } = await withSnapshot(database, manifest.project, async ({ session }) => {
     const [counts] = await session.all<{ current: number; finished: number }>(
       `SELECT (SELECT count(*) FROM poly_instances WHERE build = $1) AS "current",
         (SELECT count(*) FROM poly_instances WHERE build <> $1 AND terminal = 1) AS finished`,
       [build],
     );
-    return { ...counts, ...(await survey(context, session)) };
+    return { ...counts, ...(await survey(subject, session)) };
   });
   const answers = await judge(parties.flatMap(({ asks }) => asks));
   const moved: UpgradedInstance[] = [];
@@ -131,7 +133,7 @@ export async function upgradeStore(context: Context, judge: Judge, dryRun: boole
     const batch = parties.slice(start, start + MOVES_AT_ONCE);
     const stays = await Promise.all(
       batch.map(
-        (party) => whyUnreachable(party, answers) ?? (dryRun ? undefined : moveTogether(context, party.candidates)),
+        (party) => whyUnreachable(party, answers) ?? (committer && moveTogether(committer, party.candidates)),
       ),
     );
     for (const [at, stay] of stays.entries()) {
@@ -141,5 +143,5 @@ export async function upgradeStore(context: Context, judge: Judge, dryRun: boole
       }
     }
   }
-  return { build, dryRun, moved, stayed, current, finished };
+  return { build, dryRun: !committer, moved, stayed, current, finished };
 }

@@ -45,4 +45,6 @@ export interface LedgerReport {
   readonly anchoredRoot: number | null;
   /** How many events are newer than the last root. */
   readonly unsealed: number;
+  /** How often a person has reconciled it with a restore. What each restore lost is not in the ledger. */
+  readonly reconciliations: number;
 }

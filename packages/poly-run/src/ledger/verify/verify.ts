@@ -77,6 +77,7 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
       ...counts,
       anchoredRoot: anchored.root,
       unsealed,
+      reconciliations: records.reconciliations.size,
     };
   });
 }
