@@ -267,6 +267,7 @@ onBothStores('verifying a ledger', ({ newStore }) => {
       for (const order of ['lost', 'A']) {
         const { id } = await rt.create('shop.Order');
         await rt.dispatch(id, 'Pay', { order, cents: 5 });
+        expect(await project.verify(), 'while the worker runs').toMatchObject({ verdict: 'CLEAN', findings: [] });
         await until(rt, id, { phase: 'Open' });
       }
     });

@@ -26,7 +26,11 @@ async function upgrade(dir: string, flags: StoreFlags, limits: UpgradeOptions): 
 export const run: Runner = async (invocation) => {
   const { operands, options, cwd, color } = invocation;
   const limits = { maxStates: countFlag(invocation, 'max-states'), timeoutMs: millisecondsFlag(invocation, 'timeout') };
-  const report = await (options['dry-run'] ? preview : upgrade)(resolve(cwd, operands[0] ?? '.'), storeFlags(invocation), limits);
+  const report = await (options['dry-run'] ? preview : upgrade)(
+    resolve(cwd, operands[0] ?? '.'),
+    storeFlags(invocation),
+    limits,
+  );
   // That some stay is as it should be, unless a search did not finish.
   const exitCode = report.stayed.some(({ code }) => code === 'limit') ? EXIT_CODES.INCONCLUSIVE : 0;
   return { exitCode, json: report, text: () => reportText(report, color) };

@@ -2,9 +2,9 @@ import { Failure, type Json } from '@poly-lang/core';
 import { type Database, messageOf } from '@poly-lang/run';
 import { eraseBodies, proposeErasure, withSnapshot } from '@poly-lang/run/ledger';
 import { signRecord, verifyRecord } from '@poly-lang/trust';
+import type { Trust } from '../admission/open.ts';
 import { loadSigner, type SignerOptions } from '../admission/signer.ts';
 import { withStore } from './open.ts';
-import type { Trust } from '../admission/open.ts';
 
 export interface EraseOptions extends SignerOptions {
   readonly store?: string;
@@ -26,7 +26,12 @@ export interface Erased {
   readonly already: number;
 }
 
-async function eraseIn(dir: string, database: Database, { project, keyrings }: Trust, options: EraseOptions): Promise<Erased> {
+async function eraseIn(
+  dir: string,
+  database: Database,
+  { project, keyrings }: Trust,
+  options: EraseOptions,
+): Promise<Erased> {
   const { dryRun, owner } = options;
   const { erasure, bodies } = await withSnapshot(database, project, (snapshot) => proposeErasure(snapshot, options));
   if (bodies.length === 0)

@@ -25,7 +25,9 @@ export function reportText(report: LedgerReport, color: boolean): string {
     ...(remarks.length > 0 ? [''] : []),
     `${showCount(events, 'event')} of ${showCount(instances, 'instance')}, with ${showCount(replayed, 'step')} replayed.`,
     `${showCount(roots, 'root')}${roots > 0 ? `, ${anchored}` : ''}. ${showCount(unsealed, 'event')} ${unsealed === 1 ? 'is' : 'are'} newer than the last root.`,
-    ...(report.reconciliations > 0 ? [`It was reconciled after ${showCount(report.reconciliations, 'restore')}, and lacks what was lost then.`] : []),
+    ...(report.reconciliations > 0
+      ? [`It was reconciled after ${showCount(report.reconciliations, 'restore')}, and lacks what was lost then.`]
+      : []),
     paint(verdict, VERDICT_STYLES[verdict]),
   ].join('\n');
 }

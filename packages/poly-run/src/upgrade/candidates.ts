@@ -1,7 +1,6 @@
 // What the store says of one instance that is on an older build: all that can be judged without a search.
 import { canonicalJson, Failure, type JsonObject } from '@poly-lang/core';
 import { RuntimeError } from '../errors.ts';
-import type { Subject } from './subject.ts';
 import { initialState } from '../kernel/evaluate.ts';
 import type { Machine } from '../kernel/programs.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
@@ -11,6 +10,7 @@ import { selectRows } from '../store/read.ts';
 import type { InstanceRow } from '../store/rows.ts';
 import { carryState, whyInvalid } from './carry.ts';
 import type { StayingInstance } from './report.ts';
+import type { Subject } from './subject.ts';
 
 export type Stay = Pick<StayingInstance, 'code' | 'reason'>;
 export type Created = Extract<LedgerEvent, { readonly type: 'created' }>;

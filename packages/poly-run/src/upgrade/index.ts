@@ -1,3 +1,3 @@
 export type * from './report.ts';
-export { type Ask, type Judge, upgradeStore } from './upgrade.ts';
 export { readOnlySubject, type Subject } from './subject.ts';
+export { type Ask, type Judge, upgradeStore } from './upgrade.ts';

@@ -1,6 +1,6 @@
-import type { Committer } from '../store/committer.ts';
 import { isTerminal } from '../kernel/evaluate.ts';
 import { record } from '../ledger/events.ts';
+import type { Committer } from '../store/committer.ts';
 import type { Work } from '../store/work.ts';
 import { type Candidate, type Stay, whyBusy } from './candidates.ts';
 

@@ -1,13 +1,14 @@
 // Moves to the loaded build the instances whose situation its check has explored. The search is passed in.
-import type { Subject } from './subject.ts';
-import type { Session } from '../store/database.ts';
+
 import { withSnapshot } from '../ledger/snapshot.ts';
+import type { Session } from '../store/database.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { InstanceRow } from '../store/rows.ts';
 import { type Candidate, readCandidate, type Stay } from './candidates.ts';
 import { type Deployment, readDeployments } from './deployments.ts';
 import { isToMove, moveTogether } from './move.ts';
 import type { StayingInstance, UpgradedInstance, UpgradeReport } from './report.ts';
+import type { Subject } from './subject.ts';
 
 const MOVES_AT_ONCE = 256;
 
@@ -132,9 +133,7 @@ export async function upgradeStore(subject: Subject, judge: Judge): Promise<Upgr
   for (let start = 0; start < parties.length; start += MOVES_AT_ONCE) {
     const batch = parties.slice(start, start + MOVES_AT_ONCE);
     const stays = await Promise.all(
-      batch.map(
-        (party) => whyUnreachable(party, answers) ?? (committer && moveTogether(committer, party.candidates)),
-      ),
+      batch.map((party) => whyUnreachable(party, answers) ?? (committer && moveTogether(committer, party.candidates))),
     );
     for (const [at, stay] of stays.entries()) {
       for (const { row } of batch[at].candidates.filter(isToMove)) {
