@@ -1,5 +1,6 @@
 // Does what is due. Any number of workers may share a store: each move looks again under its instance's lock, so of
 // two that pick one row, the second finds nothing to do.
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer } from '../effects/attempt.ts';
 import { messageOf, RuntimeError } from '../errors.ts';
@@ -45,6 +46,8 @@ export function createWorker(parts: WorkerParts): Worker {
   const { database, committer } = context;
   const flights = new Map<Permit, { readonly control: AbortController; readonly done: Promise<void> }>();
   const [stopping, stopped] = [new AbortController(), new AbortController()];
+  // Each answer that waits for the store listens to it.
+  setMaxListeners(0, stopped.signal);
   let [lastComplaint, wakeAt] = ['', 0];
   let rouse: (() => void) | undefined;
   let loops: Promise<unknown> = Promise.resolve();

@@ -16,6 +16,12 @@ interface Link {
 
 /** Another process may hold the file. Waiting in SQLite would stop this whole process, so we wait here. */
 const [BUSY_WAIT_MS, BUSY_PAUSE_MS] = [30_000, 2];
+const SETTINGS = [
+  // A step changes a few scattered rows, and each costs a whole page of the journal.
+  ...['page_size = 2048', 'journal_mode = WAL', 'wal_autocheckpoint = 8000', 'journal_size_limit = 33554432'],
+  ...['synchronous = FULL', 'fullfsync = ON', 'secure_delete = ON', 'cache_size = -16000'],
+];
+
 const isBusy = (error: unknown): boolean => /database (table )?is locked|SQLITE_BUSY/.test(messageOf(error));
 
 function storeFailure(path: string, error: unknown): RuntimeError {
@@ -150,8 +156,7 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
       return (await session.all<{ name: string }>(sql)).map(({ name }) => name);
     },
     async prepare() {
-      const settings = ['journal_mode = WAL', 'synchronous = FULL', 'fullfsync = ON', 'secure_delete = ON'];
-      for (const setting of settings) await writer.session.all(`PRAGMA ${setting}`);
+      for (const setting of SETTINGS) await writer.session.all(`PRAGMA ${setting}`);
       isPrepared = true;
     },
     async scrub() {
