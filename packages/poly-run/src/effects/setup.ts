@@ -1,5 +1,6 @@
 // What would make every attempt fail is found at load, and not by the first refund.
 import { didYouMean, Failure, type Manifest, printable } from '@poly-lang/core';
+import { isMapped } from './targets.ts';
 import { credentialsOf, readCredential } from './secrets.ts';
 
 export interface Setup {
@@ -9,7 +10,7 @@ export interface Setup {
   readonly environment?: string | undefined;
 }
 
-/** Throws `Failure` for an unknown environment, and for each secret that an effect needs and that cannot be read. */
+/** Throws `Failure` for an environment that is unknown or half written, and for each secret that an effect needs and that cannot be read. */
 export function checkSetup(manifest: Manifest, { root, environment }: Setup): void {
   const names = manifest.environments.map(({ name }) => name);
   if (environment !== undefined && !names.includes(environment)) {
@@ -20,6 +21,16 @@ export function checkSetup(manifest: Manifest, { root, environment }: Setup): vo
     throw new Failure(printable(`poly.json has no environment ${JSON.stringify(environment)}; ${fix}`));
   }
   const effects = manifest.machines.flatMap((machine) => machine.effects);
+  // Half a staging environment would reach production.
+  const { targets: moves = [] } = manifest.environments.find(({ name }) => name === environment) ?? {};
+  const left = effects.flatMap(({ targets }) => targets).find(({ url }) => moves.length > 0 && !isMapped(moves, url));
+  if (left) {
+    throw new Failure(
+      printable(
+        `The environment ${JSON.stringify(environment)} maps some targets and not ${left.url}. Map that too, to itself if it is meant to be reached, and admit the program again.`,
+      ),
+    );
+  }
   const needed = new Set(effects.flatMap(({ performer }) => credentialsOf(manifest, performer)));
   const lacks = [...needed].map((plan) => readCredential(plan, root)).filter((read) => typeof read === 'string');
   if (lacks.length > 0) {

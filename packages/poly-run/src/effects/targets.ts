@@ -48,6 +48,9 @@ function moved(url: URL, from: string, to: string): URL[] {
   return [result];
 }
 
+export const isMapped = (moves: Routes['moves'], url: string): boolean =>
+  moves.some(({ target }) => pathUnder(new URL(url), new URL(target)) !== undefined);
+
 /** Where a URL of the program is really sent. The longest target that holds it decides. */
 export function addressOf({ moves }: Routes, url: URL): URL {
   const depth = (target: string): number => folderOf(new URL(target)).length;
