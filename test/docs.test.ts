@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkSource } from '@poly-lang/api';
 import { CODES, LIMITS, showNumber } from '@poly-lang/core';
@@ -88,4 +88,15 @@ it('the commands that start a project work', () => {
     [0, 0, 0],
     ['desk', 'gym'],
   ]);
+});
+
+it("the runtime's example works", () => {
+  const cwd = folderWith({ 'example.mjs': blocks('docs/runtime.md', 'js')[0] });
+  mkdirSync(join(cwd, 'node_modules/@poly-lang'), { recursive: true });
+  symlinkSync(process.cwd(), join(cwd, 'node_modules/@poly-lang/poly'));
+  for (const command of blocks('docs/runtime.md', 'sh')[0].trim().split('\n'))
+    expect(poly(command.split(' ').slice(3), { cwd, env: { XDG_CONFIG_HOME: cwd } }).status).toBe(0);
+  const env = { ...PLAIN_ENV, XDG_CONFIG_HOME: cwd };
+  const { stdout, stderr } = spawnSync(process.execPath, ['example.mjs'], { cwd, env, encoding: 'utf8' });
+  expect([stdout, stderr]).toEqual(['rejected taken\n', '']);
 });

@@ -35,6 +35,11 @@ it.each([
     "export { spawn } from 'node:child_process';",
     'poly-pins imports node:child_process',
   ],
+  [
+    'packages/poly-api/src/index.ts',
+    "export { openKernel } from '@poly-lang/run';",
+    'poly-api loads poly-run at start-up',
+  ],
   ['packages/poly-report/src/index.ts', "export { parse } from 'ssri';", 'poly-report imports ssri'],
   [
     'packages/poly-report/src/index.ts',

@@ -16,7 +16,9 @@ const mayUse = (folder, builtin) =>
     : !PROCESSES.includes(builtin) || ['poly-new', 'poly-mine'].includes(folder);
 
 /** The library is imported by programs that must not pay for these, or hold their powers. */
-const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit'];
+const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit', 'poly-run', 'poly-serve', 'poly-io'];
+/** But for the two classes of error that the library exports. */
+const ERRORS = /poly-run\/src\/(public|errors|effects\/handler-types)\.ts$/;
 
 export const ROWS = new Map(
   readdirSync('packages').map((folder) => [
@@ -59,7 +61,7 @@ function loadedEagerly(inputs, entry) {
   const files = new Set([entry]);
   for (const file of files)
     for (const { path, kind } of inputs[file]?.imports ?? []) if (kind !== 'dynamic-import') files.add(path);
-  return ON_DEMAND.filter((folder) => [...files].some((file) => folderOfPath(file) === folder));
+  return ON_DEMAND.filter((folder) => [...files].some((file) => folderOfPath(file) === folder && !ERRORS.test(file)));
 }
 
 /** `additions` appends code to source files, to show that the check can fail. */

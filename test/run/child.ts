@@ -3,13 +3,12 @@ import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
 
-const { dir, store, anchor, name, orders, callers = 1, crashAt, crashAfter = 0 } = JSON.parse(process.argv[2]);
+const { dir, store, anchor, name, orders, callers = 1, crashAt } = JSON.parse(process.argv[2]);
 const HOST = { kind: 'host', name: 'host' };
 const say = (line) => writeSync(1, `${JSON.stringify(line)}\n`);
 
-let passes = 0;
 function onBoundary(boundary) {
-  if (boundary === crashAt && passes++ === crashAfter) process.kill(process.pid, 'SIGKILL');
+  if (boundary === crashAt) process.kill(process.pid, 'SIGKILL');
 }
 
 const { kernel, close } = await connect(dir, { dev: true, store, anchor, onBoundary });

@@ -8,14 +8,22 @@ import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { BUNDLE } from '../../tools/bundle.ts';
 
 /** Inside the checkout, where it finds the engines. */
-const CHILD = resolve(`node_modules/.cache/poly-tests/child-${process.pid}.mjs`);
+const outdir = resolve(`node_modules/.cache/poly-tests/${process.pid}`);
+const entryPoints = ['test/run/child.ts', 'test/run/command-child.ts'];
 const { banner, platform, format } = BUNDLE;
-beforeAll(() => build({ entryPoints: ['test/run/child.ts'], outfile: CHILD, bundle: true, banner, platform, format }));
-afterAll(() => rmSync(CHILD, { force: true }));
+beforeAll(() =>
+  build({ entryPoints, outdir, outExtension: { '.js': '.mjs' }, bundle: true, banner, platform, format }),
+);
+afterAll(() => rmSync(outdir, { recursive: true, force: true }));
 
 /** `acks` gathers what it acknowledges. `prefix` is a command to run it under. */
 export function startChild(options, acks, prefix = []) {
-  const [program, ...args] = [...prefix, process.execPath, CHILD, JSON.stringify(options)];
+  const [program, ...args] = [
+    ...prefix,
+    process.execPath,
+    `${outdir}/${options.orders ? 'child' : 'command-child'}.mjs`,
+    JSON.stringify(options),
+  ];
   const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   onTestFinished(() => {
     child.kill('SIGKILL');

@@ -1,4 +1,6 @@
+import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { admit, verifyLedger } from '@poly-lang/api';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { BOUNDARIES } from '../../packages/poly-run/src/store/committer.ts';
@@ -6,12 +8,12 @@ import { folderWith } from '../cli.ts';
 import { SEED } from '../random/settings.ts';
 import { auditShop } from './audit.ts';
 import { startChild } from './children.ts';
-import { admittedShop, eventually, loaded, settled, startPayments } from './shop.ts';
+import { admittedShop, changeRows, eventually, loaded, settled, startPayments } from './shop.ts';
 import { onBothStores } from './stores.ts';
 
 const KILLS = process.env.POLY_SOAK ? 200 : 5;
 
-/** These are crossed only by a command, and are tested with it. */
+/** These are crossed only by an operator's command. */
 const OF_COMMANDS = /^(upgrade|reconcile|erase):/;
 /** These wait for a timer of the worker's, so they run beside the others. */
 const SLOW = /^(lease|root):/;
@@ -51,6 +53,31 @@ onBothStores('crashes', ({ newStore }) => {
       });
       expect(outcomes.get('Closed'), name).toBeGreaterThanOrEqual(name ? 2 : 12);
     }
+  });
+
+  it("a crash at each boundary of an operator's command leaves it done whole or not at all", async () => {
+    const [dir, store, anchor] = [await admittedShop({ url: 'http://127.0.0.1:1' }), newStore(), folderWith({})];
+    const first = await loaded(dir, { store, anchor });
+    const [{ id }, body] = [await first.create('shop.Clerk'), await first.put('an address', { owner: 'ann' })];
+    await first.close();
+    await changeRows(dir, store, 'DELETE FROM poly_workers');
+    await (await loaded(dir, { store, anchor })).close();
+    appendFileSync(`${dir}/shop.poly`, '// A second build.\n');
+    await admit(dir, { dev: true });
+
+    const rt = await loaded(dir, { store, worker: false });
+    const isDone = {
+      upgrade: async () => (await rt.get(id)).build === rt.build,
+      reconcile: async () => (await rt.status()).hold === null,
+      erase: async () => (await rt.read(body)) === undefined,
+    };
+    for (const crashAt of BOUNDARIES.filter((name) => OF_COMMANDS.test(name))) {
+      expect(await startChild({ dir, store, anchor, crashAt }, []).ended, crashAt).toBe('SIGKILL');
+      expect(await isDone[crashAt.split(':')[0]](), crashAt).toBe(crashAt.endsWith('after-commit'));
+    }
+    expect(await rt.upgrade()).toMatchObject({ moved: [], stayed: [] });
+    await (await loaded(dir, { store, anchor })).close();
+    expect(await verifyLedger(dir, { dev: true, store, anchor })).toMatchObject({ verdict: 'CLEAN' });
   });
 
   it(`${KILLS} SIGKILLs at random moments under load lose nothing and repeat nothing`, {

@@ -174,6 +174,17 @@ describe('environments', () => {
     expect(production.seen).toEqual([]);
   });
 
+  it('an environment that maps only some targets is refused', async () => {
+    const { attempt } = await staged(() => answering(200));
+    const { manifest } = attempt.build;
+    const half = { name: 'half', targets: [{ target: 'http://127.0.0.1:1/other', base: 'http://127.0.0.1:1' }] };
+    const environments = [...manifest.environments, half, { name: 'production', targets: [] }];
+    const setup = (environment) => () => checkSetup({ ...manifest, environments }, { root: '.', environment });
+    expect(setup('half')).toThrow(/maps some targets and not http:.*\/v1\/refunds/);
+    expect(setup('staging')).not.toThrow();
+    expect(setup('production')).not.toThrow();
+  });
+
   it('a build that lacks the environment sends nothing anywhere', async () => {
     const { production, staging, attempt } = await staged(() => answering(200));
     expect((await performerWith({ environment: 'newer' })(attempt)).kind).toBe('unsent');

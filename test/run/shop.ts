@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { admit, load } from '@poly-lang/api';
 import { expect, onTestFinished } from 'vitest';
+import { openDatabase } from '../../packages/poly-api/src/running/places.ts';
 import { folderWith } from '../cli.ts';
 
 const REPLIES = 'ok -> Sent() failed -> NotSent() exhausted -> Lost() duplicate -> Again()';
@@ -110,3 +111,8 @@ export const eventually = (read) => expect.poll(read, { timeout: 60_000, interva
 export const settled = (rt) => eventually(() => rt.status()).toMatchObject({ intents: 0, timers: 0, messages: 0 });
 
 export const phaseOf = async (rt, id) => (await rt.get(id)).state.phase;
+
+export async function changeRows(dir, store, sql) {
+  const database = await openDatabase(dir, store);
+  await database.transaction('exclusive', (session) => session.run(sql)).finally(database.close);
+}

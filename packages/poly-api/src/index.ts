@@ -14,7 +14,6 @@ export type {
   WitnessStep,
 } from '@poly-lang/core';
 export { Failure, UsageError } from '@poly-lang/core';
-export * from '@poly-lang/run/handlers';
 export * from '@poly-lang/run/public';
 export * from './admission/library.ts';
 export { check, checkSource } from './check.ts';
@@ -22,3 +21,4 @@ export * from './ledger/library.ts';
 export { load } from './load.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';
 export type { AnyProgram, DispatchOptions, InstanceId, LoadOptions, Runtime } from './running/runtime.ts';
+export type * from './upgrade/result.ts';

@@ -74,6 +74,11 @@ export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Run
     put: async (bytes, more) => kernel.put(HOST, bytes, optionsOf('put', more, ['source', 'audience', 'owner'])),
     read: kernel.read,
     handle: (kind, handler) => handle(connection, kind, handler as HostHandler),
+    async upgrade(more) {
+      const options = optionsOf('upgrade', more, ['dryRun', 'maxStates', 'timeoutMs', 'signal']);
+      // It needs the checker, which running does not.
+      return (await import('../upgrade/upgrade.ts')).upgradeInstances(kernel, options);
+    },
     status: kernel.status,
     close: async (more) => connection.close(optionsOf('close', more, ['graceMs']).graceMs),
   };

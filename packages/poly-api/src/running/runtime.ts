@@ -12,6 +12,7 @@ import type {
   Status,
   StepResult,
 } from '@poly-lang/run/public';
+import type { UpgradeOptions, UpgradeReport } from '../upgrade/result.ts';
 
 export interface ProgramTypes {
   readonly machines: object;
@@ -115,6 +116,8 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
     kind: Kind,
     handler: HostHandler<Part<Program['effects'][Kind], 'data'>, Part<Program['effects'][Kind], 'result'>>,
   ): void;
+  /** Moves to the loaded build each instance that its check covers, and says why the others stay. */
+  upgrade(options?: UpgradeOptions): Promise<UpgradeReport>;
   status(): Promise<Status>;
   /** Finishes the calls that it has taken. Attempts that are unanswered after `graceMs` (10 s) are left in doubt. */
   close(options?: { readonly graceMs?: number }): Promise<void>;

@@ -1,7 +1,7 @@
 // What would make every attempt fail is found at load, and not by the first refund.
 import { didYouMean, Failure, type Manifest, printable } from '@poly-lang/core';
-import { isMapped } from './targets.ts';
 import { credentialsOf, readCredential } from './secrets.ts';
+import { isMapped } from './targets.ts';
 
 export interface Setup {
   /** The project's folder, from which the path of a credential's file starts. */

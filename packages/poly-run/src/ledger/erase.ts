@@ -2,7 +2,7 @@
 import { Failure, type Json } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
 import { isBodyId } from '../kernel/ids.ts';
-import { createCommitter } from '../store/committer.ts';
+import { type Boundary, createCommitter } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { BodyRow } from '../store/rows.ts';
@@ -45,7 +45,12 @@ export async function proposeErasure(
  * `envelope` is a person's signature over the erasure, which the caller has verified. The caller also scrubs.
  * It needs no kernel, which would put the project's present build in the store.
  */
-export async function eraseBodies(database: Database, { bodies }: Erasure, envelope: Json): Promise<void> {
+export async function eraseBodies(
+  database: Database,
+  { bodies }: Erasure,
+  envelope: Json,
+  onBoundary: (boundary: Boundary) => void = () => {},
+): Promise<void> {
   async function run(work: Work): Promise<void> {
     const id = digestOf(envelope);
     if (!(await work.get('records', id))) work.put('records', { id, type: 'resolution', envelope, storedAt: work.now });
@@ -60,7 +65,7 @@ export async function eraseBodies(database: Database, { bodies }: Erasure, envel
   }
   // This is what has SQLite overwrite the bytes that it deletes.
   await database.prepare();
-  const committer = createCommitter({ database, time: storeTime(database), onBoundary() {}, onCommit() {} });
+  const committer = createCommitter({ database, time: storeTime(database), onBoundary, onCommit() {} });
   // Exclusive, so that every step is either before `erasedAt` or sees it.
   await committer.alone('exclusive', { name: 'erase', instances: [], run });
 }

@@ -16,6 +16,8 @@ interface Link {
 
 /** Another process may hold the file. Waiting in SQLite would stop this whole process, so we wait here. */
 const [BUSY_WAIT_MS, BUSY_PAUSE_MS] = [30_000, 2];
+const SNAPSHOTS_MAX = 8;
+
 const SETTINGS = [
   // A step changes a few scattered rows, and each costs a whole page of the journal.
   ...['page_size = 2048', 'journal_mode = WAL', 'wal_autocheckpoint = 8000', 'journal_size_limit = 33554432'],
@@ -128,12 +130,21 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
   }
 
   touchPrivately(path);
-  const [writer, reader, snapshots] = [connect(), connect(), connect()];
-  const [inTurn, inReadingTurn] = [turns(), turns()];
+  const [writer, reader] = [connect(), connect()];
+  const inTurn = turns();
+  const lanes: { readonly link: Link; readonly inTurn: typeof inTurn; users: number }[] = [];
+
+  /** A long snapshot, as of an upgrade, must not hold up the short ones. */
+  async function snapshot<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    if (lanes.length < SNAPSHOTS_MAX && lanes.every(({ users }) => users > 0))
+      lanes.push({ link: connect(), inTurn: turns(), users: 0 });
+    const lane = lanes.reduce((least, each) => (each.users < least.users ? each : least));
+    lane.users++;
+    return lane.inTurn(() => within(lane.link, 'BEGIN', work)).finally(() => lane.users--);
+  }
+
   const transaction: Database['transaction'] = (mode, work) =>
-    mode === 'snapshot'
-      ? inReadingTurn(() => within(snapshots, 'BEGIN', work))
-      : inTurn(() => within(writer, 'BEGIN IMMEDIATE', work));
+    mode === 'snapshot' ? snapshot(work) : inTurn(() => within(writer, 'BEGIN IMMEDIATE', work));
 
   const emptyJournal = async (): Promise<boolean> =>
     (await writer.session.all<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)'))[0].busy === 0;
@@ -142,7 +153,8 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
   /** The engine lets go of the file only when its statements are collected. Until then a copy of it would lack the journal. */
   async function close(): Promise<void> {
     if (isPrepared && writer.connection.isOpen) await emptyJournal().catch(() => {});
-    for (const { connection } of [reader, snapshots, writer]) if (connection.isOpen) connection.close();
+    for (const { connection } of [reader, ...lanes.map(({ link }) => link), writer])
+      if (connection.isOpen) connection.close();
   }
 
   return {
@@ -163,6 +175,9 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
       for (const since = performance.now(); !(await inTurn(emptyJournal)); await sleep(BUSY_PAUSE_MS))
         if (performance.now() - since > BUSY_WAIT_MS) throw storeFailure(path, new Error('database is locked'));
     },
-    close: () => inReadingTurn(() => inTurn(close)),
+    async close() {
+      await Promise.all(lanes.map((lane) => lane.inTurn(async () => {})));
+      await inTurn(close);
+    },
   };
 }

@@ -17,6 +17,19 @@ const verdict: string = result.verdict;
 console.log(verdict);
 `;
 
+const HOST = `import { admit, load } from '@poly-lang/poly';
+await admit('plans', { dev: true });
+const rt = await load('plans', { dev: true, anchor: 'anchor' });
+const { id } = await rt.create('plans.Plan');
+await rt.dispatch(id, 'Start', { price: 100 });
+await rt.dispatch(id, 'Cancel', { daysLeft: 1 });
+while ((await rt.get(id)).state.phase === 'Pricing') await new Promise((resume) => setTimeout(resume, 10));
+console.log((await rt.get(id)).state.phase);
+await rt.close();
+`;
+
+const PLANS = { 'billing.prorate': { handler: 'prorate.ts' }, 'payments.refund': { host: true } };
+
 export function installs(shop) {
   describe.each([
     ['the tarball', async () => join(await shop.built('release'), TARBALL)],
@@ -34,6 +47,14 @@ export function installs(shop) {
 
     it('checks a program', async () => {
       expect(await npx('check', 'refund')).toMatchObject({ status: 0, stdout: expect.stringContaining('CLEAN') });
+    });
+
+    it('admits and runs a program, with its own SQLite and QuickJS', async () => {
+      copy(installed('seeds/prorated-refund'), project('plans'));
+      writeFile(project('plans/poly.json'), jsonText({ format: 1, project: 'plans', effects: PLANS }));
+      writeFile(project('plans/prorate.ts'), 'export default (): object => ({ cents: 0 });\n');
+      writeFile(project('host.js'), HOST);
+      expect((await succeed(process.execPath, ['host.js'], { cwd: project() })).stdout).toBe('Ended\n');
     });
 
     it('verifies itself, and finds a changed byte', async () => {
