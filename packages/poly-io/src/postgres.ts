@@ -12,7 +12,9 @@ import {
 } from '@poly-lang/run';
 import pg from 'pg';
 
-const [CONNECTIONS_MAX, CONNECT_TIMEOUT_MS] = [8, 10_000];
+const [CONNECTIONS_PER_POOL_MAX, CONNECT_TIMEOUT_MS] = [4, 10_000];
+/** A connection that is silent for longer is given up. `query_timeout` in the URL changes the first. */
+const [ANSWER_MAX_MS, MAINTENANCE_MAX_MS] = [60_000, 3_600_000];
 /** The locks of a worker that is paused inside a transaction are taken from it after this long. */
 const PAUSE_MAX_MS = 10_000;
 /** "poly" in ASCII, and the schema: the advisory lock that an exclusive transaction takes from all others. */
@@ -52,11 +54,13 @@ function adviceFor(code: string): string {
   return 'See that the server is running and can be reached.';
 }
 
-export function openPostgres(url: string): Database {
-  const address = addressOf(url);
+function poolFor(url: string): pg.Pool {
   const pool = new pg.Pool({
     connectionString: url,
-    max: CONNECTIONS_MAX,
+    max: CONNECTIONS_PER_POOL_MAX,
+    query_timeout: ANSWER_MAX_MS,
+    // A silent server never ends its side of a connection, and that must not keep the process alive.
+    allowExitOnIdle: true,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: PAUSE_MAX_MS,
@@ -66,19 +70,30 @@ export function openPostgres(url: string): Database {
     } as pg.CustomTypesConfig,
   });
   // A connection that breaks fails its next query. Without listeners it would end the process too.
-  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+}
 
-  function translate(error: unknown): never {
+export function openPostgres(url: string): Database {
+  const address = addressOf(url);
+  // Apart, so that a flood of reads cannot keep a step, an answer or a lease from its commit.
+  const [reads, writes] = [poolFor(url), poolFor(url)];
+
+  function failure(error: unknown, more = ''): Error {
     const { code = '' } = error as { code?: string };
-    if (RACES.includes(code)) throw new Conflict();
-    throw new RuntimeError(
+    if (RACES.includes(code)) return new Conflict();
+    return new RuntimeError(
       'unavailable',
-      `The store ${address} failed: ${messageOf(error) || code}. ${adviceFor(code)}`,
+      `The store ${address} failed: ${messageOf(error) || code}. ${more}${adviceFor(code)}`,
     );
   }
 
-  function sessionOn(client: pg.Pool | pg.PoolClient): Session {
-    const query = (sql: string, values: readonly unknown[] = []) => client.query(sql, [...values]).catch(translate);
+  function translate(error: unknown): never {
+    throw failure(error);
+  }
+
+  function sessionOn(client: pg.Pool | pg.PoolClient, timeoutMs?: number): Session {
+    const query = (text: string, values: readonly unknown[] = []) =>
+      client.query({ text, values: [...values], query_timeout: timeoutMs } as pg.QueryConfig).catch(translate);
     const run = async (sql: string, values?: readonly unknown[]): Promise<number> =>
       (await query(sql, values)).rowCount ?? 0;
     return {
@@ -101,25 +116,33 @@ export function openPostgres(url: string): Database {
   }
 
   async function transaction<Result>(mode: Mode, work: (session: Session) => Promise<Result>): Promise<Result> {
-    const client = await pool.connect().catch(translate);
+    const client = await (mode === 'snapshot' ? reads : writes).connect().catch(translate);
     try {
       await client.query(BEGIN[mode]).catch(translate);
-      const result = await work(sessionOn(client));
-      const { command } = await client.query('COMMIT').catch(translate);
+      const result = await work(sessionOn(client, mode === 'exclusive' ? MAINTENANCE_MAX_MS : undefined));
+      const { command } = await client.query('COMMIT').catch((error: unknown) => {
+        throw failure(
+          error,
+          mode === 'snapshot' ? '' : 'It may have committed, so repeat a step only with its actionId. ',
+        );
+      });
       // That is the answer where some statement failed, and the failure was swallowed.
       if (command !== 'COMMIT') translate(new Error('the transaction was rolled back'));
       client.release();
       return result;
     } catch (error) {
-      await client.query('ROLLBACK').then(
-        () => client.release(),
-        () => client.release(true),
-      );
+      // After the store's own failure the connection may be silent, or lead to a server that is now a standby.
+      if (error instanceof RuntimeError && error.code === 'unavailable') client.release(true);
+      else
+        await client.query('ROLLBACK').then(
+          () => client.release(),
+          () => client.release(true),
+        );
       throw error;
     }
   }
 
-  const reader = sessionOn(pool);
+  const reader = sessionOn(reads);
   return {
     dialect: 'postgres',
     address,
@@ -133,8 +156,10 @@ export function openPostgres(url: string): Database {
     },
     async prepare() {},
     async scrub() {
-      await reader.run('VACUUM poly_bytes');
+      await sessionOn(writes, MAINTENANCE_MAX_MS).run('VACUUM poly_bytes');
     },
-    close: () => (pool.ending ? Promise.resolve() : pool.end()),
+    async close() {
+      await Promise.all([reads, writes].map((pool) => pool.ending || pool.end()));
+    },
   };
 }

@@ -11,7 +11,7 @@ export { idForKey } from './kernel/create.ts';
 export { runtimeActions } from './kernel/dispatch.ts';
 export { readUntaken, type Untaken } from './kernel/due.ts';
 export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
-export { DATA_LENGTH_MAX, readOffer } from './kernel/offer.ts';
+export { DATA_LENGTH_MAX, readOffer, refuseOversized } from './kernel/offer.ts';
 export type { Machine, Program } from './kernel/programs.ts';
 export type {
   Body,
@@ -27,9 +27,9 @@ export type {
 } from './kernel/results.ts';
 export type { LedgerEvent } from './ledger/events.ts';
 export { openAnchorFolder, readAnchors } from './restore/anchor-folder.ts';
-export { proposeReconciliation, type Reconciled, reconcile, type Sent } from './restore/reconcile.ts';
+export { proposeReconciliation, type Reconciled, reconcile } from './restore/reconcile.ts';
 export type { Boundary } from './store/committer.ts';
 export * from './store/database.ts';
-export type { StepResult } from './store/rows.ts';
+export type { Sent, StepResult } from './store/rows.ts';
 export { openSqlite } from './store/sqlite.ts';
 export type { Clock } from './store/time.ts';

@@ -1,6 +1,6 @@
 import { Failure, printable } from '@poly-lang/core';
 import { paragraphs } from '@poly-lang/pins/text';
-import { type Machine, readOffer, type StepResult } from '@poly-lang/run';
+import { type Machine, readOffer, refuseOversized, type StepResult } from '@poly-lang/run';
 import { addressOf, findInstance, isId } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
 import { inSession, type Session } from '../serving/session.ts';
@@ -24,7 +24,8 @@ async function refuseUnlessSendable(
       `${caller.name} may not send ${action}. Of the actions of ${name}, \`callers\` in poly.json gives that key: ${offered}.`,
     );
   }
-  await kernel.context.look((work) => readOffer(work, machine, action, data));
+  const { parts } = await kernel.context.look((work) => readOffer(work, machine, action, data));
+  refuseOversized(action, parts);
 }
 
 function outcomeText({ stepKind, rejectReason }: StepResult): string {

@@ -4,7 +4,7 @@ import { record } from '../ledger/events.ts';
 import type { IntentRow, Outcome } from '../store/rows.ts';
 import { releaseClaim } from './claims.ts';
 import { isBadRequest } from './deliveries.ts';
-import { type Offer, readOffer, unacceptable } from './offer.ts';
+import { type Offer, readOffer, refuseOversized, unacceptable } from './offer.ts';
 import { type Held, takeStep } from './step.ts';
 
 export interface HeldIntent extends Held {
@@ -35,8 +35,10 @@ export async function whyUnusable(held: HeldIntent, result: Json): Promise<strin
   const completion = held.effect.completions.find(({ outcome }) => outcome === 'ok');
   if (!completion?.args.some(({ kind }) => kind === 'result')) return undefined;
   try {
-    const { parts, missingBodies } = await offerFor(held, completion, result);
-    const stray = unacceptable(parts.filter((_, at) => completion.args[at]?.kind === 'result'));
+    const { action, parts, missingBodies } = await offerFor(held, completion, result);
+    const answered = parts.filter((_, at) => completion.args[at]?.kind === 'result');
+    refuseOversized(action, answered);
+    const stray = unacceptable(answered);
     if (stray) return `\`${stray.name}\` is outside its domain.`;
     const given = JSON.stringify(held.intent.data);
     return missingBodies.every((id) => given.includes(id)) ? undefined : 'A `Content` names no stored body.';

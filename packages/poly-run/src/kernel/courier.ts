@@ -10,7 +10,7 @@ import type { Context } from './context.ts';
 import type { Permit } from './outbox.ts';
 
 /** `setTimeout` fires at once for more. */
-const TIMER_MAX_MS = 2 ** 31 - 1;
+export const TIMER_MAX_MS = 2 ** 31 - 1;
 
 export interface CourierParts {
   readonly context: Context;
@@ -36,7 +36,7 @@ export async function carry(
   const { context, guard, perform, onBoundary } = parts;
   const { intent, machine, effect, plan, validMs } = permit;
   try {
-    await guard.reach(permit.anchorAt);
+    if (permit.anchorAt) await guard.reach(permit.anchorAt);
   } catch (error) {
     return { kind: 'unsent', reason: `its anchor could not be written: ${messageOf(error)}` };
   }

@@ -5,7 +5,7 @@ import type { ActionRow, Cause, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Caller, Context } from './context.ts';
 import { derivedId, isInstanceId, noInstance, optionalName } from './ids.ts';
-import { readOffer } from './offer.ts';
+import { readOffer, refuseOversized } from './offer.ts';
 import { type Held, hold, takeStep } from './step.ts';
 
 export interface DispatchRequest {
@@ -45,8 +45,23 @@ function refuseUnlessCallable({ context, machine }: Held, caller: Caller, action
   }
 }
 
+const isObject = (json: unknown): json is object => typeof json === 'object' && json !== null;
+
+/** The step is taken later, and by then a host program may have filled the same object with its next request. */
+function copyOf<Given>(json: Given): Given {
+  if (!isObject(json)) return json;
+  if (Object.getPrototypeOf(json) === Object.prototype && !Object.values(json).some(isObject)) return { ...json };
+  try {
+    return structuredClone(json);
+  } catch {
+    // It is a proxy, or not data. Typing it will tell.
+    return json;
+  }
+}
+
 export async function dispatch(context: Context, caller: Caller, request: DispatchRequest): Promise<StepResult> {
-  const { id, action, data = {} } = request;
+  const { id, action, data: given = {} } = request;
+  const [data, claimed] = [copyOf(given), copyOf(caller.claims)];
   if (!isInstanceId(id)) throw noInstance(id);
   const actionId = optionalName('actionId', request.actionId);
   const actionRow = actionId === undefined ? undefined : derivedId('action', id, actionId);
@@ -57,7 +72,7 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
     cause,
     action,
     data,
-    claims.map((name) => caller.claims?.[name] ?? null),
+    claims.map((name) => claimed?.[name] ?? null),
   ];
   const isRepeat = ({ request, claims }: ActionRow): boolean =>
     isShallow(requestWith(claims)) && digestOf(requestWith(claims)) === request;
@@ -69,7 +84,8 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
     // Before the data is typed, so that a repeat is known even after an upgrade has changed the action.
     if (first && isRepeat(first)) return first.result;
     refuseUnlessCallable(held, caller, action);
-    const offer = await readOffer(work, held.machine, action, data, caller.claims);
+    const offer = await readOffer(work, held.machine, action, data, claimed);
+    refuseOversized(action, offer.parts);
     if (first) {
       throw new RuntimeError(
         'conflict',

@@ -82,7 +82,16 @@ export async function resolveIdentities(work: Work, machine: Machine, parts: rea
   return missingBodies;
 }
 
-/** Throws `RuntimeError` for an unknown action, and for data that is ill-typed or too large. */
+/** Only for what comes from outside. What a step puts together from its state must reach its action whatever its size. */
+export function refuseOversized(action: string, parts: readonly Part[]): void {
+  if (JSON.stringify(parts.map(({ value }) => value)).length <= DATA_LENGTH_MAX) return;
+  throw new RuntimeError(
+    'too-large',
+    `The data of ${action} is over ${showNumber(DATA_LENGTH_MAX)} characters. Store a long text with \`put\`, and pass it as a \`Content\`.`,
+  );
+}
+
+/** Throws `RuntimeError` for an unknown action, and for data that is ill-typed. */
 export async function readOffer(
   work: Work,
   machine: Machine,
@@ -108,12 +117,6 @@ export async function readOffer(
       `The data of ${declared.name} is ill-typed: ${whyNotPlaces(params, json, 'data')}`,
     );
   const claimValues = claims && placesFromJson(claims, claimed, 'ignored');
-  if (JSON.stringify([values, claimValues]).length > DATA_LENGTH_MAX) {
-    throw new RuntimeError(
-      'too-large',
-      `The data of ${declared.name} is over ${showNumber(DATA_LENGTH_MAX)} characters. Store a long text with \`put\`, and pass it as a \`Content\`.`,
-    );
-  }
   const parts = [...zipPlaces(params, values), ...(claims && claimValues ? zipPlaces(claims, claimValues) : [])];
   return {
     action: declared.name,

@@ -3,7 +3,7 @@
 import type { EffectDescription, EffectPlan } from '@poly-lang/core';
 import type { Answer } from '../effects/attempt.ts';
 import { type EventBody, record } from '../ledger/events.ts';
-import type { Guard } from '../restore/guard.ts';
+import type { Count, Guard } from '../restore/guard.ts';
 import type { Move } from '../store/committer.ts';
 import type { IntentRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
@@ -25,7 +25,7 @@ export interface Permit {
   /** How long after it was recorded a request may still leave. */
   readonly validMs: number;
   /** The count that the anchor must have reached first. */
-  readonly anchorAt: number;
+  readonly anchorAt: Count | null;
 }
 
 async function holdIntent(context: Context, work: Work, intent: IntentRow): Promise<HeldIntent> {
@@ -52,6 +52,7 @@ function windowEnd(held: HeldIntent): number {
 }
 
 function whyNoMore(held: HeldIntent, at: number): string | undefined {
+  if (held.intent.isBarred) return 'it may have been sent in a history that a restore lost';
   if (held.intent.attempts >= held.effect.attempts) return 'no attempt is left';
   return at >= windowEnd(held) ? "its key's window has run out" : undefined;
 }
@@ -89,7 +90,7 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
   const { work, machine, effect, intent } = held;
   const end = whyNoMore(held, work.now);
   if (end) return void (await giveUp(held, end));
-  const anchorAt = effect.class === 'irreversible' ? await guard.count(work) : 0;
+  const anchorAt = effect.class === 'irreversible' ? await guard.count(work) : null;
   const attempts = intent.attempts + 1;
   change(
     held,
@@ -102,8 +103,8 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
 
 const LOST: Answer = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' };
 
-/** Takes an intent that is due as far as it can go without the outside world. */
-export function advance(context: Context, guard: Guard, { id, instance }: Due): Move<Permit | undefined> {
+/** Takes an intent that is due as far as it can go without the outside world. `own` is this worker's attempt at it. */
+export function advance(context: Context, guard: Guard, { id, instance }: Due, own?: Permit): Move<Permit | undefined> {
   async function run(work: Work): Promise<Permit | undefined> {
     const dueNow = async (): Promise<IntentRow | undefined> => {
       const intent = await work.get('intents', id);
@@ -111,6 +112,9 @@ export function advance(context: Context, guard: Guard, { id, instance }: Due): 
     };
     const intent = await dueNow();
     if (!intent || !(await guard.allows(work))) return undefined;
+    // Its lease ran out while the store was down or this process was busy, but its answer is not lost.
+    if (intent.status === 'attempting' && intent.attempts === own?.intent.attempts)
+      return void (await renew(own).run(work));
     const held = await holdIntent(context, work, intent);
     if (intent.status === 'attempting') await takeAnswer(held, LOST, intent.attempts);
     else if (intent.status !== 'allowed') await decide(held);

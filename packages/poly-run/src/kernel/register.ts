@@ -2,9 +2,9 @@
 import { Failure } from '@poly-lang/core';
 import { writeRules } from '../store/committer.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { IntentRow, Rules } from '../store/rows.ts';
+import type { IntentRow, Rules, Sent } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
-import { claimId, oncePerOf } from './claims.ts';
+import { claimId, keepClaim, lostHistory, oncePerOf, releaseClaim } from './claims.ts';
 import type { Context } from './context.ts';
 import { buildRow, type Program } from './programs.ts';
 
@@ -44,30 +44,36 @@ async function refuseUnclaimable(
 }
 
 /** An intent that may have reached its target, or still may, takes the claim that it would have under the new rule. */
+async function fillClaim(work: Work, intent: IntentRow, id: string): Promise<void> {
+  // The store may have had this rule before, and the intent has failed since under another.
+  if (intent.outcome === 'failed') return releaseClaim(work, { id: intent.id, claim: id });
+  const { holder = null, releases = 0 } = (await work.get('claims', id)) ?? {};
+  // It can be let go only by an open intent that has it alone.
+  if (intent.outcome !== null || (holder ?? intent.id) !== intent.id)
+    return void (await keepClaim(work, id, intent.id));
+  await work.get('intents', intent.id);
+  work.put('claims', { id, holder: intent.id, releases });
+  work.put('intents', { ...intent, claim: id });
+}
+
 async function fillClaims(work: Work, rules: Rules, kind: string): Promise<void> {
-  const counts = ({ outcome, duplicateOf }: IntentRow): boolean => outcome !== 'failed' && duplicateOf === null;
-  for await (const page of pagesOf(work.session, 'intents')) {
-    const intents = page.filter((intent) => intent.kind === kind && counts(intent));
-    const claims = intents.map(({ data }) => claimId(rules, kind, data));
+  const claimsOf = async <Each extends Sent>(list: readonly Each[]): Promise<(readonly [Each, string])[]> => {
+    const pairs = list.flatMap((each) => {
+      const id = each.kind === kind ? claimId(rules, kind, each.data) : null;
+      return id === null ? [] : [[each, id] as const];
+    });
     await work.prefetch(
       'claims',
-      claims.filter((id) => id !== null),
+      pairs.map(([, id]) => id),
     );
-    for (const [at, intent] of intents.entries()) {
-      const id = claims[at];
-      if (id === null) continue;
-      const { holder = null, releases = 0 } = (await work.get('claims', id)) ?? {};
-      if (holder === intent.id) continue;
-      // With a holder that never lets go, unless this is the only one and is still open.
-      const isReleasable = holder === null && intent.outcome === null;
-      work.put('claims', {
-        id,
-        holder: isReleasable ? intent.id : `${holder ?? intent.id}+`.replace('++', '+'),
-        releases,
-      });
-      if (isReleasable && (await work.get('intents', intent.id))) work.put('intents', { ...intent, claim: id });
-    }
-  }
+    return pairs;
+  };
+  for await (const page of pagesOf(work.session, 'intents'))
+    for (const [intent, id] of await claimsOf(page.filter(({ duplicateOf }) => duplicateOf === null)))
+      await fillClaim(work, intent, id);
+  for await (const page of pagesOf(work.session, 'records'))
+    for (const record of page)
+      for (const [, id] of await claimsOf(record.sent ?? [])) await keepClaim(work, id, lostHistory(record.id));
 }
 
 export async function registerBuild(context: Context, rulesNow: Rules): Promise<void> {

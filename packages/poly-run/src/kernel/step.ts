@@ -3,7 +3,7 @@ import type { WitnessIntent } from '@poly-lang/core';
 import { type Origin, type RecordedIntent, record } from '../ledger/events.ts';
 import type { Cause, InstanceRow, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
-import { claimId, takeClaim } from './claims.ts';
+import { claimId, oncePerOf, takeClaim } from './claims.ts';
 import type { Context } from './context.ts';
 import { evaluate } from './evaluate.ts';
 import { derivedId } from './ids.ts';
@@ -26,14 +26,22 @@ export async function hold(context: Context, work: Work, id: string): Promise<He
 
 type Of<Kind> = Extract<WitnessIntent, { intent: Kind }>;
 
+/** A worker that still runs an older build may lack a parameter of the store's rule. It then keeps its own. */
+function claimFor({ rules }: Work, { module }: Machine, { effect, kind, data }: Of<'emit'>): string | null {
+  if (oncePerOf(rules, kind).length === 0) return null;
+  const own = (): readonly string[] => module.description.effects.find(({ name }) => name === effect)?.oncePer ?? [];
+  return claimId(rules, kind, data) ?? claimId(rules, kind, data, own());
+}
+
 async function propose(
   { context, work, machine, instance }: Held,
   emit: Of<'emit'>,
   id: string,
   cause: Cause,
+  origin: Origin,
 ): Promise<void> {
   const { effect, kind, data } = emit;
-  const claim = claimId(work.rules, kind, data);
+  const claim = claimFor(work, machine, emit);
   const isHosted = machine.plan.effects.some(({ name, performer }) => name === effect && performer.kind === 'host');
   work.put('intents', {
     id,
@@ -51,6 +59,7 @@ async function propose(
     firstAttemptAt: null,
     dueAt: work.now,
     hostKind: isHosted ? kind : null,
+    ...(work.rules.hold && origin.kind !== 'dispatch' && { isReplay: true }),
   });
 }
 
@@ -64,7 +73,12 @@ async function setTimer({ work, instance }: Held, intent: Of<'after' | 'cancel'>
   work.put('timers', { id, instance: instance.id, key, index, action, data, cause, deadline, dueAt: deadline });
 }
 
-async function issue(held: Held, intents: readonly WitnessIntent[], cause: Cause): Promise<RecordedIntent[]> {
+async function issue(
+  held: Held,
+  intents: readonly WitnessIntent[],
+  cause: Cause,
+  origin: Origin,
+): Promise<RecordedIntent[]> {
   const { context, work, instance } = held;
   const recorded: RecordedIntent[] = [];
   const stem = intents.length > 0 ? context.randomId().slice(0, 24) : '';
@@ -72,7 +86,7 @@ async function issue(held: Held, intents: readonly WitnessIntent[], cause: Cause
     // Workers take what is due in order of id, which is then the order of the text.
     const id = `${stem}-${String(at + 1).padStart(String(intents.length).length, '0')}`;
     if (intent.intent === 'emit') {
-      await propose(held, intent, id, cause);
+      await propose(held, intent, id, cause, origin);
       recorded.push({ ...intent, id });
     } else if (intent.intent === 'send') {
       const { to, action, data } = intent;
@@ -99,7 +113,7 @@ export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: O
     return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
   }
   const { stepKind, state, terminal, unchecked } = step;
-  const intents = await issue(held, step.intents, cause);
+  const intents = await issue(held, step.intents, cause, origin);
   held.instance = record(work, { ...instance, seq, state, terminal }, { ...event, stepKind, state, intents });
   if (unchecked !== undefined && !instance.marked)
     held.instance = record(work, { ...held.instance, marked: true }, { type: 'marked', part: unchecked });

@@ -7,12 +7,14 @@ import { messageOf, RuntimeError } from '../errors.ts';
 import { hasUnsealed, seal } from '../ledger/roots.ts';
 import type { RuntimeKey } from '../restore/runtime-key.ts';
 import type { StoreTime } from '../store/time.ts';
-import { type CourierParts, carry, stopwatch } from './courier.ts';
+import { type CourierParts, carry, stopwatch, TIMER_MAX_MS } from './courier.ts';
 import { type Due, deliverMessage, fireTimer, postpone } from './deliveries.ts';
 import { advance, LEASE_MS, type Permit, renew, settle } from './outbox.ts';
 import type { Notice } from './results.ts';
 
 const [POLL_MS, RENEW_MS, SEAL_MS, RETRY_MS, POSTPONE_MS] = [100, LEASE_MS / 4, 3000, 500, 30_000];
+/** A failure that goes on, or comes back, is told of again after this long. */
+const COMPLAINT_MS = 60_000;
 const [ROWS_PER_ROUND, ATTEMPTS_AT_ONCE_MAX] = [128, 256];
 
 export interface WorkerParts extends CourierParts {
@@ -48,18 +50,19 @@ export function createWorker(parts: WorkerParts): Worker {
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   // Each answer that waits for the store listens to it.
   setMaxListeners(0, stopped.signal);
-  let [lastComplaint, wakeAt] = ['', 0];
+  let [lastComplaint, complainedAt, wakeAt] = ['', 0, 0];
   let rouse: (() => void) | undefined;
   let loops: Promise<unknown> = Promise.resolve();
 
   function complain(error: unknown, instance?: string): void {
     const message = messageOf(error);
-    if (message !== lastComplaint) notify({ level: 'error', code: 'worker-failed', message, instance });
-    lastComplaint = message;
+    if (message === lastComplaint && clock.elapsed() - complainedAt < COMPLAINT_MS) return;
+    [lastComplaint, complainedAt] = [message, clock.elapsed()];
+    notify({ level: 'error', code: 'worker-failed', message, instance });
   }
 
   const pause = (ms: number, { signal }: AbortController): Promise<void> =>
-    sleep(ms, undefined, { signal }).catch(() => {});
+    sleep(Math.min(ms, TIMER_MAX_MS), undefined, { signal }).catch(() => {});
 
   /** The answer is kept while the store is down, since it may be the only word that the target acted. */
   async function report(permit: Permit, answer: Answer): Promise<void> {
@@ -101,12 +104,14 @@ export function createWorker(parts: WorkerParts): Worker {
     return database.reader.all<Due>(lists.join(' UNION ALL '), [now, room, ...kinds]);
   }
 
-  async function takeUp(due: Due): Promise<void> {
+  async function takeUp(due: Due, unsurveyed: unknown): Promise<void> {
     const ageMs = stopwatch(clock);
     try {
       if (due.table !== 'intents')
         return await committer.commit((due.table === 'timers' ? fireTimer : deliverMessage)(context, due));
-      const permit = await committer.commit(advance(context, guard, due));
+      if (unsurveyed) throw unsurveyed;
+      const own = [...flights.keys()].findLast(({ intent }) => intent.id === due.id);
+      const permit = await committer.commit(advance(context, guard, due, own));
       if (permit) fly(permit, ageMs);
     } catch (error) {
       if (isStoreDown(error)) throw error;
@@ -117,7 +122,11 @@ export function createWorker(parts: WorkerParts): Worker {
 
   async function round(): Promise<boolean> {
     const due = await findDue();
-    const failed = (await Promise.allSettled(due.map(takeUp))).find((each) => each.status === 'rejected');
+    // Anchors that cannot be read stop the intents, and not the timers and messages.
+    const unsurveyed =
+      due.some(({ table }) => table === 'intents') && (await guard.survey().catch((error: unknown) => error));
+    const endings = await Promise.allSettled(due.map((each) => takeUp(each, unsurveyed)));
+    const failed = endings.find((each) => each.status === 'rejected');
     if (failed) throw failed.reason;
     if (guard.isInDoubt()) await guard.refresh();
     return due.length > 0;

@@ -9,6 +9,8 @@ import type { Head } from './events.ts';
 
 /** Of commits, each of which has a batch's heads. */
 const COMMITS_PER_ROOT_MAX = 2000;
+/** Hashing more would stall the process, and PostgreSQL ends a transaction that is idle for long. */
+const HEADS_PER_ROOT_MAX = 20_000;
 
 export interface Root {
   readonly project: string;
@@ -54,8 +56,13 @@ export async function seal({ session, now, rules }: Work, key: RuntimeKey): Prom
   );
   if (commits.length === 0) return false;
   const latest = new Map<string, Head>();
-  for (const head of commits.flatMap(({ heads }) => JSON.parse(heads) as Head[]))
-    if (head[1] > (latest.get(head[0])?.[1] ?? 0)) latest.set(head[0], head);
+  const taken: number[] = [];
+  for (const commit of commits) {
+    if (latest.size >= HEADS_PER_ROOT_MAX) break;
+    for (const head of JSON.parse(commit.heads) as Head[])
+      if (head[1] > (latest.get(head[0])?.[1] ?? 0)) latest.set(head[0], head);
+    taken.push(commit.number);
+  }
   const heads = [...latest.values()].sort(([a], [b]) => (a < b ? -1 : 1));
   const number = (last?.number ?? 0) + 1;
   const root: Root = { project: rules.project, number, prev: last?.hash ?? null, at: now, merkle: merkleRoot(heads) };
@@ -63,10 +70,6 @@ export async function seal({ session, now, rules }: Work, key: RuntimeKey): Prom
   const sql = 'INSERT INTO poly_roots VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING';
   if ((await session.run(sql, [number, sha256(body), body, JSON.stringify(heads)])) !== 1) throw new Conflict();
   // By name and not by range: on PostgreSQL a lower number may be committed after these were read.
-  await session.remove(
-    'poly_unsealed',
-    'number',
-    commits.map((commit) => commit.number),
-  );
-  return commits.length === COMMITS_PER_ROOT_MAX;
+  await session.remove('poly_unsealed', 'number', taken);
+  return taken.length < commits.length || commits.length === COMMITS_PER_ROOT_MAX;
 }

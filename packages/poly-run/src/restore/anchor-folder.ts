@@ -72,16 +72,21 @@ function parseAnchor(text: string): Signed<Anchor> | undefined {
 }
 
 /** None where there is no such folder. A damaged one is a `Failure`, since it may be the one that shows a restore. */
-export async function readAnchors(folder: string): Promise<KeptAnchor[]> {
+export async function readAnchors(folder: string, known: readonly KeptAnchor[] = []): Promise<KeptAnchor[]> {
   const ifThere = (error: unknown): undefined => {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw new Failure(`Cannot read the anchors in ${folder}: ${messageOf(error)}. Make that a readable folder.`);
   };
   const anchors: KeptAnchor[] = [];
   for (const file of ((await readdir(folder).catch(ifThere)) ?? []).filter((name) => ANCHOR_FILE.test(name))) {
+    const same = known.find((each) => each.file === file);
+    if (same) {
+      anchors.push(same);
+      continue;
+    }
     const text = await readFile(join(folder, file), 'utf8').catch(ifThere);
     // A running worker has replaced it.
-    if (text === undefined) return readAnchors(folder);
+    if (text === undefined) return readAnchors(folder, [...known, ...anchors]);
     const anchor = parseAnchor(text);
     if (!anchor) {
       throw new Failure(
@@ -114,12 +119,19 @@ export async function openAnchorFolder(folder: string): Promise<AnchorPlace> {
       `Cannot keep anchors and their ${KEY_FILE} in ${folder}: ${messageOf(error)}. Name a lasting folder that can be written, with \`--anchor\`.`,
     );
   });
+  // A file is never rewritten, so each is read once.
+  let known: KeptAnchor[] = [];
   return {
     key,
-    read: () => readAnchors(folder),
+    async read() {
+      known = await readAnchors(folder, known);
+      return known;
+    },
     async write(anchor) {
       const file = `anchor-${randomUUID()}.json`;
-      await writeWhole(folder, file, `${JSON.stringify(signed(key, 'anchor', anchor))}\n`, rename);
+      const kept = signed(key, 'anchor', anchor);
+      await writeWhole(folder, file, `${JSON.stringify(kept)}\n`, rename);
+      known = [...known.filter(({ statement }) => statement.worker !== anchor.worker), { ...kept, file }];
       return file;
     },
     remove: (file) => rm(join(folder, file), { force: true }),

@@ -9,13 +9,17 @@ import type { Rules } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Anchor, AnchorPlace, KeptAnchor } from './anchor-folder.ts';
 
+export type Count = Pick<Anchor, 'worker' | 'attempts'>;
+
 export interface Guard {
+  /** Reads the anchors that other workers keep in the same place. One that has died cannot show a restore itself. */
+  survey(): Promise<void>;
   /** Whether attempts may be recorded in this transaction. */
   allows(work: Work): Promise<boolean>;
   /** Counts one irreversible attempt in the store, and gives the count. */
-  count(work: Work): Promise<number>;
+  count(work: Work): Promise<Count>;
   /** Settles once an anchor with at least this count is on the disk. */
-  reach(attempts: number): Promise<void>;
+  reach(count: Count): Promise<void>;
   /** Anchors the store's last root, or puts the store on hold if it has gone back. */
   refresh(): Promise<void>;
   /** As of the last `refresh`. */
@@ -71,6 +75,9 @@ export async function startGuard(
   const { committer, database } = context;
   let [isHeld, isInDoubt] = [false, false];
   let mine: Anchor;
+  let peers: readonly Anchor[] = [];
+  /** The place shows that this store is behind. If it is only a stale copy, an anchor of it would hold the true one. */
+  let isStale = false;
   let [file, kept, keeping]: [string?, Anchor?, Promise<void>?] = [];
 
   function noteHold(hold: Rules['hold']): void {
@@ -90,7 +97,7 @@ export async function startGuard(
 
   /** Attempts that were committed together share one write. */
   async function keepUntil(isEnough: () => boolean): Promise<void> {
-    while (!isEnough()) {
+    while (!isStale && !isEnough()) {
       keeping ??= keep().finally(() => {
         keeping = undefined;
       });
@@ -101,14 +108,17 @@ export async function startGuard(
   /** The new count is committed after all that the anchors saw, so an anchor of it stands for them too. */
   async function enrol(others: readonly KeptAnchor[]): Promise<void> {
     const worker = context.randomId();
-    async function run(work: Work): Promise<{ anchor: Anchor; hold: Rules['hold']; passed: KeptAnchor[] }> {
+    async function run(
+      work: Work,
+    ): Promise<{ anchor: Anchor; hold: Rules['hold']; passed: KeptAnchor[]; isBehind: boolean }> {
       const { project, id, epoch } = work.rules;
       const anchors = anchorsOf(others, work.rules, database);
       const hold = await lagsBehind(
         work,
         anchors.map(({ statement }) => statement),
       );
-      if (hold) await writeRules(work, { ...work.rules, hold });
+      const isBehind = hold !== work.rules.hold;
+      if (isBehind) await writeRules(work, { ...work.rules, hold });
       work.put('workers', { id: worker, attempts: 1 });
       const root = await lastRoot(work.session);
       const anchor = {
@@ -122,28 +132,34 @@ export async function startGuard(
         root,
         at: work.now,
       } as const;
-      return { anchor, hold, passed: hold ? [] : anchors };
+      return { anchor, hold, passed: hold ? [] : anchors, isBehind };
     }
-    const { anchor, hold, passed } = await committer.alone('exclusive', { name: 'anchor', instances: [], run });
-    mine = anchor;
+    const { anchor, hold, passed, isBehind } = await committer.alone('exclusive', {
+      name: 'anchor',
+      instances: [],
+      run,
+    });
+    [mine, peers, isStale] = [anchor, [], isBehind];
     noteHold(hold);
     await keepUntil(() => kept?.worker === worker);
     for (const each of passed) await place.remove(each.file);
   }
 
   async function refresh(): Promise<void> {
-    const anchor = mine;
+    const [anchor, anchors] = [mine, [mine, ...peers]];
     isInDoubt = false;
     const seen = await context.look(async (work) => ({
       work,
       isBehind: (await howBehind(work, anchor)) !== undefined,
+      hold: await lagsBehind(work, anchors),
       root: await lastRoot(work.session),
     }));
     const { rules, now } = seen.work;
-    if (rules.reconciled.includes(anchor.epoch)) return enrol(await place.read());
-    if (seen.isBehind && !rules.hold?.epochs.includes(anchor.epoch)) {
+    // A stale worker has sent nothing, so it may start again when the true store takes the copy's place.
+    if (rules.reconciled.includes(anchor.epoch) || (isStale && !rules.hold)) return enrol(await place.read());
+    if (seen.hold?.epochs.some((epoch) => !rules.hold?.epochs.includes(epoch))) {
       async function run(work: Work): Promise<Rules['hold']> {
-        const hold = await lagsBehind(work, [anchor]);
+        const hold = await lagsBehind(work, anchors);
         await writeRules(work, { ...work.rules, hold });
         return hold;
       }
@@ -152,28 +168,48 @@ export async function startGuard(
     noteHold(rules.hold);
     if (!seen.isBehind && seen.root?.number !== mine.root?.number) mine = { ...mine, root: seen.root, at: now };
     const wanted = mine.root;
-    await keepUntil(() => (kept?.root?.number ?? 0) >= (wanted?.number ?? 0));
+    await keepUntil(() => kept?.worker === anchor.worker && (kept.root?.number ?? 0) >= (wanted?.number ?? 0));
+  }
+
+  async function isAbreast(work: Work): Promise<boolean> {
+    if (isStale || work.rules.hold || work.rules.epoch !== mine.epoch) return false;
+    const anchors = [mine, ...peers];
+    await work.prefetch(
+      'workers',
+      anchors.map(({ worker }) => worker),
+    );
+    return (await lagsBehind(work, anchors)) === null;
   }
 
   await enrol(await place.read());
   let refreshed = Promise.resolve();
   const verdicts = new WeakMap<Work, boolean>();
   return {
+    async survey() {
+      const isPeer = ({ project, address, worker }: Anchor): boolean =>
+        project === mine.project && address === mine.address && worker !== mine.worker;
+      const all = (await place.read()).map(({ statement }) => statement);
+      // Roots are a chain, so this worker's stands for those before it.
+      const isCovered = ({ root }: Anchor): boolean => (root?.number ?? 0) <= (mine.root?.number ?? 0);
+      peers = all.filter(isPeer).map((peer) => (isCovered(peer) ? { ...peer, root: null } : peer));
+    },
     async allows(work) {
-      const allows =
-        verdicts.get(work) ?? (!work.rules.hold && work.rules.epoch === mine.epoch && !(await howBehind(work, mine)));
+      const allows = verdicts.get(work) ?? (await isAbreast(work));
       verdicts.set(work, allows);
       isInDoubt ||= !allows;
       return allows;
     },
     async count(work) {
-      const attempts = ((await work.get('workers', mine.worker))?.attempts ?? 0) + 1;
-      work.put('workers', { id: mine.worker, attempts });
-      return attempts;
+      const { worker } = mine;
+      const attempts = ((await work.get('workers', worker))?.attempts ?? 0) + 1;
+      work.put('workers', { id: worker, attempts });
+      return { worker, attempts };
     },
-    reach(attempts) {
-      if (attempts > mine.attempts) mine = { ...mine, attempts };
-      return keepUntil(() => (kept?.attempts ?? 0) >= attempts);
+    async reach({ worker, attempts }) {
+      const isKept = (): boolean => kept?.worker === worker && kept.attempts >= attempts;
+      if (mine.worker === worker && attempts > mine.attempts) mine = { ...mine, attempts };
+      await keepUntil(() => isKept() || mine.worker !== worker);
+      if (!isKept()) throw new Error('the store was reconciled after the attempt was recorded');
     },
     refresh() {
       // In turn, so that an older look never overwrites a newer.

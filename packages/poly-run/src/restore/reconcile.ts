@@ -1,27 +1,26 @@
 // A person's word that a restored store may send again.
-import { Failure, type Json, type JsonObject } from '@poly-lang/core';
+import { Failure, type Json } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
-import { claimId } from '../kernel/claims.ts';
+import { claimId, keepClaim, lostHistory } from '../kernel/claims.ts';
 import type { Context } from '../kernel/context.ts';
-import { holdOwner } from '../kernel/deliveries.ts';
+import { type Due, deliverMessage, fireTimer, holdOwner } from '../kernel/deliveries.ts';
 import { record } from '../ledger/events.ts';
 import { writeRules } from '../store/committer.ts';
 import { pagesOf } from '../store/read.ts';
-import type { IntentRow, Rules } from '../store/rows.ts';
+import type { IntentRow, Rules, Sent } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { KeptAnchor } from './anchor-folder.ts';
 import { anchorsOf, lagsBehind } from './guard.ts';
 
-/** What a target's own records show that it did. */
-export interface Sent {
-  readonly kind: string;
-  readonly data: JsonObject;
-}
+/** A machine may send to itself for ever. */
+const MESSAGE_HOPS_MAX = 16;
 
 /** What the person signs. It names the store's epoch, so it serves once. */
 export interface Reconciliation {
   readonly store: string;
   readonly epoch: string;
+  /** The other histories whose anchors it passes over. */
+  readonly epochs: readonly string[];
   readonly behind: string;
   /** A digest of the list of what was sent. */
   readonly sent: string;
@@ -48,38 +47,81 @@ export function proposeReconciliation(
 ): Promise<Reconciliation | null> {
   return context.look(async (work) => {
     const hold = await holdOn(context, work, anchors);
-    return hold && { store: work.rules.id, epoch: work.rules.epoch, behind: hold.reason, sent: digestOf(sent) };
+    const { id, epoch } = work.rules;
+    return (
+      hold && {
+        store: id,
+        epoch,
+        epochs: hold.epochs.filter((each) => each !== epoch),
+        behind: hold.reason,
+        sent: digestOf(sent),
+      }
+    );
   });
 }
 
-/** In the lost history it may have been sent, as soon as it was proposed. */
-async function doubt(context: Context, work: Work, intent: IntentRow, recordId: string): Promise<boolean> {
+/**
+ * Takes the steps of the timers and messages that are due, since the lost history probably took them too. Gives the
+ * intents that they propose, which would otherwise be sent as new once the hold is lifted.
+ */
+async function catchUp(context: Context, work: Work): Promise<string[]> {
+  const proposed: string[] = [];
+  let due: Due[] = [];
+  for (const table of ['messages', 'timers'] as const) {
+    const rows = await work.session.all<Omit<Due, 'table'>>(
+      `SELECT id, instance FROM poly_${table} WHERE due_at <= $1 ORDER BY due_at, id`,
+      [work.now],
+    );
+    for (const row of rows) due.push({ ...row, table });
+  }
+  for (let hops = 0; hops < MESSAGE_HOPS_MAX && due.length > 0; hops++) {
+    const before = work.links.length;
+    for (const each of due) await (each.table === 'timers' ? fireTimer : deliverMessage)(context, each).run(work);
+    due = [];
+    for (const { event } of work.links.slice(before))
+      for (const intent of (event.type === 'step' && event.intents) || []) {
+        if (intent.intent === 'emit') proposed.push(intent.id);
+        if (intent.intent === 'send' && intent.id)
+          due.push({ table: 'messages', id: intent.id, instance: String(intent.to) });
+      }
+  }
+  return proposed;
+}
+
+/** In the lost history it may have been sent, as soon as it was proposed. `listed` are the claims of what was. */
+async function doubt(
+  context: Context,
+  work: Work,
+  intent: IntentRow,
+  recordId: string,
+  listed: ReadonlySet<string | null>,
+): Promise<boolean> {
   const { machine, instance } = await holdOwner(context, work, intent.instance);
   const effect = machine.module.description.effects.find(({ name }) => name === intent.effect);
-  if (effect?.class !== 'irreversible' || intent.duplicateOf !== null) return false;
+  // Its key may not be the one that was sent, and that one's window may have run out.
+  const isListed = listed.has(claimId(work.rules, intent.kind, intent.data));
+  if ((effect?.class !== 'irreversible' && !isListed) || intent.duplicateOf !== null) return false;
+  const hasNewKey = intent.isReplay && intent.claim === null && effect?.idempotence?.kind === 'header';
   const firstAttemptAt = intent.firstAttemptAt ?? intent.createdAt;
   const attempts = intent.status === 'attempting' ? intent.attempts : intent.attempts + 1;
   await work.get('intents', intent.id);
-  work.put('intents', { ...intent, inDoubt: true, attempts, firstAttemptAt });
+  work.put('intents', {
+    ...intent,
+    inDoubt: true,
+    attempts,
+    firstAttemptAt,
+    ...((isListed || hasNewKey) && { isBarred: true }),
+  });
   record(work, instance, { type: 'reconciled', intent: intent.id, record: recordId });
   return true;
 }
 
-async function claimSent(work: Work, sent: readonly Sent[], holder: string): Promise<number> {
-  let claimed = 0;
-  for (const [at, { kind, data }] of sent.entries()) {
-    const id = claimId(work.rules, kind, data);
-    if (id === null) {
-      throw new Failure(
-        `Entry ${at + 1} of what was sent claims nothing: ${JSON.stringify(kind)} has no \`once per\`, or the data lacks its parameters. Mend or remove it.`,
-      );
-    }
-    const row = await work.get('claims', id);
-    if (row?.holder) continue;
-    work.put('claims', { id, holder, releases: row?.releases ?? 0 });
-    claimed++;
-  }
-  return claimed;
+function claimOf(rules: Rules, { kind, data }: Sent, at: number): string {
+  const id = claimId(rules, kind, data);
+  if (id !== null) return id;
+  throw new Failure(
+    `Entry ${at + 1} of what was sent claims nothing: ${JSON.stringify(kind)} has no \`once per\`, or the data lacks its parameters. Mend or remove it.`,
+  );
 }
 
 /** `envelope` is a person's signature over `signed`, which the caller has verified. */
@@ -95,14 +137,26 @@ export function reconcile(
   async function run(work: Work): Promise<Reconciled> {
     const { rules } = work;
     const hold = await holdOn(context, work, anchors);
-    if (!hold || signed.store !== rules.id || signed.epoch !== rules.epoch || signed.sent !== digestOf(sent))
+    const isSigned = (epoch: string): boolean => epoch === signed.epoch || signed.epochs.includes(epoch);
+    const isSame = signed.store === rules.id && signed.epoch === rules.epoch && signed.sent === digestOf(sent);
+    if (!hold || !isSame || !hold.epochs.every(isSigned))
       throw new Failure('The store has changed since this reconciliation was signed. Run `poly reconcile` again.');
     const id = digestOf(envelope);
-    work.put('records', { id, type: 'resolution', envelope, storedAt: work.now });
+    work.put('records', { id, type: 'resolution', envelope, sent, storedAt: work.now });
+    const listed = new Set(sent.map((each, at) => claimOf(rules, each, at)));
+    await work.prefetch('claims', [...listed]);
+    let claimed = 0;
+    for (const claim of listed) if (await keepClaim(work, claim, lostHistory(id))) claimed++;
     const inDoubt: string[] = [];
+    async function judge(intent: IntentRow): Promise<void> {
+      if (await doubt(context, work, intent, id, listed)) inDoubt.push(intent.id);
+    }
     for await (const page of pagesOf(work.session, 'intents', 'due_at IS NOT NULL'))
-      for (const intent of page) if (await doubt(context, work, intent, id)) inDoubt.push(intent.id);
-    const claimed = await claimSent(work, sent, `of the lost history (record ${id})`);
+      for (const intent of page) await judge(intent);
+    for (const proposed of await catchUp(context, work)) {
+      const intent = await work.get('intents', proposed);
+      if (intent) await judge({ ...intent, isReplay: true });
+    }
     const reconciled = [...new Set([...rules.reconciled, rules.epoch, ...hold.epochs])];
     await writeRules(work, { ...rules, epoch: context.randomId(), reconciled, hold: null });
     return { behind: hold.reason, inDoubt, claimed };

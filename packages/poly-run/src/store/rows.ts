@@ -71,6 +71,10 @@ export interface IntentRow {
   readonly dueAt: number | null;
   /** Its kind, if only a host program that handles that kind can attempt it. */
   readonly hostKind: string | null;
+  /** A timer or message caused it after a restore, and may have caused the same in the lost history. */
+  readonly isReplay?: true;
+  /** Another attempt could repeat what was done in a lost history, so none may be made. */
+  readonly isBarred?: true;
 }
 
 export interface TimerRow {
@@ -137,11 +141,19 @@ export interface WorkerRow {
   readonly attempts: number;
 }
 
+/** What a target's own records show that it did. */
+export interface Sent {
+  readonly kind: string;
+  readonly data: JsonObject;
+}
+
 /** A signed record of a person's, such as a reconciliation. */
 export interface RecordRow {
   readonly id: string;
   readonly type: string;
   readonly envelope: Json;
+  /** The list whose digest a reconciliation signs. A later `once per` fills in its claims from this. */
+  readonly sent?: readonly Sent[];
   readonly storedAt: number;
 }
 

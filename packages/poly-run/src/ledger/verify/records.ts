@@ -20,7 +20,7 @@ export interface SignedRecords {
 }
 
 interface Resolution {
-  readonly reconcile?: Reconciliation & { readonly epochs?: readonly string[] };
+  readonly reconcile?: Reconciliation;
   readonly erase?: Erasure;
 }
 
@@ -40,7 +40,7 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
         for (const each of erase?.bodies ?? []) erased.add(each);
         if (!reconcile) continue;
         reconciliations.add(id);
-        for (const epoch of [reconcile.epoch, ...(reconcile.epochs ?? [])]) epochs.add(epoch);
+        for (const epoch of [reconcile.epoch, ...reconcile.epochs]) epochs.add(epoch);
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         find({ kind: 'record', message: `the record ${id.slice(0, 12)} does not count. ${error.message}` });
