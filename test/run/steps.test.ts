@@ -116,6 +116,7 @@ onBothStores('steps', ({ newStore }) => {
       [() => rt.dispatch('0'.repeat(32), 'Add', { n: 1 }), 'not-found: There is no instance'],
       [() => rt.create('Till'), 'shop.Till'],
       [() => rt.create('shop.Till', { state: { count: 5 } }), 'No configuration starts a shop.Till in this state'],
+      [() => rt.close({ graceMs: -1 }), '`graceMs` must be'],
       [() => rt.list({ limit: 0 }), '`limit` must be'],
       [() => rt.list({ machine: 'shop.Til' }), 'did you mean `shop.Till`?'],
     ];

@@ -80,6 +80,11 @@ export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Run
       return (await import('../upgrade/upgrade.ts')).upgradeInstances(kernel, options);
     },
     status: kernel.status,
-    close: async (more) => connection.close(optionsOf('close', more, ['graceMs']).graceMs),
+    async close(more) {
+      const { graceMs } = optionsOf('close', more, ['graceMs']);
+      if (graceMs !== undefined && !(typeof graceMs === 'number' && graceMs >= 0))
+        throw new RuntimeError('bad-request', '`graceMs` must be a number, 0 or more.');
+      return connection.close(graceMs);
+    },
   };
 }

@@ -70,7 +70,7 @@ export interface LoadOptions {
   readonly onNotice?: (notice: Notice) => void;
 }
 
-/** A call that takes no step rejects with `RuntimeError`. A step that the machine rejects is a result. */
+/** A call that fails rejects with `RuntimeError`; see its `code` for whether to repeat it. A step that the machine rejects is a result. */
 export interface Runtime<Program extends ProgramTypes = AnyProgram> {
   /** The digest of the loaded build. */
   readonly build: string;

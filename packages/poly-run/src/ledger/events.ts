@@ -1,36 +1,16 @@
 // The ledger's events. Each instance has a chain of them: an event's hash is the SHA-256 of its RFC 8785 JSON, and the
 // next event holds that as `prev`.
-import { canonicalJson, type Json, type JsonObject } from '@poly-lang/core';
+import { canonicalJson, type Json, type JsonObject, type WitnessIntent } from '@poly-lang/core';
 import { sha256 } from '@poly-lang/trust';
 import type { Cause, InstanceRow, Outcome, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 
 /** As in a witness, with the id of the row that each made. */
 export type RecordedIntent =
-  | {
-      readonly intent: 'emit';
-      readonly id: string;
-      readonly effect: string;
-      readonly kind: string;
-      readonly data: JsonObject;
-    }
+  | (Extract<WitnessIntent, { intent: 'emit' }> & { readonly id: string })
   /** `id` is null where `to` is `none`, so that nothing was sent. */
-  | {
-      readonly intent: 'send';
-      readonly id: string | null;
-      readonly to: Json;
-      readonly action: string;
-      readonly data: JsonObject;
-    }
-  | {
-      readonly intent: 'after';
-      readonly key: string;
-      readonly index?: Json;
-      readonly delayMs: number;
-      readonly action: string;
-      readonly data: JsonObject;
-    }
-  | { readonly intent: 'cancel'; readonly key: string; readonly index?: Json };
+  | (Extract<WitnessIntent, { intent: 'send' }> & { readonly id: string | null })
+  | Extract<WitnessIntent, { intent: 'after' | 'cancel' }>;
 
 export type Origin =
   | { readonly kind: 'dispatch'; readonly actionId?: string }
