@@ -106,15 +106,19 @@ export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: O
   const step = evaluate(machine.module, instance.id, instance.state, offer);
   const seq = instance.seq + 1;
   const { action, data, claims } = offer;
-  const event = { type: 'step', seq, action, data, claims, cause, origin } as const;
   if (step.stepKind !== 'accepted') {
-    held.instance = record(work, { ...instance, seq }, { ...event, ...step });
+    held.instance = record(
+      work,
+      { ...instance, seq },
+      { type: 'step', seq, action, data, claims, cause, origin, ...step },
+    );
     const reason = step.stepKind === 'rejected' && { rejectReason: step.rejectReason };
     return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
   }
   const { stepKind, state, terminal, unchecked } = step;
   const intents = await issue(held, step.intents, cause, origin);
-  held.instance = record(work, { ...instance, seq, state, terminal }, { ...event, stepKind, state, intents });
+  const event = { type: 'step', seq, action, data, claims, cause, origin, stepKind, state, intents } as const;
+  held.instance = record(work, { ...instance, seq, state, terminal }, event);
   if (unchecked !== undefined && !instance.marked)
     held.instance = record(work, { ...held.instance, marked: true }, { type: 'marked', part: unchecked });
   return { seq, stepKind, state };

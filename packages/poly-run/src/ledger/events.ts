@@ -88,7 +88,7 @@ export type Head = readonly [instance: string, position: number, hash: string];
 export function record(work: Work, instance: InstanceRow, body: EventBody): InstanceRow {
   const position = instance.position + 1;
   const prev = position === 1 ? null : instance.head;
-  const event: LedgerEvent = { ...body, instance: instance.id, position, at: work.now, prev };
+  const event: LedgerEvent = { instance: instance.id, position, at: work.now, prev, ...body };
   const text = canonicalJson(event);
   const next = { ...instance, position, head: sha256(text), updatedAt: work.now };
   work.links.push({ event, body: text, hash: next.head });
