@@ -30,7 +30,7 @@ export const LEDGER_COMMANDS: readonly Command[] = [
       STORE,
       DEV,
     ],
-    examples: [['poly ledger show desk 3f9a', 'by its id, or the start of that']],
+    examples: [['poly ledger show desk 3f9a', 'by its id, the start of that, or MACHINE/KEY']],
     personOnly: false,
     load: async () => (await import('./ledger-show.ts')).run,
   },

@@ -1,6 +1,7 @@
 import { Failure, printable } from '@poly-lang/core';
 import { paragraphs } from '@poly-lang/pins/text';
 import { type Machine, readOffer, refuseOversized, type StepResult } from '@poly-lang/run';
+import { DEV_NAME } from '@poly-lang/trust';
 import { addressOf, findInstance, isId } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
 import { inSession, type Session } from '../serving/session.ts';
@@ -33,6 +34,16 @@ function outcomeText({ stepKind, rejectReason }: StepResult): string {
   return stepKind === 'accepted' ? 'is accepted' : `is rejected: ${rejectReason}`;
 }
 
+function claimsHint({ module }: Machine, action: string, name: string): string {
+  const claims = module.description.actions.find((each) => each.name === action)?.claims ?? [];
+  const flags = claims.filter((claim) => claim.name !== 'id').map((claim) => ` --claim ${claim.name}=VALUE`);
+  const fix =
+    name === DEV_NAME
+      ? 'A development key has only an `id`; make a key with `poly keys add NAME'
+      : `A person sets a key's with \`poly keys claims ${name}`;
+  return `It needs the claims ${claims.map((claim) => claim.name).join(', ')}. ${fix}${flags.join('')}\`.`;
+}
+
 export const run: Runner = (invocation) => {
   const [instance, given, ...pairs] = invocation.operands;
   const [action, actionId] = [given.normalize(), textFlag(invocation, 'action-id')];
@@ -55,6 +66,7 @@ export const run: Runner = (invocation) => {
       ...(created ? [`Created ${machine.plan.name} ${id}.`] : []),
       ...(repeated ? ['That --action-id was used before, so no step was taken. Its first result:'] : []),
       `Step ${step.seq}: ${action} ${outcomeText(step)}.`,
+      ...(step.rejectReason === 'claims-unverified' ? [claimsHint(machine, action, caller.name)] : []),
     ];
     return {
       exitCode: step.stepKind === 'accepted' ? 0 : 1,

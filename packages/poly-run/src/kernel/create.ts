@@ -19,7 +19,7 @@ import type { Work } from '../store/work.ts';
 import type { Caller, Context } from './context.ts';
 import { causeOf } from './dispatch.ts';
 import { initialState, isTerminal } from './evaluate.ts';
-import { derivedId, optionalName } from './ids.ts';
+import { derivedId, keyedId, optionalName } from './ids.ts';
 import { whyNotPlaces } from './ill-typed.ts';
 import { resolveIdentities } from './offer.ts';
 import { type Machine, machineNamed, noSuch } from './programs.ts';
@@ -33,7 +33,7 @@ export interface CreateRequest {
 }
 
 export const idForKey = ({ program }: Context, machine: string, key: string): string =>
-  derivedId('instance', program.build.manifest.project, machine, key);
+  keyedId(program.build.manifest.project, machine, key);
 
 function mapRefs(shape: Shape, value: Value, change: (ref: string) => string): Value {
   const row = (places: readonly Place[], values: readonly Value[]): Value[] =>
@@ -103,6 +103,9 @@ function start(work: Work, { plan, build, module }: Machine, id: string, birth: 
   return record(work, blank, { type: 'created', ...shared, ...birth });
 }
 
+const refuseUnlessTrusted = ({ programs, program }: Context, { session }: Work): Promise<unknown> =>
+  programs.get(session, program.build.digest);
+
 function refuseUnlessUsable(caller: Caller, machines: readonly Machine[], name: string): void {
   if (caller.kind === 'host' || machines.some(({ plan }) => plan.callable[caller.kind].length > 0)) return;
   throw new RuntimeError(
@@ -117,6 +120,7 @@ export async function create(context: Context, caller: Caller, request: CreateRe
   const key = optionalName('key', request.key) ?? null;
   const id = key === null ? context.randomId() : idForKey(context, machine.plan.name, key);
   async function run(work: Work): Promise<Created> {
+    await refuseUnlessTrusted(context, work);
     const found = await work.get('instances', id);
     const { seq, state } =
       found ??
@@ -152,6 +156,7 @@ export async function deploy(
   const stem = key === null ? context.randomId() : idForKey(context, configuration, key);
   const idOf = (name: string): string => derivedId('role', stem, name);
   async function run(work: Work): Promise<Deployed> {
+    await refuseUnlessTrusted(context, work);
     let created = false;
     for (const [at, { name, state }] of instances.entries()) {
       if (await work.get('instances', idOf(name))) continue;

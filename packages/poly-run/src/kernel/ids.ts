@@ -10,6 +10,9 @@ export const randomId = (): string => randomUUID().replaceAll('-', '');
 /** The same for the same parts, so that two workers that race to make a row collide on it. */
 export const derivedId = (...parts: readonly unknown[]): string => digestOf(parts).slice(0, 32);
 
+export const keyedId = (project: string, machine: string, key: string): string =>
+  derivedId('instance', project, machine, key);
+
 export const isInstanceId = (text: unknown): text is string => typeof text === 'string' && /^[\da-f]{32}$/.test(text);
 
 export const isBodyId = (text: unknown): text is string => typeof text === 'string' && /^[\da-f]{64}$/.test(text);

@@ -7,6 +7,9 @@ import type { Session } from '../store/database.ts';
 import { readRow } from '../store/read.ts';
 import type { BuildRow, InstanceRow } from '../store/rows.ts';
 
+/** A certificate is judged again when it is used after this long, so that a revocation stops a running build. */
+const TRUSTED_MS = 1000;
+
 export interface Machine {
   readonly build: Certified;
   readonly plan: MachinePlan;
@@ -66,10 +69,25 @@ export function noSuch(name: unknown, known: readonly string[]): string {
 }
 
 export function createPrograms(loaded: Program, openBuild: OpenBuild): Programs {
-  const known = new Map([[loaded.build.digest, loaded]]);
+  const known = new Map([[loaded.build.digest, { program: loaded, trusted: loaded.build, at: performance.now() }]]);
+
+  /** A person may have admitted it again since, with another key. Loading that put the new certificate in the store. */
+  async function judgeAgain(session: Session, { certificate, files, digest }: Certified): Promise<Certified> {
+    try {
+      return openBuild(certificate, (path) => files.get(path));
+    } catch (error) {
+      return openStoredBuild(session, digest, openBuild).catch(() => {
+        throw new RuntimeError('forbidden', `Build ${digest.slice(0, 12)} may no longer run. ${messageOf(error)}`);
+      });
+    }
+  }
+
   async function get(session: Session, digest: string): Promise<Program> {
-    const program = known.get(digest) ?? (await evaluateBuild(await openStoredBuild(session, digest, openBuild)));
-    known.set(digest, program);
+    const last = known.get(digest);
+    if (last && performance.now() - last.at < TRUSTED_MS) return last.program;
+    const trusted = await (last ? judgeAgain(session, last.trusted) : openStoredBuild(session, digest, openBuild));
+    const program = last?.program ?? (await evaluateBuild(trusted));
+    known.set(digest, { program, trusted, at: performance.now() });
     return program;
   }
   return { get, machineOf: async (session, { build, machine }) => machineNamed(await get(session, build), machine) };
