@@ -50,6 +50,18 @@ export function parsePublicKey(text: unknown): KeyObject {
   throw new Failure(`A public key is \`${PREFIX}\` and 43 more characters, as \`poly keys new\` prints it.`);
 }
 
+/** No token is verified with a shorter key. */
+export const RSA_BITS_MIN = 2048;
+
+export function isUsableJwk(key: JsonObject): boolean {
+  try {
+    const { modulusLength = RSA_BITS_MIN } = createPublicKey({ format: 'jwk', key }).asymmetricKeyDetails ?? {};
+    return modulusLength >= RSA_BITS_MIN;
+  } catch {
+    return false;
+  }
+}
+
 export const keyIdOf = (key: KeyObject): string => sha256(publicKeyText(key)).slice(0, 32);
 
 export function signerOf(name: string, kind: KeyKind, privateKey: KeyObject): Signer {

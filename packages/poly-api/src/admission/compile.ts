@@ -126,7 +126,7 @@ export async function compile(root: string, options: BuildOptions): Promise<Comp
   const { manifest, outputs } = await makeOutputs(settings, checked, handlers, environment.library);
   const inputs = sources.map(({ file, bytes }) => [file, bytes] as const);
   const subject = bindFiles(new Map([[SETTINGS_PATH, settingsFile], ...inputs, ...handlers, ...outputs]));
-  const evidence = { checked: checkRecords(result, checked), assumptions: premisesOf(result, manifest) };
+  const evidence = { checked: checkRecords(result, checked), assumptions: premisesOf(result, checked, manifest) };
   const build = { digest: buildDigest(subject), subject, outputs, ...evidence, oncePer: oncePerOf(checked) };
   return { ...compiled, build };
 }

@@ -21,6 +21,8 @@ import type { CertificateBody, CheckRecord, Premise } from '@poly-lang/trust';
 import { machineDecl } from './declared.ts';
 import { propertyDigest } from './property-digest.ts';
 
+type Configuration = CheckedSource['configurations'][number];
+
 const NO_PROPERTY: ReadonlySet<string> = new Set(['def', 'terminal', 'guard', 'action', 'handler', 'effect']);
 
 const isProperty = (item: Item): item is Property => !NO_PROPERTY.has(item.kind);
@@ -81,7 +83,34 @@ export function checkRecords({ checked }: CheckResult, sources: readonly Checked
   ]);
 }
 
-export function premisesOf({ assumptions, checked }: CheckResult, manifest: Manifest): Premise[] {
+/** What `poly.json` lets a caller dispatch to some instance of a configuration, and its check never offered there. */
+function besideInputs({ description, instances }: Configuration, { machines }: Manifest): string[] {
+  const names = instances.flatMap(({ machine: { description: machine } }, instance) => {
+    const open = Object.values(machines.find(({ name }) => name === machine.name)?.callable ?? {}).flat();
+    const inputs = description.inputs.filter((input) => input.instance === instance).map(({ action }) => action);
+    return machine.actions
+      .filter(({ name }, action) => open.includes(name) && !inputs.includes(action))
+      .map(({ name }) => `${machine.name}.${name}`);
+  });
+  return [...new Set(names)];
+}
+
+function wiringPremise(configuration: Configuration, manifest: Manifest): Premise {
+  const { name } = configuration.description;
+  const beside = besideInputs(configuration, manifest);
+  const proviso =
+    beside.length > 0
+      ? `, and while callers keep to its inputs: \`callers\` in poly.json also lets them dispatch ${beside.join(', ')}`
+      : '';
+  const message = `the properties of ${name} hold only of a deployment that is wired like it${proviso}`;
+  return { kind: 'wiring', machine: name, subject: name, message };
+}
+
+export function premisesOf(
+  { assumptions, checked }: CheckResult,
+  sources: readonly CheckedSource[],
+  manifest: Manifest,
+): Premise[] {
   const ofEffects = manifest.machines.flatMap(({ name: machine, effects }) =>
     effects.flatMap(({ kind: subject, performer, marginMs }) => {
       const host = `the host program carries out "${subject}" as it is declared, with code that is not certified`;
@@ -95,12 +124,7 @@ export function premisesOf({ assumptions, checked }: CheckResult, manifest: Mani
   return [
     ...assumptions.map(({ code, machine, subject, message }) => ({ kind: code, machine, subject, message })),
     ...ofEffects,
-    ...manifest.configurations.map(({ name }) => ({
-      kind: 'wiring',
-      machine: name,
-      subject: name,
-      message: `the properties of ${name} hold only of a deployment that is wired like it`,
-    })),
+    ...sources.flatMap(({ configurations }) => configurations.map((each) => wiringPremise(each, manifest))),
     ...checked.flatMap(({ name, restsOn }) => restsOn.map((reliance) => ({ ...reliance, machine: name }))),
   ];
 }

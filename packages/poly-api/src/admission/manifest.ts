@@ -12,6 +12,7 @@ import type {
 } from '@poly-lang/core';
 import { at, Fault, inSettings, oneOf, type Settings } from '@poly-lang/project/settings';
 import { isTarget } from '@poly-lang/run';
+import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
 import type { DeclaredEffect } from './declared.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
@@ -119,6 +120,17 @@ function refuseStrayEntries(settings: Settings, machines: readonly BuiltMachine[
   }
 }
 
+/** A key that was cut short in pasting would otherwise show only once it runs, as a 401 that blames the token. */
+function refuseUnusableKeys({ issuers }: Settings): void {
+  for (const { issuer, keys } of issuers) {
+    const index = keys.findIndex((key) => !isUsableJwk(key));
+    if (index < 0) continue;
+    throw new Fault(
+      `${at('issuers', issuer)}.keys[${index}] is no whole OKP or EC key, nor an RSA key of ${RSA_BITS_MIN} bits or more. Copy it again from the issuer's key set`,
+    );
+  }
+}
+
 function configurationPlans({ parsed, configurations }: CheckedSource): ConfigurationPlan[] {
   return configurations.map((configuration) => {
     const { description, instances } = configuration;
@@ -142,6 +154,7 @@ export function planManifest(
   return inSettings(() => {
     refuseStrayEntries(settings, machines);
     refuseStrayCallers(settings, machines);
+    refuseUnusableKeys(settings);
     return {
       format: 1,
       project: settings.project,

@@ -4,7 +4,7 @@ import type { Machine } from '@poly-lang/run';
 import { fullName, machineNames, splitKey } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
 import { inSession, type Session } from '../serving/session.ts';
-import { machineOf, stateLines } from '../serving/values.ts';
+import { machineToShow, stateLines } from '../serving/values.ts';
 import type { CommandResult, Runner } from './command.ts';
 
 async function createOne(
@@ -15,7 +15,7 @@ async function createOne(
 ): Promise<CommandResult> {
   const state = pairs.length > 0 ? dataOf(pairs, module.description.fields) : undefined;
   const made = await kernel.create(caller, { machine: plan.name, key, state });
-  const machine = await machineOf(kernel, await kernel.get(made.id));
+  const machine = await machineToShow(kernel, await kernel.get(made.id));
   const heading = made.created ? `Created ${plan.name} ${made.id}.` : `That key has an instance already: ${made.id}.`;
   return { exitCode: 0, json: made, text: () => [printable(heading), ...stateLines(machine, made.state)].join('\n') };
 }

@@ -110,9 +110,11 @@ export const runClaims: Runner = async (invocation) =>
 
 export const runRevoke: Runner = async (invocation) => {
   const revoked = await revokeKey(invocation.operands[0], signerFlags(invocation));
-  const voided =
-    'What it signed no longer counts: admit again each program that it admitted, or accepted something of.';
-  return changed(revoked, revoked.entry.kind === 'person' ? [voided] : []);
+  const voided = [
+    'What it signed no longer counts: admit again each program that it admitted, or accepted something of.',
+    'That goes for the older builds in a store too. To trust one again, check out its sources, admit them, and run `poly ls` on that store.',
+  ];
+  return changed(revoked, revoked.entry.kind === 'person' ? voided : []);
 };
 
 export const runExport: Runner = async ({ operands: [file], cwd }) => listed(exportKeyrings(resolve(cwd, file)), file);

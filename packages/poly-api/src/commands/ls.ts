@@ -3,7 +3,7 @@ import type { InstanceSummary, Kernel } from '@poly-lang/run';
 import { refuseUnlessReadsAll } from '@poly-lang/serve';
 import { fullName, machineNames } from '../serving/address.ts';
 import { inSession } from '../serving/session.ts';
-import { fieldTexts, machineOf, timeText } from '../serving/values.ts';
+import { descriptionOf, fieldTexts, machineToShow, timeText } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
 import type { Runner } from './command.ts';
 import { countFlag, textFlag } from './flags.ts';
@@ -17,8 +17,10 @@ const clipped = (text: string): string =>
 /** A machine's first field is its phase. */
 async function rowOf(kernel: Kernel, instance: InstanceSummary): Promise<string[]> {
   const { id, machine, key, seq, updatedAt, state, terminal, marked } = instance;
-  const { fields } = (await machineOf(kernel, instance)).module.description;
-  const first = fieldTexts(fields.slice(0, 1), state).map((pair) => clipped(pair.join(': ')));
+  const fields = descriptionOf(await machineToShow(kernel, instance))?.fields;
+  const first = fields
+    ? fieldTexts(fields.slice(0, 1), state).map((pair) => clipped(pair.join(': ')))
+    : ['(its build is not trusted)'];
   const notes = [...first, ...(terminal ? ['(terminal)'] : []), ...(marked ? ['(marked)'] : [])];
   return [id, machine, clipped(key ?? '-'), String(seq), timeText(updatedAt), notes.join(' ')];
 }

@@ -134,6 +134,15 @@ function sourceAt(json: unknown, where: string): Omit<SourcePlan, 'name'> {
   return { trusted, keys: listAt(keys, at(where, 'keys'), textAt) };
 }
 
+/** The runtime gives these names itself, whoever is listed, so to trust one would be to trust every caller or target. */
+function sourcesAt(json: unknown): SourcePlan[] {
+  const sources = named(json, 'sources', sourceAt);
+  const taken = sources.find(({ name }) => name === 'caller' || name.startsWith('effect:'));
+  if (!taken) return sources;
+  const what = taken.name === 'caller' ? 'any body that names no source' : 'what a handler stores';
+  throw new Fault(`${at('sources', taken.name)} is the runtime's own name for ${what}. Choose another`);
+}
+
 function publicJwkAt(json: unknown, where: string): JsonObject {
   const isFlat = (value: unknown): boolean =>
     [value].flat().every((part) => ['string', 'boolean'].includes(typeof part));
@@ -196,7 +205,7 @@ export function parseSettings(bytes: Uint8Array): Settings {
       credentials,
       environments: named(fields.environments, 'environments', environmentAt),
       callers: callersAt(fields.callers),
-      sources: named(fields.sources, 'sources', sourceAt),
+      sources: sourcesAt(fields.sources),
       issuers: [...tableAt(fields.issuers, 'issuers', issuerAt)].map(([issuer, rest]) => ({ issuer, ...rest })),
       escalationMs: escalationMsAt(fields.escalation),
     };
