@@ -3,7 +3,7 @@ import { Failure, type JsonObject, type Manifest, type PropertyStatus } from '@p
 import type { Certified } from './certified.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { type Envelope, isObject, objectIn } from './envelope.ts';
-import type { KeyEntry, Keyrings, Signer } from './keys.ts';
+import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
 import { readUnverified, signRecord, verifyRecord } from './records.ts';
 
 export const MANIFEST_PATH = 'build/manifest.json';
@@ -107,6 +107,16 @@ function bodyIn(body: JsonObject): CertificateBody {
 export function readCertificate(text: string): { readonly project: string; readonly body: CertificateBody } {
   const { project, body } = readUnverified(objectIn(text), 'certificate');
   return { project, body: bodyIn(body) };
+}
+
+/** By its own word. One that is damaged is not. */
+export function isByDevKey(certificate: string): boolean {
+  try {
+    return readUnverified(objectIn(certificate), 'certificate').signedBy === DEV_NAME;
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
 }
 
 /** Judges its signature and those of its acceptances, and looks at no file. Throws `Failure`. */

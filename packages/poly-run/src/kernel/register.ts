@@ -1,8 +1,9 @@
 // Puts the loaded build in the store, and brings the store's `once per` rules to it.
 import { Failure } from '@poly-lang/core';
+import { isByDevKey } from '@poly-lang/trust';
 import { writeRules } from '../store/committer.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { IntentRow, Rules, Sent } from '../store/rows.ts';
+import type { BuildRow, IntentRow, Rules, Sent } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { claimId, keepClaim, lostHistory, oncePerOf, releaseClaim } from './claims.ts';
 import type { Context } from './context.ts';
@@ -18,6 +19,17 @@ function differences(program: Program, rules: Rules): Map<string, readonly strin
   const stored = new Map(rules.oncePer.map(([kind, params]) => [kind, params.join()]));
   const wanted = effectsOf(program).map(({ kind, oncePer }) => [kind, oncePer.toSorted()] as const);
   return new Map(wanted.filter(([kind, params]) => stored.get(kind) !== params.join()));
+}
+
+/** Every build in a store follows its rules, so what no person signed would change what a person's build does. */
+async function refuseDevChange({ session, rules }: Work, kind: string): Promise<void> {
+  for await (const page of pagesOf(session, 'builds')) {
+    if (page.every(({ certificate }) => isByDevKey(certificate))) continue;
+    throw new Failure(
+      `This store has builds that a person admitted. In it ${kind} has ${said(oncePerOf(rules, kind))}, and a development key cannot change that. ` +
+        'Try it out on another store, with `--store`, or have a person accept and admit it.',
+    );
+  }
 }
 
 async function refuseUnclaimable(
@@ -79,16 +91,21 @@ async function fillClaims(work: Work, rules: Rules, kind: string): Promise<void>
 export async function registerBuild(context: Context, rulesNow: Rules): Promise<void> {
   const { program, database, committer } = context;
   const { build } = program;
-  const stored = await readRow(database.reader, 'builds', build.digest);
-  if (stored?.certificate === build.certificate && differences(program, rulesNow).size === 0) return;
+  const isDev = isByDevKey(build.certificate);
+  // A person's certificate stays, since workers without `--dev` could not use the other.
+  const stands = (row: BuildRow | undefined): boolean =>
+    row !== undefined && (row.certificate === build.certificate || (isDev && !isByDevKey(row.certificate)));
+  if (stands(await readRow(database.reader, 'builds', build.digest)) && differences(program, rulesNow).size === 0)
+    return;
 
   async function run(work: Work): Promise<void> {
     const earlier = await work.get('builds', build.digest);
-    work.put('builds', buildRow(build, earlier?.storedAt ?? work.now));
+    if (!stands(earlier)) work.put('builds', buildRow(build, earlier?.storedAt ?? work.now));
     const changes = differences(program, work.rules);
     const rules = { ...work.rules, oncePer: [...new Map([...work.rules.oncePer, ...changes])] };
     for (const [kind, params] of changes) {
       if (!work.rules.oncePer.some(([each]) => each === kind)) continue;
+      if (isDev) await refuseDevChange(work, kind);
       if (!build.oncePerAccepted.includes(kind)) {
         throw new Failure(
           `In this store ${kind} has ${said(oncePerOf(work.rules, kind))}, and in this build ${said(params)}. A person must accept ` +
