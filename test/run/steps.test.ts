@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { load, RuntimeError } from '@poly-lang/api';
+import { admit, load, RuntimeError } from '@poly-lang/api';
 import { expect, it } from 'vitest';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
 import { openDatabase } from '../../packages/poly-api/src/running/places.ts';
@@ -216,6 +216,18 @@ onBothStores('steps', ({ newStore }) => {
     const first = await rt.list({ machine: 'bookings.Guest', limit: 2 });
     const second = await rt.list({ machine: 'bookings.Guest', after: first.next });
     expect([[...first.instances, ...second.instances].map(({ id }) => id), second.next]).toEqual([guests.sort(), null]);
+  });
+
+  it('are never taken by a deployment that a later build has added to', async () => {
+    const [source, store] = [readFileSync('seeds/booking/booking.poly', 'utf8'), newStore()];
+    const settings = { 'poly.json': '{ "format": 1, "project": "seats" }' };
+    const dir = await admitted({ 'booking.poly': source.replace('inputs {', 'spare: Seat inputs {'), ...settings });
+    await (await loaded(dir, { store })).deploy('bookings.last-seat', { key: '12A' });
+    writeFileSync(`${dir}/booking.poly`, source.replace('inputs {', 'other: Seat inputs {'));
+    expect(await admit(dir, { dev: true })).toMatchObject({ admitted: true });
+    const rt = await loaded(dir, { store });
+    expect(await refusal(rt.deploy('bookings.last-seat', { key: '12A' }))).toMatch(/^conflict/);
+    expect((await rt.list()).instances).toHaveLength(4);
   });
 
   it("a newer store is refused untouched, and so is another project's", async () => {

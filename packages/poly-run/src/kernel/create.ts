@@ -157,12 +157,18 @@ export async function deploy(
   const idOf = (name: string): string => derivedId('role', stem, name);
   async function run(work: Work): Promise<Deployed> {
     await refuseUnlessTrusted(context, work);
-    let created = false;
-    for (const [at, { name, state }] of instances.entries()) {
-      if (await work.get('instances', idOf(name))) continue;
+    let found = 0;
+    for (const { name } of instances) if (await work.get('instances', idOf(name))) found++;
+    if (found > 0 && found < instances.length) {
+      throw new RuntimeError(
+        'conflict',
+        `This key's ${configuration} was deployed by a build that gave it other instances, and no mixture of the two was checked. Use a new key.`,
+      );
+    }
+    const created = found === 0;
+    for (const [at, { name, state }] of created ? instances.entries() : []) {
       const birth = { key: null, cause: causeOf(caller), role: { configuration, name } };
       start(work, machines[at], idOf(name), { ...birth, state: withRefs(machines[at], state, idOf) });
-      created = true;
     }
     return { created, instances: Object.fromEntries(instances.map(({ name }) => [name, idOf(name)])) };
   }
