@@ -59,7 +59,10 @@ onBothStores('the ledger commands', ({ newStore, dialect }) => {
     const project = await projectOn(store, { 'shop.poly': SHOP }, ['pay.charge']);
     const secret = 'my card is 4111 1111 1111 1111!!!'.repeat(1000);
     // By another process: closing the file in this one would drop the locks that SQLite holds on it.
-    const isOnDisk = () => spawnSync('grep', ['-rqF', btoa(secret.slice(0, 33)), dirname(store)]).status === 0;
+    const search = `const [, folder, text] = process.argv;
+      fs.readdirSync(folder).some((name) => fs.readFileSync(path.join(folder, name)).includes(text))`;
+    const isOnDisk = () =>
+      JSON.parse(spawnSync(process.execPath, ['-p', search, dirname(store), btoa(secret.slice(0, 33))]).stdout);
     const other = await project.running(async (rt) => {
       const { id } = await rt.create('shop.Order');
       const bodies = [await rt.put(secret, { owner: 'ann' }), await rt.put(secret.slice(0, 33), { owner: 'ann' })];

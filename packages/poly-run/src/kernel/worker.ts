@@ -154,7 +154,7 @@ export function createWorker(parts: WorkerParts): Worker {
   async function rest(): Promise<void> {
     while (!stopping.signal.aborted && performance.now() < wakeAt) {
       await new Promise<void>((resume) => {
-        const timer = setTimeout(resume, wakeAt - performance.now());
+        const timer = setTimeout(resume, Math.max(0, wakeAt - performance.now()));
         rouse = () => resume(clearTimeout(timer));
       });
     }
