@@ -6,6 +6,9 @@ export const DURATION_UNITS_MS: ReadonlyMap<string, number> = new Map([
   ['ms', 1],
 ]);
 
+/** The longest wait between two attempts. The check counts on it, and the runtime keeps to it. */
+export const BACKOFF_MAX_MS = 3_600_000;
+
 /** In the largest unit that divides it, as a program would write it. */
 export function showDuration(ms: number): string {
   const [unit, unitMs] = [...DURATION_UNITS_MS].find(([, size]) => ms >= size && ms % size === 0) ?? ['ms', 1];

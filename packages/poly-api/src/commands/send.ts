@@ -1,8 +1,8 @@
 import { Failure, printable } from '@poly-lang/core';
 import { paragraphs } from '@poly-lang/pins/text';
-import { type Machine, readOffer, refuseOversized, type StepResult } from '@poly-lang/run';
+import { isInstanceId, type Machine, readOffer, refuseOversized, type StepResult } from '@poly-lang/run';
 import { DEV_NAME } from '@poly-lang/trust';
-import { addressOf, findInstance, isId } from '../serving/address.ts';
+import { addressOf, findInstance } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
 import { inSession, type Session } from '../serving/session.ts';
 import { machineOf, paramsOf, stateLines } from '../serving/values.ts';
@@ -47,7 +47,7 @@ function claimsHint({ module }: Machine, action: string, name: string): string {
 export const run: Runner = (invocation) => {
   const [instance, given, ...pairs] = invocation.operands;
   const [action, actionId] = [given.normalize(), textFlag(invocation, 'action-id')];
-  return inSession(invocation, { mustExist: isId(instance) }, async (session) => {
+  return inSession(invocation, { mustExist: isInstanceId(instance) }, async (session) => {
     const { kernel, caller } = session;
     const address = addressOf(kernel, instance);
     const { id, keyed } = address;

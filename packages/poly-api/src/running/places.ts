@@ -4,8 +4,7 @@ import { join, resolve, sep } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
 import { type Database, openSqlite } from '@poly-lang/run';
-
-const STATE_FOLDER = '.poly';
+import { STATE_FOLDER } from '../admission/places.ts';
 
 export const isPostgres = (store: string): boolean => /^postgres(ql)?:\/\//i.test(store);
 

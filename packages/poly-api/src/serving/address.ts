@@ -1,6 +1,6 @@
 // How the terminal names things: an instance by its id or as MACHINE/KEY, and a machine with or without its module.
 import { didYouMean, UsageError } from '@poly-lang/core';
-import { type InstanceView, idForKey, type Kernel, RuntimeError } from '@poly-lang/run';
+import { type InstanceView, idForKey, isInstanceId, type Kernel, RuntimeError } from '@poly-lang/run';
 
 export interface Address {
   readonly id: string;
@@ -30,10 +30,8 @@ export function splitKey(operand: string): { readonly name: string; readonly key
   return { name, key };
 }
 
-export const isId = (operand: string): boolean => /^[\da-f]{32}$/.test(operand);
-
 export function addressOf(kernel: Kernel, operand: string): Address {
-  if (isId(operand)) return { id: operand };
+  if (isInstanceId(operand)) return { id: operand };
   const { name, key } = splitKey(operand);
   if (key === undefined) {
     const [example = 'Desk'] = machineNames(kernel);

@@ -1,5 +1,5 @@
 // A reply can be lost after the target has acted, so an irreversible effect must say how its target runs it once.
-import { type Assumption, type EffectDescription, type Problem, showDuration } from '@poly-lang/core';
+import { type Assumption, BACKOFF_MAX_MS, type EffectDescription, type Problem, showDuration } from '@poly-lang/core';
 
 export interface StandardLibrary {
   /** The operations that are idempotent by nature. */
@@ -9,8 +9,6 @@ export interface StandardLibrary {
 export type RetryFinding = Pick<Problem, 'code' | 'message' | 'hint'> & { readonly delivery: readonly string[] };
 
 export type Premise = Omit<Assumption, 'machine' | 'file'>;
-
-const BACKOFF_MAX_MS = 3_600_000;
 
 /** From the start of the first attempt to the end of the last. */
 export function horizonMs({ attempts, baseMs, timeoutMs }: EffectDescription): number {

@@ -1,5 +1,6 @@
 // Hands each attempt to whatever its build's manifest names.
 import { showDuration } from '@poly-lang/core';
+import { TIMER_MAX_MS } from '../kernel/courier.ts';
 import type { Answer, Attempt, Perform } from './attempt.ts';
 import type { Outlet } from './exchange.ts';
 import type { HostHandler } from './handler-types.ts';
@@ -11,8 +12,6 @@ import { credentialsOf, readCredential } from './secrets.ts';
 import type { Setup } from './setup.ts';
 import type { Transport } from './transport.ts';
 
-/** `setTimeout` fires at once for more. */
-const TIMER_MAX_MS = 2 ** 31 - 1;
 const HEAD_START_MAX_MS = 50;
 
 export interface PerformerParts extends Setup {

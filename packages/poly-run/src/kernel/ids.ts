@@ -13,7 +13,7 @@ export const derivedId = (...parts: readonly unknown[]): string => digestOf(part
 export const keyedId = (project: string, machine: string, key: string): string =>
   derivedId('instance', project, machine, key);
 
-export const isInstanceId = (text: unknown): text is string => typeof text === 'string' && /^[\da-f]{32}$/.test(text);
+export const isInstanceId = (text: unknown): boolean => typeof text === 'string' && /^[\da-f]{32}$/.test(text);
 
 export const isBodyId = (text: unknown): text is string => typeof text === 'string' && /^[\da-f]{64}$/.test(text);
 

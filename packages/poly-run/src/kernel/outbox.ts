@@ -1,6 +1,6 @@
 // An intent is proposed, then allowed, denied or escalated, then attempted, then completed. An attempt is committed
 // before it is made, under a short lease that its worker renews; one whose lease runs out is in doubt.
-import type { EffectDescription, EffectPlan } from '@poly-lang/core';
+import { BACKOFF_MAX_MS, type EffectDescription, type EffectPlan } from '@poly-lang/core';
 import type { Answer } from '../effects/attempt.ts';
 import { type EventBody, record } from '../ledger/events.ts';
 import type { Count, Guard } from '../restore/guard.ts';
@@ -14,7 +14,6 @@ import { judge } from './gate.ts';
 import type { Machine } from './programs.ts';
 
 export const LEASE_MS = 5000;
-const BACKOFF_MAX_MS = 3_600_000;
 
 /** Leave to make one attempt. */
 export interface Permit {
