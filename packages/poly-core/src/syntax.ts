@@ -268,6 +268,27 @@ export interface BudgetCap {
   readonly perScope: boolean;
 }
 
+export type MonitorEdge =
+  /** `from` is null for `*`. */
+  | Node<'from', { from: readonly Ident[] | null; when: Expr; to: Ident }>
+  | Node<'denyIn', { states: readonly Ident[]; when: Expr; reason: Text }>;
+
+export type PolicyItem = { readonly name: Ident; readonly text: Text } & (
+  | Node<
+      'rule',
+      {
+        when: Expr | null;
+        require: Expr;
+        else: 'deny' | 'warn' | 'escalate';
+        onUnknown: 'escalate' | 'deny' | 'skip' | null;
+      }
+    >
+  | Node<'monitor', { states: readonly Ident[]; initial: Ident; edges: readonly MonitorEdge[]; ends: readonly Ident[] }>
+  | Node<'neverAllow', { when: Expr }>
+);
+
+export type PolicyDecl = Node<'policy', { name: Ident; scope: Text; items: readonly PolicyItem[] }>;
+
 export type Decl =
   /** An `enum`, or a `type` with constructors. */
   | Node<'union', { name: Ident; constructors: readonly ConstructorDecl[] }>
@@ -285,6 +306,7 @@ export type Decl =
   | Node<'quantity', { name: Ident; range: RangeSyntax }>
   | Def
   | ConfigurationDecl
+  | PolicyDecl
   | MachineDecl;
 
 /**
