@@ -11,6 +11,7 @@ import { outline, typeMachine } from './types/machine.ts';
 import { joinPath } from './types/names.ts';
 import { distinct, GiveUp } from './types/scope.ts';
 import type { Analysis } from './types/tree.ts';
+import { unbuilt } from './unbuilt.ts';
 
 interface Typing {
   /** Null when the problems refuse the module. Otherwise they are findings. */
@@ -60,6 +61,8 @@ function errorsAcross(text: string, linked: Linked, set: Surroundings['set']): P
 export function analyze(text: string, surroundings: Surroundings = {}): Analysis {
   const parsed = parse(text, surroundings.set);
   if (!parsed.ok) return { ...parsed, set: namesSet([text], surroundings.set) };
+  const policy = parsed.module.decls.find(({ kind }) => kind === 'policy');
+  if (policy) return { ok: false, set: [], problems: [unbuilt('policy', policy.span)] };
   const linked = linkModule(parsed.module, surroundings);
   const set = namesSet([text, ...linked.parts.map(({ source }) => source.text)], surroundings.set);
   const isLinked = linked.parts.length > 0 && linked.problems.length === 0;

@@ -1,5 +1,4 @@
 import { type BudgetCap, type Decl, LIMITS, type Module, type Problem, type Span } from '@poly-lang/core';
-import { unbuilt } from '../unbuilt.ts';
 import { configuration } from './configurations.ts';
 import { newConstants } from './constants.ts';
 import { Cursor, Refusal, tooDeep } from './cursor.ts';
@@ -8,6 +7,7 @@ import { amount } from './effects.ts';
 import { range } from './expressions.ts';
 import { tokenize } from './lexer.ts';
 import { machine } from './machines.ts';
+import { policy } from './policies.ts';
 import { readSettings } from './settings.ts';
 import { looseFields, typed } from './typed.ts';
 
@@ -16,7 +16,7 @@ export type Parsed =
 
 const KEYWORDS = [
   ...['enum', 'type', 'opaque', 'claims', 'audience', 'service', 'machine', 'budget', 'credential'],
-  ...['use', 'configuration', 'const', 'def', 'quantity'],
+  ...['use', 'configuration', 'const', 'def', 'quantity', 'policy'],
 ];
 
 /** `set` gives constants other values, as a program would write them. */
@@ -52,7 +52,7 @@ function wholeModule(cursor: Cursor): Module {
   }
   if (!cursor.take('module')) cursor.fail('`module`', hint);
   const path = cursor.path();
-  const starts = (): boolean => cursor.resumesAt([...KEYWORDS, 'policy']);
+  const starts = (): boolean => cursor.resumesAt(KEYWORDS);
   const decls = cursor.sequence(starts, () => declaration(cursor));
   if (cursor.peek().kind !== 'end') cursor.fail('a declaration');
   return { path, decls };
@@ -98,27 +98,8 @@ export function declaration(cursor: Cursor): Decl {
     cursor.expect('}');
     return { kind: 'audience', classes, span: cursor.from(first) };
   }
-  if (cursor.at('policy')) {
-    nameUnbuiltInside(cursor);
-    cursor.refuseUnbuilt('policy');
-  }
+  if (cursor.at('policy')) return policy(cursor);
   return cursor.failToStart('a declaration, such as `enum`, `type` or `machine`', KEYWORDS);
-}
-
-/** The body of a policy is skipped, but each further construct in it is still named, once. */
-function nameUnbuiltInside(cursor: Cursor): void {
-  const seen = new Set<string>();
-  for (let ahead = 1, open = 0; cursor.peek(ahead).kind !== 'end'; ahead++) {
-    const token = cursor.peek(ahead);
-    if (cursor.at('{', ahead)) open++;
-    if (cursor.at('}', ahead) && --open === 0) return;
-    if (open === 0 || seen.has(token.text) || cursor.at('-', ahead - 1) || cursor.at('-', ahead + 1)) continue;
-    const isDecision = cursor.at('decision', ahead) && cursor.at('(', ahead + 1);
-    if (isDecision || cursor.isUnbuilt(token)) {
-      seen.add(token.text);
-      cursor.problems.push(unbuilt(isDecision ? 'decision("…")' : token.text, token.span));
-    }
-  }
 }
 
 function typeDeclaration(cursor: Cursor): Decl {
