@@ -16,7 +16,7 @@ const mayUse = (folder, builtin) =>
     : !PROCESSES.includes(builtin) || ['poly-new', 'poly-mine'].includes(folder);
 
 /** The library is imported by programs that must not pay for these, or hold their powers. */
-const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit', 'poly-run', 'poly-serve', 'poly-io'];
+const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit', 'poly-run', 'poly-serve', 'poly-io', 'poly-agent'];
 /** But for the two classes of error that the library exports. */
 const ERRORS = /poly-run\/src\/(public|errors|effects\/handler-types)\.ts$/;
 

@@ -34,6 +34,24 @@ const COMMANDS_APART: Plugin = {
     ),
 };
 
+const AGENT = 'packages/poly-agent';
+
+/** Each export of poly-agent is an entry: `./lsp` is dist/agent-lsp.js. */
+const agentEntries = (): [name: string, path: string][] =>
+  Object.entries<string>(JSON.parse(readFileSync(`${AGENT}/package.json`, 'utf8')).exports).map(([name, path]) => [
+    name.replace('./', 'agent-'),
+    path.replace('.', AGENT),
+  ]);
+
+const SERVERS_APART: Plugin = {
+  name: 'servers-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^@poly-lang\/agent\// }, ({ path }) => ({
+      path: `./agent-${path.split('/').at(-1)}.js`,
+      external: true,
+    })),
+};
+
 /** Chunks sit beside the entries, so that `new URL('./validator.js', import.meta.url)` holds from any of them. */
 export const BUNDLE = {
   entryPoints: {
@@ -41,6 +59,7 @@ export const BUNDLE = {
     'handler-thread': 'packages/poly-run/src/effects/sandbox/thread.ts',
     validator: 'packages/poly-api/src/validator-thread.ts',
     ...Object.fromEntries(commandEntries().filter(([name]) => name !== 'check')),
+    ...Object.fromEntries(agentEntries()),
   },
   outdir: 'dist',
   bundle: true,
@@ -55,7 +74,7 @@ export const BUNDLE = {
   },
   // A small check is mostly Node reading this code.
   minify: true,
-  plugins: [REQUIRE_BUILTINS, COMMANDS_APART] as Plugin[],
+  plugins: [REQUIRE_BUILTINS, COMMANDS_APART, SERVERS_APART] as Plugin[],
   metafile: true,
   logLevel: 'warning',
 } as const satisfies BuildOptions;

@@ -39,7 +39,7 @@ export function usage(command: Command): string {
 export function commandHelp(command: Command): string {
   const options = columns([
     ...command.options.map(({ name, value, help }) => [value ? `--${name} ${value}` : `--${name}`, help] as const),
-    ['--json', 'Print one JSON object instead of text'],
+    ...(command.load ? [['--json', 'Print one JSON object instead of text'] as const] : []),
     ['-h, --help', 'Show this help'],
   ]);
   return [

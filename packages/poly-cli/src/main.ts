@@ -1,9 +1,10 @@
 #!/usr/bin/env node
-import { COMMANDS } from '@poly-lang/api/commands';
+import { COMMANDS, type Invocation } from '@poly-lang/api/commands';
 import { EXIT_FAILURE, EXIT_USAGE, Failure, printable } from '@poly-lang/core';
 import manifest from '../package.json' with { type: 'json' };
 import { parseArguments } from './arguments.ts';
 import { isTerminal, writeDirectly } from './output.ts';
+import { SERVERS } from './servers.ts';
 
 const { env } = process;
 const CLEAR_LINE = '\r\x1b[K';
@@ -61,10 +62,7 @@ async function main(): Promise<number> {
     return 0;
   }
   const { command, operands, options } = request;
-  // Another command may write to the stream itself.
-  if (command.name !== 'check') stdout();
-  const run = await command.load();
-  const result = await run({
+  const invocation: Invocation = {
     operands,
     options,
     cwd: process.cwd(),
@@ -73,7 +71,17 @@ async function main(): Promise<number> {
     },
     color: wantsColor(),
     onProgress: showProgress,
-  });
+  };
+  const { server, load } = command;
+  if (server && (server.when === undefined || options[server.when])) {
+    stdout();
+    const { serve } = await SERVERS[server.name]();
+    return serve(invocation);
+  }
+  if (!load) throw new Error(`\`poly ${command.name}\` has no code`);
+  // Another command may write to the stream itself.
+  if (command.name !== 'check') stdout();
+  const result = await (await load())(invocation);
   clearProgress();
   print(options.json ? jsonText(result.json) : `${result.text()}\n`);
   // All is written, and taking the heap apart would only cost time.

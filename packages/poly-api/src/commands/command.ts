@@ -28,6 +28,12 @@ export interface CommandResult {
 /** Throws `UsageError` or `Failure` when there is no result. */
 export type Runner = (invocation: Invocation) => Promise<CommandResult>;
 
+/** Owns standard output until it ends, and gives the exit code. Nothing is printed for it. */
+export type Server = (invocation: Invocation) => Promise<number>;
+
+/** The servers are poly-agent's, which imports this package. So the table only names them, and poly-cli loads them. */
+export type ServerName = 'lsp';
+
 export interface Command {
   /** One word or two, such as `check` or `vendor add`. */
   readonly name: string;
@@ -38,8 +44,10 @@ export interface Command {
   readonly examples: readonly (readonly [command: string, meaning: string])[];
   /** Whether only a person may run it, and never an agent. */
   readonly personOnly: boolean;
-  /** Imports the command's code, so that no other command pays for it. */
-  readonly load: () => Promise<Runner>;
+  /** Imports the command's code, so that no other command pays for it. A command that only serves has none. */
+  readonly load?: () => Promise<Runner>;
+  /** What runs in place of that code: always, or `when` that option is given. */
+  readonly server?: { readonly name: ServerName; readonly when?: string };
 }
 
 export interface Task {

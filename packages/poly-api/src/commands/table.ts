@@ -4,6 +4,7 @@ import type { Command, OptionSpec, Task } from './command.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
+import { LSP } from './lsp-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
 import { RECONCILE } from './reconcile-table.ts';
 import { SERVE_COMMANDS } from './serve-table.ts';
@@ -73,6 +74,7 @@ export const COMMANDS: readonly Command[] = [
   ...VIEW_COMMANDS,
   ...EDIT_COMMANDS,
   ...TYPES_COMMANDS,
+  LSP,
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
   ...LEDGER_COMMANDS,
@@ -157,6 +159,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Start a program', commands: ['new', 'mine'] },
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
+  { title: 'Work in an editor, or with an agent', commands: ['lsp'] },
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
   { title: 'Operate it', commands: ['reconcile'] },

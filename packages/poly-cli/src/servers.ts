@@ -1,0 +1,5 @@
+import type { Server, ServerName } from '@poly-lang/api/commands';
+
+export const SERVERS: Record<ServerName, () => Promise<{ readonly serve: Server }>> = {
+  lsp: () => import('@poly-lang/agent/lsp'),
+};
