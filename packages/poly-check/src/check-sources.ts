@@ -1,8 +1,5 @@
 import {
-  type Assumption,
-  type Checked,
   type CheckResult,
-  type Diagnostic,
   didYouMean,
   foldVerdicts,
   locator,
@@ -16,6 +13,7 @@ import type { lower } from '@poly-lang/lower';
 import { checkMachine } from './check-machine.ts';
 import { checkConfiguration } from './configuration/check.ts';
 import type { Environment } from './environment.ts';
+import type { MachineResult } from './subject.ts';
 
 /** A source, which is refused unread when it comes with a `problem`. */
 export interface Input extends Source, Surroundings {
@@ -56,56 +54,87 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
   return checkInputs(inputs, environment);
 }
 
+export const analyzeInput = (input: Input): Analysis =>
+  input.problem ? { ok: false, set: [], problems: [input.problem] } : analyze(input.text, input);
+
+/** One search. They do not depend on each other, so watch mode can redo any alone. */
+export interface Task {
+  readonly name: string;
+  /** All that the compiler gives the search, as plain data. The spans of its problems are among those in here. */
+  readonly typed: object;
+  readonly run: (environment: Environment, lowerMachine?: typeof lower) => Promise<MachineResult>;
+}
+
+export function tasksOf(analysis: Analysis): Task[] {
+  if (!analysis.ok) return [];
+  const { parsed, machines, configurations } = analysis;
+  return [
+    ...machines.map(
+      (typed): Task => ({
+        name: typed.description.name,
+        typed,
+        run: (...rest) => checkMachine(parsed, typed, ...rest),
+      }),
+    ),
+    ...configurations.map(
+      (typed): Task => ({
+        name: typed.description.name,
+        typed,
+        run: (...rest) => checkConfiguration(parsed, typed, ...rest),
+      }),
+    ),
+  ];
+}
+
+/** What was found in one source: before any search, and by each of its tasks. */
+export interface Examined {
+  readonly input: Input;
+  readonly problems: readonly Problem[];
+  readonly results: readonly (MachineResult & { readonly name: string })[];
+}
+
+export function problemsOf({ input, problems, results }: Examined): Problem[] {
+  // Last, so that a stop is read after what was found before it.
+  const position = ({ code, span }: Problem): number => (code === 'PL3903' ? input.text.length : span.start);
+  const found = results.flatMap((result) => result.problems.map((problem) => ({ ...problem, machine: result.name })));
+  return [...problems, ...found].sort((a, b) => position(a) - position(b));
+}
+
+/** There is at least one source. */
+export function gather(sources: readonly Examined[], isSampled: boolean): CheckResult {
+  const set = Object.fromEntries(sources.flatMap(({ input }) => [...(input.set ?? [])]));
+  const results = sources.flatMap(({ input: { file }, results }) => results.map((result) => ({ ...result, file })));
+  const checked = results.flatMap(({ checked, file }) => (checked ? [{ ...checked, file }] : []));
+  const diagnostics = sources.flatMap((source) => problemsOf(source).map(locator(source.input)));
+  if (checked.length === 0 && diagnostics.length === 0) diagnostics.push(locator(sources[0].input)(NOTHING_TO_CHECK));
+  return {
+    verdict: foldVerdicts([...diagnostics.map(({ code }) => verdictOf(code)), isSampled ? 'UNDERPOWERED' : 'CLEAN']),
+    diagnostics,
+    checked,
+    assumptions: results.flatMap(({ assumptions, name, file }) =>
+      assumptions.map((each) => ({ ...each, machine: name, file })),
+    ),
+    ...(Object.keys(set).length > 0 && { set }),
+  };
+}
+
 /** Each source is a program by itself, and there is at least one. */
 export async function checkInputs(
   inputs: readonly Input[],
   environment: Environment,
   onlooker?: Onlooker,
 ): Promise<CheckResult> {
-  const set = Object.fromEntries(inputs.flatMap((input) => [...(input.set ?? [])]));
-  const diagnostics: Diagnostic[][] = [];
-  const checked: Checked[] = [];
-  const assumptions: Assumption[][] = [];
+  const examined: Examined[] = [];
+  let started = 0;
   for (const input of inputs) {
-    const analysis = input.problem ? ({ ok: false, problems: [input.problem] } as const) : analyze(input.text, input);
-    const problems = [analysis.problems];
-    if (analysis.ok) {
-      onlooker?.onTyped(input, analysis);
-      const { parsed } = analysis;
-      const checks = [
-        ...analysis.machines.map((machine) => ({
-          name: machine.description.name,
-          run: () => checkMachine(parsed, machine, environment, onlooker?.lower),
-        })),
-        ...analysis.configurations.map((configuration) => ({
-          name: configuration.description.name,
-          run: () => checkConfiguration(parsed, configuration, environment, onlooker?.lower),
-        })),
-      ];
-      for (const { name, run } of checks) {
-        if (checked.length > 0) await environment.host.breathe();
-        const result = await run();
-        problems.push(result.problems.map((problem) => ({ ...problem, machine: name })));
-        assumptions.push(result.assumptions.map((each) => ({ ...each, machine: name, file: input.file })));
-        if (result.checked) checked.push({ ...result.checked, file: input.file });
-      }
+    const analysis = analyzeInput(input);
+    if (analysis.ok) onlooker?.onTyped(input, analysis);
+    const results = [];
+    for (const { name, run } of tasksOf(analysis)) {
+      if (started++ > 0) await environment.host.breathe();
+      results.push({ ...(await run(environment, onlooker?.lower)), name });
     }
-    // Last, so that a stop is read after what was found before it.
-    const position = ({ code, span }: Problem): number => (code === 'PL3903' ? input.text.length : span.start);
-    diagnostics.push(
-      problems
-        .flat()
-        .sort((a, b) => position(a) - position(b))
-        .map(locator(input)),
-    );
+    examined.push({ input, problems: analysis.problems, results });
   }
-  const all = diagnostics.flat();
-  if (checked.length === 0 && all.length === 0) all.push(locator(inputs[0])(NOTHING_TO_CHECK));
-  return {
-    verdict: foldVerdicts([...all.map(({ code }) => verdictOf(code)), environment.sample ? 'UNDERPOWERED' : 'CLEAN']),
-    diagnostics: all,
-    checked,
-    assumptions: assumptions.flat(),
-    ...(Object.keys(set).length > 0 && { set }),
-  };
+  return gather(examined, environment.sample !== undefined);
 }

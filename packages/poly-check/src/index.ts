@@ -1,5 +1,15 @@
 export { checkMachine } from './check-machine.ts';
-export { checkSources, type Input } from './check-sources.ts';
+export {
+  analyzeInput,
+  checkSources,
+  type Examined,
+  gather,
+  type Input,
+  problemsOf,
+  refuseUnknownSettings,
+  type Task,
+  tasksOf,
+} from './check-sources.ts';
 export type { Environment, Progress } from './environment.ts';
 export { rowsOf } from './machine/domains.ts';
 export { probeOffsets } from './machine/model.ts';
