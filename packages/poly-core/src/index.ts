@@ -5,6 +5,7 @@ export * from './errors.ts';
 export * from './exchange.ts';
 export * from './limits.ts';
 export type * from './manifest.ts';
+export * from './manifest-format.ts';
 export type * from './policy.ts';
 export * from './printable.ts';
 export type * from './result.ts';

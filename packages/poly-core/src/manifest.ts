@@ -1,6 +1,8 @@
 // `build/manifest.json`: all that the runtime needs besides the lowered modules and handlers, with `poly.json` resolved
 // and its defaults filled in. It is stored by users, so a change to its meaning needs a new `format`.
 import type { JsonObject } from './description.ts';
+import type { PolicyPlan } from './policy.ts';
+import type { BudgetCap } from './syntax.ts';
 
 export type CallerKind = 'person' | 'agent' | 'host';
 
@@ -11,6 +13,25 @@ export type Performer =
   | { readonly kind: 'handler'; readonly file: string; readonly credentials: readonly string[] }
   | { readonly kind: 'host' };
 
+/** What an effect's clauses ask of the gate. Amounts are decimal text, so that they are exact. */
+export interface EffectLimits {
+  /** The parameters that say who receives it. */
+  readonly envelopes: readonly string[];
+  /** `classes` runs from the lowest to the one that is named. `owner` is the parameter after `for`. */
+  readonly audience: { readonly classes: readonly string[]; readonly owner: string | null } | null;
+  readonly freshnessMs: number | null;
+  readonly costs: readonly ({ readonly budget: string } & ({ readonly param: string } | { readonly amount: string }))[];
+  readonly uses: readonly { readonly credential: string; readonly scopes: readonly string[] }[];
+}
+
+/** Modules that declare one name share the budget. */
+export interface BudgetPlan {
+  readonly name: string;
+  readonly unit: string;
+  readonly caps: readonly ({ readonly amount: string } & Pick<BudgetCap, 'period' | 'perScope'>)[];
+  readonly onExhausted: 'deny' | 'escalate';
+}
+
 export interface EffectPlan {
   readonly name: string;
   readonly kind: string;
@@ -20,6 +41,7 @@ export interface EffectPlan {
   /** The bound on pauses and clock error: a keyed effect is not sent in the last this much of its window. */
   readonly marginMs: number;
   readonly performer: Performer;
+  readonly limits?: EffectLimits;
 }
 
 export interface MachinePlan {
@@ -72,8 +94,9 @@ export interface IssuerPlan {
   readonly keys: readonly JsonObject[];
 }
 
+/** Optional keys are left out where they are not used, so that a build keeps its bytes. */
 export interface Manifest {
-  readonly format: 1;
+  readonly format: 1 | 2;
   readonly project: string;
   readonly machines: readonly MachinePlan[];
   readonly configurations: readonly ConfigurationPlan[];
@@ -83,4 +106,6 @@ export interface Manifest {
   readonly issuers: readonly IssuerPlan[];
   /** An escalation that nobody answers is denied after this long. */
   readonly escalationMs: number;
+  readonly budgets?: readonly BudgetPlan[];
+  readonly policies?: readonly PolicyPlan[];
 }

@@ -1,5 +1,5 @@
 // `poly.cert`. People keep it for years, so keys may be added to it and none may change its meaning.
-import { Failure, type JsonObject, type Manifest, type PropertyStatus } from '@poly-lang/core';
+import { Failure, type JsonObject, MANIFEST_FORMAT, type Manifest, type PropertyStatus } from '@poly-lang/core';
 import type { Certified } from './certified.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { type Envelope, isObject, objectIn } from './envelope.ts';
@@ -154,7 +154,7 @@ export function readBound(
 
 function manifestIn(files: ReadonlyMap<string, Uint8Array>): Manifest {
   const manifest = objectIn(Buffer.from(files.get(MANIFEST_PATH) ?? []).toString());
-  if (manifest?.format === 1) return manifest as unknown as Manifest;
+  if (manifest?.format === 1 || manifest?.format === MANIFEST_FORMAT) return manifest as unknown as Manifest;
   throw new Failure(`This Poly cannot read the ${MANIFEST_PATH} that was admitted. Use a newer Poly.`);
 }
 
@@ -164,7 +164,7 @@ export function openCertified(
   read: (path: string) => Uint8Array | undefined,
   trusted: Trusted,
 ): Certified {
-  const { subject, oncePerAccepted } = verifyCertificate(certificate, trusted).body;
+  const { subject, serial, oncePerAccepted } = verifyCertificate(certificate, trusted).body;
   const { files, mismatches } = readBound(subject, read);
   if (mismatches.length > 0) {
     const more = mismatches.length - MISMATCHES_SHOWN_MAX;
@@ -174,5 +174,5 @@ export function openCertified(
         'Put back what was admitted, or admit the program again with `poly admit`.',
     );
   }
-  return { digest: buildDigest(subject), certificate, files, manifest: manifestIn(files), oncePerAccepted };
+  return { digest: buildDigest(subject), certificate, serial, files, manifest: manifestIn(files), oncePerAccepted };
 }

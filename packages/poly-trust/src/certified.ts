@@ -6,6 +6,8 @@ export interface Certified {
   readonly digest: string;
   /** The text of `poly.cert`. */
   readonly certificate: string;
+  /** Counts the project's admissions. */
+  readonly serial: number;
   /** Every bound file, by its path from the project's root. */
   readonly files: ReadonlyMap<string, Uint8Array>;
   readonly manifest: Manifest;

@@ -1,14 +1,17 @@
-// What only a person may sign. Every kind, certificates too, is judged by the one function `verifyRecord`.
+// Signed records, nearly all of which only a person may sign. Every kind, certificates too, is judged by the one function `verifyRecord`.
 import { Failure, type JsonObject } from '@poly-lang/core';
 import { type Envelope, isObject, seal, type Unsealed, unseal } from './envelope.ts';
 import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
 
 export const RECORD_TYPES = [
   ...(['approval', 'acceptance', 'verdict', 'adjudication', 'resolution'] as const),
-  ...(['certificate', 'policy', 'grant', 'keyring-change'] as const),
+  ...(['certificate', 'grant', 'mandate', 'revocation', 'keyring-change'] as const),
 ] as const;
 
-export type RecordType = (typeof RECORD_TYPES)[number];
+/** All that an agent may sign: passing on part of its mandate, and taking that back. Neither adds to what a person gave. */
+export const AGENT_RECORD_TYPES = ['delegation', 'withdrawal'] as const;
+
+export type RecordType = (typeof RECORD_TYPES | typeof AGENT_RECORD_TYPES)[number];
 
 /** What a record says of itself. */
 export interface Claimed {
@@ -33,7 +36,7 @@ const payloadTypeOf = (type: RecordType): string =>
 const quoted = (text: string): string => JSON.stringify(text.slice(0, 100));
 
 export function refuseAgent({ kind, name }: Pick<Signer, 'kind' | 'name'>, type: RecordType): void {
-  if (kind !== 'person')
+  if (kind !== 'person' && !AGENT_RECORD_TYPES.some((each) => each === type))
     throw new Failure(`The key ${name} is an agent's, and only a person may sign this ${type}. Use a person's key.`);
 }
 
@@ -69,6 +72,12 @@ function open(envelope: unknown, type: RecordType): Unsealed & Claimed {
   return { ...unsealed, project, signedBy, body };
 }
 
+/** What an envelope says that it is. */
+export function recordTypeOf(envelope: unknown): RecordType | undefined {
+  const claimed = isObject(envelope) && envelope.payloadType;
+  return [...RECORD_TYPES, ...AGENT_RECORD_TYPES].find((type) => payloadTypeOf(type) === claimed);
+}
+
 /** Nothing in the result is vouched for. Throws `Failure`. */
 export function readUnverified(envelope: unknown, type: RecordType): Claimed {
   const { project, signedBy, body } = open(envelope, type);
@@ -88,7 +97,7 @@ function whyUnknown(type: RecordType, { keyId, signedBy }: Unsealed & Claimed, {
   );
 }
 
-/** Throws `Failure` unless a person whose key is good now signed it, as this type and for this project. */
+/** Throws `Failure` unless someone who may, and whose key is good now, signed it, as this type and for this project. */
 export function verifyRecord(
   envelope: unknown,
   { type, project, keyrings }: Expected,

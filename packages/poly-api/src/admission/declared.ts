@@ -1,7 +1,8 @@
 // What a program's text says that its description leaves out.
 import type { Clause, Decl, EffectItem, EffectPlan, MachineDecl, Module } from '@poly-lang/core';
+import { limitsOf } from './limits.ts';
 
-export interface DeclaredEffect extends Pick<EffectPlan, 'labels' | 'targets'> {
+export interface DeclaredEffect extends Pick<EffectPlan, 'labels' | 'targets' | 'limits'> {
   readonly provider: string | null;
 }
 
@@ -26,6 +27,7 @@ export function declaredEffects(parsed: Module, machine: string): DeclaredEffect
       labels: clause('labels')?.labels.map(({ text }) => text) ?? [],
       targets: egress?.values.map(({ value }) => ({ url: value, exact: egress.exact })) ?? [],
       provider: clause('provider')?.provider.value ?? null,
+      limits: limitsOf(parsed, clauses),
     };
   });
 }

@@ -10,10 +10,12 @@ import type {
   Manifest,
   Performer,
 } from '@poly-lang/core';
+import { formatOf } from '@poly-lang/core';
 import { at, Fault, inSettings, oneOf, type Settings } from '@poly-lang/project/settings';
 import { isTarget } from '@poly-lang/run';
 import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
-import type { DeclaredEffect } from './declared.ts';
+import { type DeclaredEffect, ownDecls } from './declared.ts';
+import { budgetPlan, withCredential } from './limits.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
   readonly description: MachineDescription;
@@ -57,7 +59,7 @@ function marginOf({ idempotence }: EffectDescription): number {
   return idempotence?.kind === 'header' ? Math.min(MARGIN_MS_MAX, Math.floor(idempotence.windowMs / 10)) : 0;
 }
 
-function machinePlan(settings: Settings, machine: BuiltMachine): MachinePlan {
+function machinePlan(settings: Settings, machine: BuiltMachine, granted: readonly string[]): MachinePlan {
   const { description, declared, runtimeActions, source, module } = machine;
   const { name } = description;
   const callable = (kind: CallerKind): string[] =>
@@ -68,9 +70,10 @@ function machinePlan(settings: Settings, machine: BuiltMachine): MachinePlan {
         ['*', `${name}.*`, `${name}.${action}`].some((form) => settings.callers[kind].includes(form)),
       );
   const effects = description.effects.map((effect, index): EffectPlan => {
-    const { labels, targets } = declared[index];
+    const { labels, targets, limits } = declared[index];
     const performer = performerOf(settings, effect.kind, declared[index]);
-    return { name: effect.name, kind: effect.kind, labels, targets, marginMs: marginOf(effect), performer };
+    const plan = { name: effect.name, kind: effect.kind, labels, targets, marginMs: marginOf(effect), performer };
+    return withCredential(settings, { ...plan, ...(limits && { limits }) }, granted);
   });
   const callers = { person: callable('person'), agent: callable('agent'), host: callable('host') };
   return { name, source, module, effects, callable: callers };
@@ -155,16 +158,22 @@ export function planManifest(
     refuseStrayEntries(settings, machines);
     refuseStrayCallers(settings, machines);
     refuseUnusableKeys(settings);
-    return {
-      format: 1,
+    const decls = sources.flatMap(({ parsed }) => ownDecls(parsed));
+    const granted = decls.flatMap((decl) => (decl.kind === 'credential' ? decl.name.text : []));
+    const budgets = new Map(
+      decls.flatMap((decl) => (decl.kind === 'budget' ? [[decl.name.text, budgetPlan(decl)]] : [])),
+    );
+    const plans = {
       project: settings.project,
-      machines: machines.map((machine) => machinePlan(settings, machine)),
+      machines: machines.map((machine) => machinePlan(settings, machine, granted)),
       configurations: sources.flatMap(configurationPlans),
       credentials: settings.credentials,
       environments: settings.environments,
       sources: settings.sources,
       issuers: settings.issuers,
       escalationMs: settings.escalationMs,
+      ...(budgets.size > 0 && { budgets: [...budgets.values()] }),
     };
+    return { format: formatOf(plans), ...plans };
   });
 }

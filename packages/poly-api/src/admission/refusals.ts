@@ -1,33 +1,25 @@
 // What a check lets by, and admission cannot.
 import type { CheckedSource } from '@poly-lang/check/build';
-import { type Clause, type Decl, type Diagnostic, locator, type Problem } from '@poly-lang/core';
-import { effectItems, ownDecls } from './declared.ts';
+import { type Diagnostic, locator, type Problem } from '@poly-lang/core';
+import { ownDecls } from './declared.ts';
+import { budgetPlan } from './limits.ts';
 
-const FOR_THE_GATE: ReadonlySet<string> = new Set([
-  'envelope',
-  'audience',
-  'freshness',
-  'budget',
-  'uses',
-  'credential',
-]);
-
-/** A limit that is written down and not enforced is worse than none. */
-function unenforced({ input, parsed }: CheckedSource): Diagnostic[] {
-  return ownDecls(parsed)
-    .flatMap((decl): readonly (Decl | Clause)[] =>
-      decl.kind === 'machine' ? effectItems(decl).flatMap(({ clauses }) => clauses) : [decl],
-    )
-    .filter(({ kind }) => FOR_THE_GATE.has(kind))
-    .map(({ kind, span }) =>
-      locator(input)({
-        code: 'PL0901',
-        span,
-        subject: kind,
-        message: `\`${kind}\` is enforced by the gate, which is not built yet, so this program cannot be admitted`,
-        hint: 'take it out to run the program without that protection. `poly check` accepts it as it is.',
-      }),
-    );
+/** A budget is known by its name in the whole project, so that modules can share it. */
+function budgetClashes(sources: readonly CheckedSource[]): Diagnostic[] {
+  const firsts = new Map<string, { readonly plan: string; readonly file: string }>();
+  return sources.flatMap(({ input, parsed }) =>
+    ownDecls(parsed).flatMap((decl) => {
+      if (decl.kind !== 'budget') return [];
+      const { text: name, span } = decl.name;
+      const plan = JSON.stringify(budgetPlan(decl));
+      const first = firsts.get(name) ?? { plan, file: input.file };
+      firsts.set(name, first);
+      if (first.plan === plan) return [];
+      const message = `the budget \`${name}\` is declared otherwise in ${first.file}`;
+      const hint = 'declare both alike, so that the modules share it, or rename one.';
+      return locator(input)({ code: 'PL1002', span, subject: name, message, hint });
+    }),
+  );
 }
 
 /** Across files: each name is one thing, and each kind has one `once per`, since its claims are shared. */
@@ -66,6 +58,6 @@ export const showOncePer = (params: readonly string[]): string =>
   params.length > 0 ? `\`once per ${params.toSorted().join(', ')}\`` : 'no `once per`';
 
 export const refusalsOf = (sources: readonly CheckedSource[]): Diagnostic[] => [
-  ...sources.flatMap(unenforced),
+  ...budgetClashes(sources),
   ...clashes(sources),
 ];

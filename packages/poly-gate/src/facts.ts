@@ -1,0 +1,51 @@
+// What the gate is told of one intent, and what it says.
+import type { BudgetPlan, EffectLimits, JsonObject } from '@poly-lang/core';
+import type { Cap } from './accounts.ts';
+import type { Chain } from './mandates.ts';
+import type { Grant, Standing } from './records.ts';
+
+/** With all that it inherits, so there may be several classes and owners. */
+export interface BodyFacts {
+  readonly source: string;
+  readonly isTrusted: boolean;
+  readonly classes: readonly string[];
+  readonly owners: readonly string[];
+  readonly since: number;
+}
+
+export interface Charge {
+  readonly budget: Pick<BudgetPlan, 'name' | 'unit' | 'onExhausted'>;
+  /** Null if the payload or the build lacks what it takes to tell. */
+  readonly cost: string | null;
+  /** `used` is spent and reserved together. */
+  readonly caps: readonly (Cap & { readonly used: string })[];
+}
+
+export interface Facts {
+  readonly now: number;
+  readonly kind: string;
+  readonly data: JsonObject;
+  readonly limits: EffectLimits;
+  /** Each `Content` in the payload that is not `none`. `body` is null where it is erased or lost. */
+  readonly bodies: readonly { readonly param: string; readonly body: BodyFacts | null }[];
+  readonly charges: readonly Charge[];
+  /** Newest first, as the chains are. */
+  readonly grants: readonly Standing<Grant>[];
+  /** Null unless an agent caused it. */
+  readonly agent: { readonly name: string; readonly chains: readonly Chain[] } | null;
+  /** It is irreversible, and its instance has left what was checked. */
+  readonly isUnchecked: boolean;
+  /** The reasons that a person has lifted, by approvals that count now. */
+  readonly lifted: readonly string[];
+}
+
+/** One thing that was looked at. The ledger keeps it for ever, so it names no body's owner. */
+export interface Check {
+  readonly by: 'origin' | 'memory' | 'budget' | 'grant' | 'mandate' | 'domain' | 'policy';
+  /** `lifted` is an escalation that a person approved. */
+  readonly outcome: 'pass' | 'warn' | 'lifted' | 'escalate' | 'deny';
+  /** A stable name for what is wrong. An approval lifts one. */
+  readonly reason?: string;
+  /** What it saw, in plain words. */
+  readonly message: string;
+}

@@ -1,0 +1,130 @@
+// The signed records that the gate reads. Users store them: add keys, and change none. Times are milliseconds since 1970.
+import { Failure, type Json, type JsonObject } from '@poly-lang/core';
+
+interface Signed {
+  /** The id of the one store in which it counts, so that what was signed for staging is nothing in production. */
+  readonly store: string;
+  readonly signedAt: number;
+  readonly note?: string;
+}
+
+export interface Grant extends Signed {
+  readonly credential: string;
+  readonly scopes: readonly string[];
+  readonly expiresAt: number;
+}
+
+/** What a mandate allows of one kind. Each entry is for a parameter, in every single effect. */
+export interface Allowance {
+  readonly kind: string;
+  readonly values: Readonly<Record<string, readonly Json[]>>;
+  readonly ceilings: Readonly<Record<string, number>>;
+}
+
+/** A person's `mandate`, or a `delegation`, by which the agent of `parent` passes part of that on. */
+export interface Mandate extends Signed {
+  readonly agent: string;
+  /** The id of the agent's key, where it has one, so that a later key of the same name inherits nothing. */
+  readonly key: string | null;
+  readonly parent: string | null;
+  readonly allows: readonly Allowance[];
+  readonly expiresAt: number;
+}
+
+/** A person's `revocation` of any grant or mandate, or an agent's `withdrawal` of a delegation of its own. */
+export interface Revocation extends Signed {
+  readonly record: string;
+}
+
+export interface Approval extends Signed {
+  readonly answer: 'approve' | 'deny';
+  readonly intent: string;
+  /** The digest of its kind and data. */
+  readonly payload: string;
+  readonly reason: string;
+  readonly expiresAt: number;
+}
+
+/** A record in a store, as it is judged at one moment. */
+export interface Standing<Body> {
+  readonly id: string;
+  readonly by: string;
+  readonly body: Body;
+  /** Why it does not count, whatever the time, as `is revoked`. */
+  readonly flaw: string | null;
+}
+
+export type Test = (json: Json | undefined) => boolean;
+export type Form<Body> = { readonly [Key in keyof Omit<Body, keyof Signed>]-?: Test };
+
+const TIME_MAX = 253_402_300_799_999;
+
+const isObject = (json: unknown): json is JsonObject =>
+  typeof json === 'object' && json !== null && !Array.isArray(json);
+export const isText: Test = (json) => typeof json === 'string' && json !== '';
+const isTime: Test = (json) => Number.isInteger(json) && (json as number) >= 0 && (json as number) <= TIME_MAX;
+const isId: Test = (json) => typeof json === 'string' && /^[\da-f]{64}$/.test(json);
+const orNull =
+  (test: Test): Test =>
+  (json) =>
+    json === null || test(json);
+const listOf =
+  (test: Test): Test =>
+  (json) =>
+    Array.isArray(json) && json.length > 0 && json.every(test);
+const tableOf =
+  (test: Test): Test =>
+  (json) =>
+    isObject(json) && Object.values(json).every(test);
+
+const SIGNED = { store: isText, signedAt: isTime, note: (json) => json === undefined || isText(json) } satisfies Record<
+  string,
+  Test
+>;
+
+/** A key that this Poly does not know may be a limit, so it is never passed over. */
+function misfitIn(json: JsonObject, form: Readonly<Record<string, Test>>): string | undefined {
+  const keys = [...Object.keys(form), ...Object.keys(json)];
+  return keys.find((key) => !Object.hasOwn(form, key) || !form[key](json[key]));
+}
+
+/** The reader throws `Failure`. */
+export function readerOf<Body>(noun: string, form: Form<Body>): (body: JsonObject) => Body {
+  return (body) => {
+    const key = misfitIn(body, { ...SIGNED, ...form });
+    if (key === undefined) return body as Body;
+    throw new Failure(
+      `The ${noun}'s ${JSON.stringify(key.slice(0, 100))} is missing, wrong or unknown to this Poly. Sign it again.`,
+    );
+  };
+}
+
+const ALLOWANCE = { kind: isText, values: tableOf(listOf(() => true)), ceilings: tableOf(Number.isFinite) };
+const isAllowance: Test = (json) => isObject(json) && misfitIn(json, ALLOWANCE) === undefined;
+
+export const readGrant = readerOf<Grant>('grant', { credential: isText, scopes: listOf(isText), expiresAt: isTime });
+
+export const readMandate = readerOf<Mandate>('mandate', {
+  agent: isText,
+  key: orNull(isText),
+  parent: orNull(isId),
+  allows: listOf(isAllowance),
+  expiresAt: isTime,
+});
+
+export const readRevocation = readerOf<Revocation>('revocation', { record: isId });
+
+export const readApproval = readerOf<Approval>('approval', {
+  answer: (json) => json === 'approve' || json === 'deny',
+  intent: isText,
+  payload: isId,
+  reason: isText,
+  expiresAt: isTime,
+});
+
+/** Why it does not count at this time, if it does not. */
+export function whyVoid({ flaw, body }: Standing<{ readonly expiresAt: number }>, now: number): string | null {
+  return flaw ?? (now < body.expiresAt ? null : `expired at ${new Date(body.expiresAt).toISOString()}`);
+}
+
+export const shortId = ({ id }: { readonly id: string }): string => id.slice(0, 12);
