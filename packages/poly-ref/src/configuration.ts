@@ -9,9 +9,9 @@ import type {
 } from '@poly-lang/core';
 import { prepare } from './expressions.ts';
 import type { Member } from './instances.ts';
-import { fullName, prepareMachine } from './machine.ts';
+import { fullName, readMachine } from './machine.ts';
 import { type FairGroups, prepareProperty } from './properties.ts';
-import type { Starts } from './quantities.ts';
+import type { Cuts } from './quantities.ts';
 import type { ConfigurationReference, Reference, State } from './reference.ts';
 import { bind, lastName, type Scope } from './scope.ts';
 import { compoundTerm, NO_OFFER } from './terms.ts';
@@ -27,19 +27,15 @@ interface Instance {
 
 type Input = ConfigurationDescription['inputs'][number];
 
-export function prepareSystem(
-  module: Module,
-  configuration: ConfigurationDecl,
-  starts: Starts,
-): ConfigurationReference {
+export function prepareSystem(module: Module, configuration: ConfigurationDecl, cuts: Cuts): ConfigurationReference {
   const instances = configuration.instances.flatMap((decl) =>
     namesIn(decl).map((name): Instance => {
       const machine = lastName(decl.machine);
-      return { decl, name, machine, reference: prepareMachine(module, machine, { self: name }, starts) };
+      return { decl, name, machine, reference: readMachine(module, machine, { self: name }, cuts).reference };
     }),
   );
   const members = configuration.instances.map((decl) => memberOf(decl, instances));
-  const declarations = moduleScope(module, NO_SELF, starts);
+  const declarations = moduleScope(module, NO_SELF, cuts.starts);
   const named = members.reduce((scope, { name, term }) => bind(scope, name, term), declarations);
   const wiring: Scope = { ...named, instances: { members, initial: [], each: null } };
   const initial = instances.map((instance) => initialState(instance, wiring));

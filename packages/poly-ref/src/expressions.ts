@@ -1,7 +1,9 @@
 // Expressions: each is given its static type and turned into a closure, in one pass.
 import type { ArithmeticOperator, Expr, LogicOperator, OrderOperator, Over, Quantifier, Shape } from '@poly-lang/core';
 import { functionCall } from './functions.ts';
+import { inputTerm } from './inputs.ts';
 import { configurationCall, eachRef, groupNamed, instanceField, instanceTest } from './instances.ts';
+import { kleeneTerm } from './kleene.ts';
 import {
   bracesLiteral,
   comprehension,
@@ -16,7 +18,7 @@ import {
   recordUpdate,
 } from './literals.ts';
 import { actionTest, postField, stepCall, withActionFixedBy } from './observations.ts';
-import { placed } from './quantities.ts';
+import { noteCompared, placed } from './quantities.ts';
 import { hull, integers, resultShape } from './ranges.ts';
 import { bind, constantNamed, fieldNamed, lastName, type Scope, variableNamed } from './scope.ts';
 import {
@@ -48,7 +50,8 @@ type ExprOf<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 
 /** `expected` helps a literal to find its type, and is where a quantity meets a constant or a range. */
 export function prepare(expr: Expr, scope: Scope, expected: Shape | null): Term {
-  const term = byForm(expr, scope, expected);
+  const inPolicy = scope.inputs && (inputTerm(expr, scope, scope.inputs) ?? kleeneTerm(expr, scope));
+  const term = inPolicy ?? byForm(expr, scope, expected);
   return expected === null ? term : placed(term, expected, scope.starts);
 }
 
@@ -210,9 +213,10 @@ function order(operator: OrderOperator, a: Evaluate<number>, b: Evaluate<number>
 }
 
 /** The first is compared with each of the others. A `Conf` parameter's domain grows from the constants it meets. */
-function comparands(exprs: readonly Expr[], scope: Scope): Term[] {
+export function comparands(exprs: readonly Expr[], scope: Scope): Term[] {
   const terms = prepareAlike(exprs, scope);
-  const note = ({ shape }: Term, { form }: Term): void => {
+  const note = ({ shape, passed = [] }: Term, { form }: Term): void => {
+    noteCompared(passed, form, scope.starts);
     if (shape.kind !== 'conf' || form.kind !== 'constant') return;
     scope.thresholds.set(shape, [...(scope.thresholds.get(shape) ?? []), form.value as number]);
   };

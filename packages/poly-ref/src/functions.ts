@@ -13,16 +13,21 @@ export function functionCall(call: Call, scope: Scope): Term | null {
   const inMachine = scope.functions.find((def) => def.name.text === name);
   if (inMachine !== undefined) return applied(inMachine, { ...scope, ...AT_REST }, call, scope);
   const inModule = definitionNamed(scope.definitions.functions, name, scope);
-  if (inModule !== null) return applied(inModule, declarationScope(scope, name), call, scope);
+  if (inModule !== null) return applied(inModule, declarationScope(scope, inModule), call, scope);
   return name === 'min' || name === 'max' ? extreme(Math[name], call, scope) : null;
 }
 
 function applied(def: Def, outer: Scope, call: Call, caller: Scope): Term {
   const params = def.params.map(({ name, type }) => ({ name: name.text, shape: shapeOfType(type, outer) }));
   const args = inParameterOrder(call, params).map((arg, i) => prepare(arg, caller, params[i].shape));
+  const body = (terms: readonly Term[]): Term => {
+    const inner = params.reduce((scope, { name }, i) => bind(scope, name, terms[i]), outer);
+    return prepare(def.body, inner, shapeOfType(def.result, outer));
+  };
+  // In a policy each argument stands in its parameter's place, so an unknown one counts only where the body needs it.
+  if (caller.inputs !== null) return { ...body(args), form: { kind: 'computed' } };
   const cells = args.map((): Cell => ({ value: null }));
-  const inner = params.reduce((scope, { name }, i) => bind(scope, name, cellTerm(args[i].shape, cells[i])), outer);
-  const { shape, evaluate } = prepare(def.body, inner, shapeOfType(def.result, outer));
+  const { shape, evaluate } = body(args.map((arg, i) => cellTerm(arg.shape, cells[i])));
   return computed(shape, (state, offer) => {
     for (let i = 0; i < args.length; i++) cells[i].value = args[i].evaluate(state, offer);
     return evaluate(state, offer);

@@ -60,7 +60,7 @@ export function placesFromJson(places: readonly Place[], json: Json): Compound |
   return isObject(json) && Object.keys(json).length === places.length ? pickPlaces(places, json) : undefined;
 }
 
-function fromJson(shape: Shape, json: Json): Value | undefined {
+export function fromJson(shape: Shape, json: Json): Value | undefined {
   switch (shape.kind) {
     case 'bool':
       return typeof json === 'boolean' ? json : undefined;

@@ -62,7 +62,7 @@ function workedOut(decl: ConstDecl, scope: Scope, expected: Shape | null): Known
   const earlier = byType.get(expected);
   if (earlier !== undefined) return earlier;
   const starts: Starts = new Map();
-  const { shape, evaluate } = prepare(decl.value, { ...declarationScope(scope, decl.name.text), starts }, expected);
+  const { shape, evaluate } = prepare(decl.value, { ...declarationScope(scope, decl), starts }, expected);
   const known = { term: constantTerm(shape, evaluate([], NO_OFFER)), starts };
   scope.definitions.known.set(decl, byType.set(expected, known));
   return known;
@@ -237,7 +237,7 @@ function reliance(expr: Expr, scope: Scope): number {
       const constant = constantNamed(scope, expr.name);
       if (constant === null) return KEYWORD_CONSTANTS.includes(expr.name) ? 2 : 1;
       if (prepareAlone(expr, scope)?.shape.kind === 'int') return 2;
-      return Math.max(1, reliance(constant.value, declarationScope(scope, constant.name.text)));
+      return Math.max(1, reliance(constant.value, declarationScope(scope, constant)));
     }
     case 'construct':
       return expr.path.length > 1 ? 0 : 1;

@@ -7,7 +7,7 @@ import { offerFromJson, placesFromJson, placesToJson } from './json.ts';
 import { constantValue } from './literals.ts';
 import { createOutcomes, next } from './outcomes.ts';
 import { type FairGroups, prepareProperty } from './properties.ts';
-import type { Starts } from './quantities.ts';
+import type { Cuts } from './quantities.ts';
 import type { Reference, Surroundings } from './reference.ts';
 import { homeOf, type Scope } from './scope.ts';
 import type { Handling } from './statements.ts';
@@ -16,12 +16,13 @@ import { NO_OFFER } from './terms.ts';
 import { moduleScope, placesOf, refTerm, refType } from './types.ts';
 import { positionOf, shapeAs, unexpected } from './values.ts';
 
-export function prepareMachine(
+/** The machine, and the scope that its handlers were read in. */
+export function readMachine(
   module: Module,
   machineName: string,
   surroundings: Surroundings,
-  starts: Starts,
-): Reference {
+  { starts, payloadThresholds }: Cuts,
+): { reference: Reference; scope: Scope } {
   const machine = machineBehind(module, refType(machineName));
   const constants = inside(machine, moduleScope(module, refTerm(machineName, surroundings.self), starts));
   const fields = placesOf(machine.fields, constants);
@@ -30,6 +31,9 @@ export function prepareMachine(
     .filter((item) => item.kind === 'effect')
     .map((item) => describeEffect(item, { ...constants, actions }));
   const scope: Scope = { ...constants, fields, actions, effects };
+  for (const { name, shape } of scope.home === '' ? effects.flatMap(({ params }) => params) : []) {
+    if (shape.kind === 'conf') scope.thresholds.set(shape, [...(payloadThresholds.get(name) ?? [])]);
+  }
 
   const handling: Handling = {
     ...createOutcomes(),
@@ -50,7 +54,7 @@ export function prepareMachine(
     refType(machineName),
     scope,
   );
-  return {
+  const reference: Reference = {
     description,
     initial: machine.fields.map(({ initial }, i) => constantValue(initial, constants, fields[i].shape)),
     isTerminal: (state) => rules.terminal.some((row) => row(state, NO_OFFER) !== null),
@@ -62,11 +66,16 @@ export function prepareMachine(
     stateFromJson: (json) => placesFromJson(fields, json) ?? null,
     offerFromJson: (action, data, claims) => offerFromJson(actions, action, data, claims),
   };
+  return { reference, scope };
+}
+
+export function moduleName({ path }: Module): string {
+  return path.map(({ text }) => text).join('.');
 }
 
 /** The name of a used module's declaration already has that module in it. */
-export function fullName({ path }: Module, name: string): string {
-  return homeOf(name) === '' ? [...path.map(({ text }) => text), name].join('.') : name;
+export function fullName(module: Module, name: string): string {
+  return homeOf(name) === '' ? `${moduleName(module)}.${name}` : name;
 }
 
 function inside({ name, items }: MachineDecl, scope: Scope): Scope {

@@ -8,6 +8,17 @@ import type { ShapeOf } from './values.ts';
 /** By the name of the quantity. Some may be outside its range. */
 export type Starts = Map<string, Set<number>>;
 
+/** What cuts a machine's domains from outside its own text. */
+export interface Cuts {
+  readonly starts: Starts;
+  /** The constants that a policy compares each `Conf` in a payload with, by the parameter's name. */
+  readonly payloadThresholds: Map<string, readonly number[]>;
+}
+
+export function noCuts(): Cuts {
+  return { starts: new Map(), payloadThresholds: new Map() };
+}
+
 /** Sets the values `min..max` apart from those around them. */
 function cut(starts: Starts, quantity: string, min: number, max: number): void {
   starts.set(quantity, (starts.get(quantity) ?? new Set<number>()).add(min).add(max + 1));
@@ -45,8 +56,13 @@ export function noteEmitted(param: Place, { passed = [] }: Term, { emitted }: Sc
 
 /** A constant that `emits` or `never` gives for a plain parameter is compared with the quantities emitted there. */
 export function noteWanted(param: Place, { form }: Term, { emitted, starts }: Scope): void {
+  noteCompared(emitted.get(param) ?? [], form, starts);
+}
+
+/** A plain integer that may be any of these quantities is compared with something of this form. */
+export function noteCompared(quantities: readonly string[], form: Term['form'], starts: Starts): void {
   if (form.kind !== 'constant') return;
-  for (const quantity of emitted.get(param) ?? []) cut(starts, quantity, form.value as number, form.value as number);
+  for (const quantity of quantities) cut(starts, quantity, form.value as number, form.value as number);
 }
 
 export function withStretches(shape: ShapeOf<'int'>, starts: Starts): Shape {

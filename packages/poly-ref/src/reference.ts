@@ -1,9 +1,12 @@
 import type {
+  AskPolicy,
   ConfigurationDescription,
   Intent,
   Json,
   JsonObject,
+  Kleene,
   MachineDescription,
+  PolicyProposal,
   Truth,
   Value,
 } from '@poly-lang/core';
@@ -69,4 +72,13 @@ export interface ConfigurationReference {
   readonly instances: readonly Reference[];
   readonly initial: readonly State[];
   readonly stateProbes: readonly ((states: readonly State[]) => Truth)[];
+}
+
+/** Each list is in text order. All three throw on an input of the wrong type, or an operation without a result. */
+export interface PolicyReference {
+  readonly ask: AskPolicy;
+  /** The `when` of each `never`. */
+  nevers(proposal: PolicyProposal): readonly Kleene[];
+  /** For each monitor, the condition of each edge, whatever state the edge leaves. */
+  conditions(proposal: PolicyProposal): readonly (readonly Kleene[])[];
 }

@@ -1,5 +1,6 @@
 // What an expression can see, and what a bare name means there.
 import type { Decl, Def, Path, Place, Shape } from '@poly-lang/core';
+import type { Inputs } from './inputs.ts';
 import type { Instances } from './instances.ts';
 import type { Starts } from './quantities.ts';
 import { staticShape } from './ranges.ts';
@@ -27,6 +28,8 @@ export interface Definitions {
   readonly functions: ReadonlyMap<string, Def>;
   /** Each constant for each type that was expected of it, so that one built of others is worked out once. */
   readonly known: Map<ConstDecl, Map<Shape | null, Known>>;
+  /** For a policy, those of its program. They are among the above, unless the policy's own hide them. */
+  readonly behind: Definitions | null;
 }
 
 export interface Signature {
@@ -56,6 +59,8 @@ export interface Scope {
   readonly functions: readonly Def[];
   /** Only in a configuration. */
   readonly instances: Instances | null;
+  /** Only in a policy. */
+  readonly inputs: Inputs | null;
   readonly fields: readonly Place[];
   readonly actions: readonly Signature[];
   readonly effects: readonly (Signature & { readonly kind: string })[];
@@ -91,9 +96,13 @@ export function homeOf(name: string): string {
   return name.slice(0, Math.max(0, name.lastIndexOf('.')));
 }
 
-/** What the module's declaration of this name sees. */
-export function declarationScope(scope: Scope, name: string): Scope {
-  return { ...constantScope(scope), functions: [], home: homeOf(name) };
+/** What a module's declaration sees. A program's never sees those of its policy. */
+export function declarationScope(scope: Scope, decl: TypeDecl | ConstDecl | Def): Scope {
+  const name = decl.name.text;
+  const { behind } = scope.definitions;
+  const isBehind = behind !== null && (behind.constants.get(name) === decl || behind.functions.get(name) === decl);
+  const definitions = isBehind ? behind : scope.definitions;
+  return { ...constantScope(scope), definitions, functions: [], home: homeOf(name) };
 }
 
 /** A used module cannot see the constants and functions of the one that uses it. */

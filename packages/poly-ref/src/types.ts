@@ -6,7 +6,7 @@ import type { Starts } from './quantities.ts';
 import { integers } from './ranges.ts';
 import { AT_REST, declarationScope, lastName, type Scope, type TypeDecl } from './scope.ts';
 import { constantTerm, type Term } from './terms.ts';
-import { BOOL, equal, namesOf, STRING, shapeAs, unexpected, withoutMinusZero } from './values.ts';
+import { ANY_INT, BOOL, equal, namesOf, STRING, shapeAs, unexpected, withoutMinusZero } from './values.ts';
 
 function identity(type: string): Shape {
   return { kind: 'identity', type, standIns: 0, self: false, none: true };
@@ -33,10 +33,7 @@ export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
   const shapeOf = (name: string): Shape => {
     const shape =
       resolved.get(name) ??
-      declaredShape(
-        decls.find((decl) => decl.name.text === name) ?? unexpected(`the type ${name}`),
-        declarationScope(scope, name),
-      );
+      declaredShape(decls.find((decl) => decl.name.text === name) ?? unexpected(`the type ${name}`), scope);
     resolved.set(name, shape);
     return shape;
   };
@@ -44,6 +41,7 @@ export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
     constants: new Map(module.decls.filter((decl) => decl.kind === 'const').map((decl) => [decl.name.text, decl])),
     functions: new Map(module.decls.filter((decl) => decl.kind === 'def').map((decl) => [decl.name.text, decl])),
     known: new Map(),
+    behind: null,
   };
   const scope: Scope = {
     ...AT_REST,
@@ -52,6 +50,7 @@ export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
     home: '',
     self,
     functions: [],
+    inputs: null,
     fields: [],
     thresholds: new Map(),
     starts,
@@ -60,7 +59,8 @@ export function moduleScope(module: Module, self: Term, starts: Starts): Scope {
   return scope;
 }
 
-function declaredShape(decl: TypeDecl, scope: Scope): Shape {
+function declaredShape(decl: TypeDecl, outer: Scope): Shape {
+  const scope = declarationScope(outer, decl);
   const name = decl.name.text;
   switch (decl.kind) {
     case 'opaque':
@@ -108,7 +108,7 @@ function namedShape(name: string, scope: Scope): Shape {
     case 'string':
       return STRING;
     case 'int':
-      return { kind: 'int', bounds: null, check: null };
+      return ANY_INT;
     case 'Conf':
       // A new object each time: a parameter's thresholds are filed under its shape.
       return { kind: 'conf', points: [] };

@@ -7,6 +7,7 @@ export type ShapeOf<Kind extends Shape['kind']> = Extract<Shape, { kind: Kind }>
 export type Compound = readonly Value[];
 
 export const BOOL: Shape = { kind: 'bool', check: null };
+export const ANY_INT: Shape = { kind: 'int', bounds: null, check: null };
 export const STRING: Shape = { kind: 'string', check: null };
 
 /** A `Conf` of 1, in thousandths. */
