@@ -1,9 +1,9 @@
 // What a policy can see: the inputs that its program gives, its own declarations, and behind those the program's.
 import type { Module, PolicyProposal } from '@poly-lang/core';
 import type { Inputs } from './inputs.ts';
-import { moduleName, readMachine } from './machine.ts';
+import { readMachine } from './machine.ts';
 import { noCuts, type Starts } from './quantities.ts';
-import { homeOf, type Scope } from './scope.ts';
+import type { Scope } from './scope.ts';
 import { moduleScope, NO_SELF } from './types.ts';
 
 /** A machine that the program only uses belongs to another module, and so to another scope. */
@@ -27,11 +27,7 @@ export function policyScope(program: Module, policyModule: Module, inputs: Input
   const isPrograms = (name: string): boolean => behind.types.decls.some((decl) => decl.name.text === name);
   const types: Scope['types'] = {
     decls: [...behind.types.decls, ...both.types.decls.filter(({ name }) => !isPrograms(name.text))],
-    shapeOf: (name) => {
-      // A policy that says `use m` knows the program's `T` as `m.T` too.
-      const own = homeOf(name) === moduleName(program) ? name.slice(name.lastIndexOf('.') + 1) : name;
-      return isPrograms(own) ? behind.types.shapeOf(own) : both.types.shapeOf(name);
-    },
+    shapeOf: (name) => (isPrograms(name) ? behind : both).types.shapeOf(name),
   };
   return { ...both, types, definitions: { ...both.definitions, behind: behind.definitions }, inputs };
 }

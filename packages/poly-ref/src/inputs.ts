@@ -4,6 +4,7 @@ import { prepare } from './expressions.ts';
 import { fromJson } from './json.ts';
 import { unknown } from './kleene.ts';
 import { constantValue } from './literals.ts';
+import { hull } from './ranges.ts';
 import { type Scope, variableNamed } from './scope.ts';
 import { computed, constantTerm, type Term } from './terms.ts';
 import { ANY_INT, BOOL, STRING, unexpected } from './values.ts';
@@ -60,7 +61,10 @@ export function inputTerm(expr: Expr, scope: Scope, inputs: Inputs): Term | null
   }
 }
 
-/** The entry of this name in one part of the proposal, which any of the places with that name may have filled. */
+/**
+ * The entry of this name in one part of the proposal, which any place with that name may have filled.
+ * It is unknown if it is absent or outside its type.
+ */
 function entry(
   name: string,
   places: readonly Place[],
@@ -74,8 +78,7 @@ function entry(
     const part = partOf(proposal());
     if (part === null || !Object.hasOwn(part, name)) return unknown();
     const value = fromJson(shape, part[name]);
-    if (value === undefined) throw new Error(`the proposal's ${name} is not of its declared type`);
-    return value;
+    return value === undefined ? unknown() : value;
   });
   return { ...term, passed: sources.flatMap((source) => quantityOf(source.shape) ?? emitted.get(source) ?? []) };
 }
@@ -86,7 +89,7 @@ function quantityOf(shape: Shape): string | undefined {
 
 /** Integers of any sort go together. Otherwise the places that share a name must share a type. */
 function covering(a: Shape, b: Shape, name: string): Shape {
-  if (a.kind === 'int' && b.kind === 'int') return a.quantity !== undefined && a.quantity === b.quantity ? a : ANY_INT;
+  if (a.kind === 'int' && b.kind === 'int') return a.bounds === null || b.bounds === null ? ANY_INT : hull(a, b);
   if (a.kind === 'map' && b.kind === 'map') return { ...a, entry: covering(a.entry, b.entry, name) };
   const isAlike = a.kind === b.kind && (!('name' in a && 'name' in b) || a.name === b.name);
   return isAlike ? a : unexpected(`an input ${name} of two types`);

@@ -74,7 +74,7 @@ export interface ConfigurationReference {
   readonly stateProbes: readonly ((states: readonly State[]) => Truth)[];
 }
 
-/** Each list is in text order. All three throw on an input of the wrong type, or an operation without a result. */
+/** Each list is in text order. All three throw if a `disclosed` value leaves an operation without a result. */
 export interface PolicyReference {
   readonly ask: AskPolicy;
   /** The `when` of each `never`. */
