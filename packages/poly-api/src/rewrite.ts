@@ -67,7 +67,7 @@ export function rewrite(path: string, old: string, text: string): void {
     if (!bytes) throw new Failure('it changed while it was being formatted. Run `poly fmt` again.');
     const { problem } = decode(bytes);
     if (problem) throw new Failure(`once formatted, ${problem.message}.`);
-    temporary = join(dirname(target), `.poly-fmt-${process.pid}-${Date.now()}`);
+    temporary = join(dirname(target), `.poly-fmt-${crypto.randomUUID()}`);
     writeBeside(temporary, bytes, stats);
     renameSync(temporary, target);
   } catch (error) {

@@ -23,6 +23,8 @@ const CASES_MIN = 30;
 
 export interface MineOptions extends Omit<ReadOptions, 'keepsText'> {
   readonly cwd: string;
+  /** Which absolute paths the program that `against` names may lead to. */
+  readonly mayRead?: (path: string) => boolean;
   readonly out?: string;
   readonly against?: string;
   readonly machine?: string;
@@ -114,8 +116,8 @@ interface Program {
   readonly refused: readonly Input[];
 }
 
-function programOf(path: string, { cwd, machine, set }: MineOptions): Program {
-  const sources = readSources([path], cwd).map((source) => ({ ...source, set }));
+function programOf(path: string, { cwd, mayRead, machine, set }: MineOptions): Program {
+  const sources = readSources([path], cwd, mayRead).map((source) => ({ ...source, set }));
   refuseUnknownSettings(sources);
   const found = sources.map((source) => (source.problem ? null : machinesIn(source)));
   const refused = sources.filter((_, at) => found[at] === null);

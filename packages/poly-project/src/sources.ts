@@ -9,6 +9,9 @@ export interface ReadSource extends Source, Decoded {
   readonly neighbours: () => readonly (Source & Decoded)[];
 }
 
+/** Whether an absolute path may be read. */
+export type Fence = (path: string) => boolean;
+
 const CAUSES: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied. Make it readable.',
   ELOOP: 'its links go round in a circle. Mend or remove the link.',
@@ -32,26 +35,33 @@ function whyMissing(path: string, cwd: string): string {
   return `there is no such file or folder. ${likely ? `Did you mean ${join(dirname(path), likely)}?` : 'Check the path.'}`;
 }
 
+/** A program that was passed over would leave the rest looking clean. */
+function fenced(path: string, cwd: string, mayRead: Fence): string {
+  if (mayRead(resolve(cwd, path))) return path;
+  throw new Failure(`Cannot read ${path}: it leads to no plain file inside the project. Put a copy in its place.`);
+}
+
 /** A link to a folder is not followed: it may lead back, or to a build's `result`. */
-function programsIn(folder: string, cwd: string): string[] {
+function programsIn(folder: string, cwd: string, mayRead: Fence): string[] {
   const entries = reading(folder, cwd, (absolute) => readdirSync(absolute, { withFileTypes: true }));
   return entries
     .filter(({ name }) => !isSkipped(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
-      if (entry.isDirectory()) return programsIn(path, cwd);
-      return /\.poly$/i.test(entry.name) && reading(path, cwd, (absolute) => statSync(absolute).isFile()) ? [path] : [];
+      if (entry.isDirectory()) return programsIn(path, cwd, mayRead);
+      if (!/\.poly$/i.test(entry.name)) return [];
+      return reading(fenced(path, cwd, mayRead), cwd, (absolute) => statSync(absolute).isFile()) ? [path] : [];
     });
 }
 
-function filesAt(path: string, cwd: string): string[] {
-  if (!reading(path, cwd, (absolute) => statSync(absolute).isDirectory())) {
+function filesAt(path: string, cwd: string, mayRead: Fence): string[] {
+  if (!reading(fenced(path, cwd, mayRead), cwd, (absolute) => statSync(absolute).isDirectory())) {
     // A program is never checked without the policy that governs it.
     const policy = path.replace(/\.poly$/i, '.policy.poly');
-    return policy !== path && existsSync(resolve(cwd, policy)) ? [path, policy] : [path];
+    return policy !== path && existsSync(resolve(cwd, fenced(policy, cwd, mayRead))) ? [path, policy] : [path];
   }
-  const files = programsIn(path, cwd);
+  const files = programsIn(path, cwd, mayRead);
   if (files.length > 0) return files;
   throw new Failure(
     `There is no .poly file in ${path === '.' ? 'this folder' : path} or below it. Name a program, or a folder that holds one.`,
@@ -78,10 +88,11 @@ function identityOf(absolute: string): string {
 }
 
 /** Each is named as `file` is, in full or from `cwd`. `known` saves reading one again for the next file. */
-function neighboursOf(file: string, cwd: string, known: Map<string, Decoded>): (Source & Decoded)[] {
+function neighboursOf(file: string, cwd: string, known: Map<string, Decoded>, mayRead: Fence): (Source & Decoded)[] {
   const seen = new Set<string>();
   return programsNear(dirname(resolve(cwd, file))).flatMap((path) =>
     ifReadable(() => {
+      if (!mayRead(path)) return [];
       const identity = identityOf(path);
       if (seen.has(identity)) return [];
       seen.add(identity);
@@ -93,15 +104,15 @@ function neighboursOf(file: string, cwd: string, known: Map<string, Decoded>): (
 }
 
 /** Each named file, and every `.poly` file in and below each named folder, once. */
-export function readSources(paths: readonly string[], cwd: string): ReadSource[] {
+export function readSources(paths: readonly string[], cwd: string, mayRead: Fence = () => true): ReadSource[] {
   const seen = new Set<string>();
   const known = new Map<string, Decoded>();
   return paths
-    .flatMap((path) => filesAt(path, cwd))
+    .flatMap((path) => filesAt(path, cwd, mayRead))
     .filter((file) => seen.size < seen.add(reading(file, cwd, identityOf)).size)
     .map((file) => ({
       file,
       ...decode(reading(file, cwd, firstBytes)),
-      neighbours: () => neighboursOf(file, cwd, known),
+      neighbours: () => neighboursOf(file, cwd, known, mayRead),
     }));
 }

@@ -23,7 +23,7 @@ function seedFlag(invocation: Invocation): number | undefined {
 }
 
 export const run: Runner = async (invocation) => {
-  const { operands, options, cwd, color } = invocation;
+  const { operands, options, cwd, mayRead, color } = invocation;
   const limits = {
     maxStates: countFlag(invocation, 'max-states'),
     maxMemoryBytes: bytesFlag(invocation, 'max-memory'),
@@ -35,7 +35,8 @@ export const run: Runner = async (invocation) => {
   const set = settingsFlag(invocation);
   const views = options.html !== undefined || options.sarif ? await import('./check-views.ts') : undefined;
   await views?.refuseBadViews(invocation);
-  const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
+  const paths = operands.length > 0 ? operands : ['.'];
+  const sources = readSources(paths, cwd, mayRead).map((source) => ({ ...source, set }));
   const onProgress = (progress: CheckProgress): void =>
     invocation.onProgress(progressLine(progress, limits.sample !== undefined));
   const environment = (): Environment => environmentFor({ ...limits, signal: invocation.signal, onProgress });

@@ -11,6 +11,8 @@ export interface Invocation {
   readonly operands: readonly string[];
   readonly options: Readonly<Record<string, string | readonly string[] | boolean | undefined>>;
   readonly cwd: string;
+  /** Where an agent calls: which absolute paths a folder's walk or a `use` may lead to. */
+  readonly mayRead?: (path: string) => boolean;
   /** Aborted on Ctrl-C, SIGTERM or SIGHUP. Reading it is what takes them over. */
   readonly signal: AbortSignal;
   readonly color: boolean;

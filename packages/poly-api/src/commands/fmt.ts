@@ -114,7 +114,7 @@ export const run: Runner = async (invocation) => {
   // A check reads the policy beside a named program too. Only what was asked for is formatted.
   const isAsked = ({ file }: Source): boolean =>
     paths.includes(file) || !paths.some((path) => path.replace(/\.poly$/i, '.policy.poly') === file);
-  const inputs = readSources(paths, cwd).filter(isAsked);
+  const inputs = readSources(paths, cwd, invocation.mayRead).filter(isAsked);
   const reports = inputs.map((input) =>
     formatOne(input, options.check ? null : (text) => rewrite(resolve(cwd, input.file), input.text, text)),
   );

@@ -9,7 +9,7 @@ import { minFlag } from './grade-flags.ts';
 import { gradeText } from './grade-text.ts';
 
 export const run: Runner = async (invocation) => {
-  const { operands, cwd, color } = invocation;
+  const { operands, cwd, mayRead, color } = invocation;
   const min = minFlag(invocation);
   const limits = {
     maxStates: countFlag(invocation, 'max-states'),
@@ -18,7 +18,8 @@ export const run: Runner = async (invocation) => {
     threads: countFlag(invocation, 'threads'),
   };
   const set = settingsFlag(invocation);
-  const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
+  const paths = operands.length > 0 ? operands : ['.'];
+  const sources = readSources(paths, cwd, mayRead).map((source) => ({ ...source, set }));
   let stage = 'checking the original';
   const onMutant = ({ file, mutant, mutants }: GradeProgress): void => {
     stage = `${file}: mutant ${showNumber(mutant)} of ${showNumber(mutants)}`;

@@ -33,7 +33,7 @@ function confidenceOf(options: Options): number | undefined {
 }
 
 function optionsOf(invocation: Invocation): MineOptions {
-  const { options, cwd, onProgress } = invocation;
+  const { options, cwd, mayRead, onProgress } = invocation;
   if (options.machine !== undefined && options.against === undefined)
     throw new UsageError('`--machine` picks a machine of the program that `--against` names; pass that too.');
   if (options.set !== undefined && options.against === undefined)
@@ -42,6 +42,7 @@ function optionsOf(invocation: Invocation): MineOptions {
     throw new UsageError('Pass `--time` or `--file-order`, not both.');
   return {
     cwd,
+    mayRead,
     onProgress,
     out: textOf(options, 'out'),
     against: textOf(options, 'against'),
