@@ -20,5 +20,15 @@ export { check, checkSource } from './check.ts';
 export * from './ledger/library.ts';
 export { load } from './load.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';
-export type { AnyProgram, DispatchOptions, InstanceId, LoadOptions, Runtime } from './running/runtime.ts';
+export type {
+  AnyProgram,
+  CallerRuntime,
+  DispatchOptions,
+  Duration,
+  EventsOptions,
+  InstanceId,
+  LoadOptions,
+  Runtime,
+  WaitOptions,
+} from './running/runtime.ts';
 export type * from './upgrade/result.ts';

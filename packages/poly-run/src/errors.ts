@@ -13,7 +13,9 @@ export type RuntimeErrorCode =
   | 'busy'
   /** The store failed. A commit that was under way may have happened, so repeat the call with its `actionId`. */
   | 'unavailable'
-  | 'closed';
+  | 'closed'
+  /** What `waitFor` waited for did not come in time. */
+  | 'timeout';
 
 /** A call to the runtime that took no step. A step that the machine rejects is a result, and not one of these. */
 export class RuntimeError extends Failure {

@@ -34,3 +34,4 @@ export * from './store/database.ts';
 export type { Sent, StepResult } from './store/rows.ts';
 export { openSqlite } from './store/sqlite.ts';
 export type { Clock } from './store/time.ts';
+export { createWatcher, type Watcher } from './watch/watcher.ts';

@@ -20,6 +20,8 @@ export function refusalOf(error: unknown): Refusal {
       'The store cannot be reached. This call may have been committed, so repeat it with its actionId or key.';
     return { code: 'unavailable', message };
   }
-  if (error instanceof Refused || error instanceof RuntimeError) return { code: error.code, message: error.message };
+  // No route waits for a state.
+  if ((error instanceof Refused || error instanceof RuntimeError) && error.code !== 'timeout')
+    return { code: error.code, message: error.message };
   return { code: 'internal', message: "The server failed. The cause is in the server's log." };
 }

@@ -9,12 +9,14 @@ import {
   openAnchorFolder,
   openKernel,
 } from '@poly-lang/run';
+import type { PostgresPool } from '@poly-lang/run/public';
 import { openProject } from '../admission/open.ts';
 import { claimAnchorFolder, openDatabase } from './places.ts';
 
 export interface ConnectOptions extends Pick<KernelParts, 'onEvent' | 'onNotice' | 'onBoundary'> {
   readonly dev?: boolean;
-  readonly store?: string;
+  readonly store?: string | PostgresPool;
+  readonly schema?: string;
   readonly anchor?: string;
   readonly environment?: string;
   /** False to take calls only, and leave what is due to other processes. */
@@ -37,7 +39,7 @@ export async function connect(dir: string, options: ConnectOptions = {}): Promis
   const { root, build, openBuild } = project;
   const hostHandlers = new Map<string, HostHandler>();
   const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {
-    const database = await openDatabase(root, store, { mustExist });
+    const database = await openDatabase(root, store, { mustExist, schema: options.schema });
     return openKernel({ build, openBuild, database, worker: parts, onEvent, onNotice, onBoundary });
   };
   if (!worker) {

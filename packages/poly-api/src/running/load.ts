@@ -1,30 +1,22 @@
 import { didYouMean, type JsonObject, printable, UsageError } from '@poly-lang/core';
-import { type Caller, type HostHandler, messageOf, type Notice, RuntimeError } from '@poly-lang/run';
+import {
+  type Caller,
+  createWatcher,
+  type HostHandler,
+  messageOf,
+  type Notice,
+  RuntimeError,
+  type Watcher,
+} from '@poly-lang/run';
+import { millisecondsOf, optionsOf, signalOf } from './arguments.ts';
 import { type Connection, connect } from './connect.ts';
-import type { LoadOptions, Runtime } from './runtime.ts';
+import type { CallerRuntime, LoadOptions, Runtime } from './runtime.ts';
 
 const HOST: Caller = { kind: 'host', name: 'host' };
+const WAIT_MS = 30_000;
 
 const warn = (message: string, code?: string): void =>
   process.emitWarning(printable(message), { type: 'PolyWarning', code });
-
-/** A misspelt `actionId` or `store` that was passed over would pay twice, or in the wrong place. */
-function optionsOf<Options extends object>(
-  call: string,
-  given: Options | undefined,
-  known: readonly (keyof Options & string)[],
-): Partial<Options> {
-  const fail = (message: string): Error =>
-    call === 'load' ? new UsageError(message) : new RuntimeError('bad-request', message);
-  if (given === undefined) return {};
-  if (typeof given !== 'object' || given === null)
-    throw fail(`The options of \`${call}\` are an object, with any of: ${known.join(', ')}.`);
-  const stray = Object.keys(given).find((name) => !(known as readonly string[]).includes(name));
-  if (stray === undefined) return given;
-  throw fail(
-    `\`${call}\` has no option \`${stray}\`; ${didYouMean(stray, known) ?? `use any of: ${known.join(', ')}.`}`,
-  );
-}
 
 /** The commit has happened, so a listener's fault must not look like its failure. */
 function guarded<Told>(name: string, listener: (told: Told) => unknown): (told: Told) => void {
@@ -49,29 +41,86 @@ function handle({ kernel, project, hostHandlers }: Connection, kind: string, han
 
 export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Runtime> {
   if (typeof dir !== 'string' || dir === '') throw new UsageError("`load` takes the path of a project's folder.");
-  const options = optionsOf('load', given, ['store', 'anchor', 'environment', 'dev', 'worker', 'onEvent', 'onNotice']);
+  const options = optionsOf('load', given, [
+    'store',
+    'schema',
+    'anchor',
+    'environment',
+    'dev',
+    'worker',
+    'onEvent',
+    'onNotice',
+  ]);
   for (const name of ['dev', 'worker'] as const)
     if (typeof (options[name] ?? false) !== 'boolean') throw new UsageError(`\`${name}\` must be true or false.`);
   const { onEvent, onNotice = ({ message, code }: Notice) => warn(message, code) } = options;
-  const connection = await connect(dir, {
+  const tell = onEvent && guarded('onEvent', onEvent);
+  const watcher = createWatcher(() => connection.kernel.context.database);
+  const connection: Connection = await connect(dir, {
     ...options,
-    onEvent: onEvent && guarded('onEvent', onEvent),
+    onEvent(event) {
+      watcher.wake(event.instance);
+      tell?.(event);
+    },
     onNotice: guarded('onNotice', onNotice),
   });
+  return runtimeOn(connection, watcher);
+}
+
+/** The calls that have a caller. */
+function callsBy({ kernel }: Connection, who: () => Caller): CallerRuntime {
+  return {
+    create: async (machine, more) => kernel.create(who(), { machine, ...optionsOf('create', more, ['key', 'state']) }),
+    deploy: async (configuration, more) =>
+      kernel.deploy(who(), { configuration, ...optionsOf('deploy', more, ['key']) }),
+    async dispatch(id, action, ...[data, more]) {
+      const { actionId, claims } = optionsOf('dispatch', more, ['actionId', 'claims']);
+      const caller = claims === undefined ? who() : { ...who(), claims: claims as JsonObject };
+      return kernel.dispatch(caller, { id, action, data, actionId });
+    },
+    put: async (bytes, more) => kernel.put(who(), bytes, optionsOf('put', more, ['source', 'audience', 'owner'])),
+  };
+}
+
+/** The host program vouches that it acts for this agent, so no private key is shown. The keyrings are read at each call. */
+function agentNamed({ project }: Connection, name: string): Caller {
+  const { keys } = project.keyrings();
+  const entry = keys.findLast((key) => key.name === name);
+  if (entry?.kind === 'agent' && !entry.revoked) return { kind: 'agent', name, claims: { id: name, ...entry.claims } };
+  const agents = keys.flatMap((key) => (key.kind === 'agent' && !key.revoked ? key.name : []));
+  const advice = didYouMean(name, agents) ?? 'add one with `poly keys new NAME --agent`.';
+  const why = !entry
+    ? `no key has that name; ${advice}`
+    : entry.revoked
+      ? 'its key is revoked.'
+      : "that is a person's key.";
+  throw new RuntimeError('forbidden', `Cannot act as the agent ${JSON.stringify(name.slice(0, 100))}: ${why}`);
+}
+
+export function runtimeOn(connection: Connection, watcher: Watcher): Runtime {
   const { kernel } = connection;
   return {
     build: connection.project.build.digest,
-    create: async (machine, more) => kernel.create(HOST, { machine, ...optionsOf('create', more, ['key', 'state']) }),
-    deploy: async (configuration, more) =>
-      kernel.deploy(HOST, { configuration, ...optionsOf('deploy', more, ['key']) }),
-    async dispatch(id, action, ...[data, more]) {
-      const { actionId, claims } = optionsOf('dispatch', more, ['actionId', 'claims']);
-      return kernel.dispatch({ ...HOST, claims: claims as JsonObject | undefined }, { id, action, data, actionId });
+    ...callsBy(connection, () => HOST),
+    asAgent(name) {
+      if (typeof name !== 'string')
+        throw new RuntimeError('bad-request', "`asAgent` takes the name of an agent's key.");
+      return callsBy(connection, () => agentNamed(connection, name));
+    },
+    async waitFor(id, predicate, more) {
+      const { timeout = WAIT_MS, signal } = optionsOf('waitFor', more, ['timeout', 'signal']);
+      if (typeof predicate !== 'function')
+        throw new RuntimeError('bad-request', '`waitFor` takes an id, and a function that is given each state.');
+      return watcher.waitFor(id, predicate, millisecondsOf('`timeout`', timeout), signalOf(signal));
+    },
+    events(more) {
+      const { after, follow = true, signal } = optionsOf('events', more, ['after', 'follow', 'signal']);
+      if (typeof follow !== 'boolean') throw new RuntimeError('bad-request', '`follow` must be true or false.');
+      return watcher.events(after, follow, signalOf(signal));
     },
     get: kernel.get,
     list: async (more) => kernel.list(optionsOf('list', more, ['machine', 'after', 'limit'])),
     ledger: async (id, more) => kernel.events(id, optionsOf('ledger', more, ['after', 'limit'])),
-    put: async (bytes, more) => kernel.put(HOST, bytes, optionsOf('put', more, ['source', 'audience', 'owner'])),
     read: kernel.read,
     handle: (kind, handler) => handle(connection, kind, handler as HostHandler),
     async upgrade(more) {
@@ -84,6 +133,7 @@ export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Run
       const { graceMs } = optionsOf('close', more, ['graceMs']);
       if (graceMs !== undefined && !(typeof graceMs === 'number' && graceMs >= 0))
         throw new RuntimeError('bad-request', '`graceMs` must be a number, 0 or more.');
+      watcher.close();
       return connection.close(graceMs);
     },
   };

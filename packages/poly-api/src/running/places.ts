@@ -4,6 +4,7 @@ import { join, resolve, sep } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
 import { type Database, openSqlite } from '@poly-lang/run';
+import type { PostgresPool } from '@poly-lang/run/public';
 import { STATE_FOLDER } from '../admission/places.ts';
 
 export const isPostgres = (store: string): boolean => /^postgres(ql)?:\/\//i.test(store);
@@ -21,13 +22,29 @@ function ignoreInGit(root: string, path: string): void {
 function refuseUnlessText(name: string, given: unknown): void {
   if (given !== undefined && (typeof given !== 'string' || given === '' || given.includes('\0')))
     throw new UsageError(
-      `\`${name}\` must be a path${name === 'store' ? ' or a postgres:// URL' : ''}, or be left out.`,
+      `\`${name}\` must be a path${name === 'store' ? ', a postgres:// URL or a `Pool` of the pg package' : ''}, or be left out.`,
     );
 }
 
-export async function openDatabase(root: string, store?: string, { mustExist = false } = {}): Promise<Database> {
+/** By its shape, since it comes from the host program's own copy of pg. A `Client` has no `totalCount`. */
+function isPool(store: unknown): store is PostgresPool {
+  const { connect, totalCount } = Object(store) as Partial<PostgresPool>;
+  return typeof connect === 'function' && typeof totalCount === 'number';
+}
+
+export async function openDatabase(
+  root: string,
+  store?: string | PostgresPool,
+  { mustExist = false, schema }: { readonly mustExist?: boolean; readonly schema?: string } = {},
+): Promise<Database> {
+  if (isPool(store)) return (await import('@poly-lang/io/postgres')).borrowPostgres(store, schema);
   refuseUnlessText('store', store);
-  if (store !== undefined && isPostgres(store)) return (await import('@poly-lang/io/postgres')).openPostgres(store);
+  if (store !== undefined && isPostgres(store))
+    return (await import('@poly-lang/io/postgres')).openPostgres(store, schema);
+  if (schema !== undefined)
+    throw new UsageError(
+      'Only PostgreSQL has schemas. Give `store` a postgres:// URL or a pool, or leave `schema` out.',
+    );
   // It may hold a password, so it is neither quoted nor taken for the name of a file.
   if (store !== undefined && /^[a-z][a-z\d+.-]+:|^:memory:$|\b(host|password|dbname)=/i.test(store))
     throw new UsageError('A store is a postgres:// URL or the path of an SQLite file, and this is neither.');

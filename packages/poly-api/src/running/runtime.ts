@@ -3,12 +3,14 @@ import type { JsonObject } from '@poly-lang/core';
 import type {
   Body,
   BodyOptions,
+  FeedEvent,
   HostHandler,
   InstancePage,
   InstanceView,
   LedgerEvent,
   ListOptions,
   Notice,
+  PostgresPool,
   Status,
   StepResult,
 } from '@poly-lang/run/public';
@@ -54,8 +56,10 @@ type Offered<Action> =
 type WithState<Result, State> = Omit<Result, 'state'> & { readonly state: State };
 
 export interface LoadOptions {
-  /** A `postgres://` URL or an SQLite file. Default: `.poly/store.db` in the project. */
-  readonly store?: string;
+  /** A `postgres://` URL, a `pg` pool, which stays yours to end, or an SQLite file. Default: `.poly/store.db` in the project. */
+  readonly store?: string | PostgresPool;
+  /** The PostgreSQL schema of the store, made if it is missing. Default: the connection's current one. */
+  readonly schema?: string;
   /** A lasting folder that is not restored with the store. Default: `.poly/anchor`, with a warning. */
   readonly anchor?: string;
   /** A name under `environments` in `poly.json`. */
@@ -69,6 +73,29 @@ export interface LoadOptions {
   /** What an operator should know. Default: a process warning. */
   readonly onNotice?: (notice: Notice) => void;
 }
+
+/** Milliseconds, or a time as a program writes it, such as `'30s'` or `'7d'`. */
+export type Duration = number | `${number}${'ms' | 's' | 'm' | 'h' | 'd'}`;
+
+export interface WaitOptions {
+  /** Default: 30 s. `Infinity` is no limit. */
+  readonly timeout?: Duration;
+  readonly signal?: AbortSignal;
+}
+
+export interface EventsOptions {
+  /** The `cursor` of the last event that was dealt with. Without one, it starts at the store's first event. */
+  readonly after?: string | null;
+  /** False to end at the newest event, and not wait for more. */
+  readonly follow?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** The calls that are recorded under a caller's name. */
+export type CallerRuntime<Program extends ProgramTypes = AnyProgram> = Pick<
+  Runtime<Program>,
+  'create' | 'deploy' | 'dispatch' | 'put'
+>;
 
 /** A call that fails rejects with `RuntimeError`; see its `code` for whether to repeat it. A step that the machine rejects is a result. */
 export interface Runtime<Program extends ProgramTypes = AnyProgram> {
@@ -101,6 +128,16 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
   get<Name extends MachineName<Program>>(
     id: InstanceId<Name>,
   ): Promise<WithState<InstanceView, StateOf<Program, Name>>>;
+  /** The same calls, made for the agent that has this name in the keyrings. What they cause needs its mandate. */
+  asAgent(name: string): CallerRuntime<Program>;
+  /** Gives the first state that fits: the present one, or one that any process steps to, however briefly. */
+  waitFor<Name extends MachineName<Program>>(
+    id: InstanceId<Name>,
+    predicate: (state: StateOf<Program, Name>) => unknown,
+    options?: WaitOptions,
+  ): Promise<{ readonly seq: number; readonly state: StateOf<Program, Name> }>;
+  /** Every event of the store, in one order that is the same for all readers. Following ends when the runtime is closed. */
+  events(options?: EventsOptions): AsyncGenerator<FeedEvent, void, undefined>;
   list(options?: ListOptions): Promise<InstancePage>;
   /** A page of one instance's events, after a position. */
   ledger(
