@@ -1,0 +1,1 @@
+"""The client for `poly run`. Its public names are those of `poly`."""
