@@ -27,7 +27,8 @@ let
 
   modules = runScript "poly-node-modules" "modules-step.js" { inherit tarballs; };
 
-  folders = filter (folder: pathExists (../packages + "/${folder}/package.json")) (attrNames (readDir ../packages));
+  foldersWith = file: filter (folder: pathExists (../packages + "/${folder}/${file}")) (attrNames (readDir ../packages));
+  folders = foldersWith "package.json";
   eachFolder = make: listToAttrs (map (folder: { name = folder; value = make folder; }) folders);
   rows = eachFolder (folder: fromJSON (readFile (../packages + "/${folder}/package.json")));
   folderOf = listToAttrs (map (folder: { name = rows.${folder}.name; value = folder; }) folders);
@@ -47,6 +48,13 @@ let
     source = sources.package folder;
     imports = listToAttrs (map (other: { name = rows.${other}.name; value = packages.${other}; }) (mayImport folder));
   });
+
+  wheel = folder: step folder "wheel" {
+    inherit modules;
+    copies."." = sources.only "poly-wheel-tools" (stepTools ++ [ "tools/release/wheel.ts" "tools/sandbox/wheel.ts" ]);
+    source = sources.package folder;
+  };
+  wheels = listToAttrs (map (folder: { name = folder; value = wheel folder; }) (foldersWith "pyproject.toml"));
 
   poly = step "poly-${manifest.version}" "poly" {
     inherit node tarballs;
@@ -70,5 +78,5 @@ let
   };
 in
 {
-  inherit packages poly runScript step tarballs;
+  inherit packages poly runScript step tarballs wheels;
 }

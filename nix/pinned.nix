@@ -35,10 +35,14 @@ let
   check = script: { name = script; value = stepOnWholeSource "poly-${script}" "check" { inherit script; }; };
 in
 {
-  packages = build.packages // {
+  packages = build.packages // build.wheels // {
     inherit nodejs poly portable;
     default = poly;
-    release = stepOnWholeSource "poly-${poly.version}-release" "release" { inherit poly portable; source = sources.whole; };
+    release = stepOnWholeSource "poly-${poly.version}-release" "release" {
+      inherit poly portable;
+      source = sources.whole;
+      wheels = attrValues build.wheels;
+    };
   };
 
   checks = listToAttrs (map check [ "lint" "types" "test" ]);

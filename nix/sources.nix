@@ -5,8 +5,9 @@ let
   within = folder: path: substring 0 (stringLength folder + 1) "${path}/" == "${folder}/";
 
   # Git already hides these from a flake, but a plain folder has no git.
+  litter = path: elem (baseNameOf path) [ "node_modules" ".poly" "__pycache__" ".mypy_cache" ".ruff_cache" ];
   generated = path:
-    elem (baseNameOf path) [ "node_modules" ".poly" ]
+    litter path
     || match "\\.git|\\.nix|dist|release|result(-[^/]*)?" path != null;
 
   filtered = name: keep: builtins.path {
@@ -25,6 +26,6 @@ in
   package = folder: builtins.path {
     name = "${folder}-source";
     path = ../packages + "/${folder}";
-    filter = path: _: path != "${root}/packages/${folder}/test" && baseNameOf path != "node_modules";
+    filter = path: _: path != "${root}/packages/${folder}/test" && !litter path;
   };
 }

@@ -1,5 +1,5 @@
 // Holds each package to its row, which is its package.json, by the import graph that esbuild resolves.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
@@ -20,11 +20,11 @@ const ON_DEMAND = ['poly-new', 'poly-mine', 'poly-audit', 'poly-run', 'poly-serv
 /** But for the two classes of error that the library exports. */
 const ERRORS = /poly-run\/src\/(public|errors|effects\/handler-types)\.ts$/;
 
+/** A Python package has no package.json, and a test of its own holds its imports. */
 export const ROWS = new Map(
-  readdirSync('packages').map((folder) => [
-    folder,
-    JSON.parse(readFileSync(`packages/${folder}/package.json`, 'utf8')),
-  ]),
+  readdirSync('packages')
+    .filter((folder) => !existsSync(`packages/${folder}/pyproject.toml`))
+    .map((folder) => [folder, JSON.parse(readFileSync(`packages/${folder}/package.json`, 'utf8'))]),
 );
 
 const folderOfName = (name) => [...ROWS].find(([, row]) => row.name === name)?.[0];

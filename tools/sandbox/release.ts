@@ -14,10 +14,11 @@ interface Plan extends ToolchainPlan {
   readonly source: string;
   readonly poly: string;
   readonly portable: string;
+  readonly wheels: readonly string[];
   readonly tarballs: Readonly<Record<string, NpmPin>>;
 }
 
-const { out, system, source, poly, portable, pin, tarballs } = readPlan<Plan>();
+const { out, system, source, poly, portable, wheels, pin, tarballs } = readPlan<Plan>();
 const product = readJson<Product>('package.json');
 const name = `poly-${product.version}`;
 const parts = await listParts(pin, tarballs);
@@ -26,6 +27,7 @@ const sourceHash = dirHash(source);
 mkdirSync(out);
 pack(join(poly, INSTALLED_AT), 'package', join(out, `poly-lang-${name}.tgz`));
 pack(portable, `${name}-${system}`, join(out, `${name}-${system}.tar.gz`));
+for (const wheel of wheels) copy(wheel, out);
 copy(join(portable, LICENSES), join(out, LICENSES));
 writeFile(join(out, `${name}.cdx.json`), jsonText(sbomOf(product, parts, sourceHash)));
 // Each of the last two covers the files before it.

@@ -3,6 +3,7 @@
 import os
 import time
 import unittest
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
 
@@ -118,7 +119,7 @@ class Text(unittest.TestCase):
 class Refusals(unittest.TestCase):
     def test_each_has_the_class_of_its_code(self) -> None:
         desk = new_desk()
-        for kind, status, call in [
+        cases: list[tuple[type[poly.ServerError], int, Callable[[], object]]] = [
             (poly.BadRequestError, 400, lambda: ada.dispatch(desk, "Ask", {**LARGE, "cents": True})),
             (poly.BadRequestError, 400, lambda: ada.dispatch(desk, "Ask", {**LARGE, "cents": 2**64})),
             (poly.BadRequestError, 400, lambda: ada.dispatch(desk, "Ask", {**LARGE, "order": "\ud800"})),
@@ -128,7 +129,8 @@ class Refusals(unittest.TestCase):
             (poly.NotFoundError, 404, lambda: ada.get("0" * 32)),
             (poly.TooLargeError, 413, lambda: ada.put(bytes(20 * 2**20))),
             (poly.HeadersTooLargeError, 431, lambda: ada.get("x" * 20_000)),
-        ]:
+        ]
+        for kind, status, call in cases:
             with self.subTest(kind):
                 with self.assertRaises(kind) as caught:
                     call()

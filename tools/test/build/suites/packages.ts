@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { readJson } from '../../../files.ts';
+import { checksumsOf, readJson, sha256 } from '../../../files.ts';
 import { SYSTEM } from '../../../nix/flake.ts';
+import { wheelOf } from '../../../release/wheel.ts';
 import { ROOT } from '../workshop.ts';
 
-const FOLDERS = readdirSync(join(ROOT, 'packages'));
+const FOLDERS = readdirSync(join(ROOT, 'packages')).filter((folder) => folder !== 'poly-py');
 const rowOf = (folder) => readJson(join(ROOT, 'packages', folder, 'package.json'));
 
 /** The package itself, and all that it may import. */
@@ -34,6 +35,12 @@ export function packages(shop) {
     const names = given.map((path) => path.replace(/^\/nix\/store\/\w+-/, ''));
     const sources = names.filter((name) => name.endsWith('source')).map((name) => name.replace(/-source$/, ''));
     expect(sources.sort()).toEqual(reach(folder));
+  });
+
+  it("has poly-py's wheel as its output, and an edit to Python redoes nothing of the bundle", async () => {
+    const { name, bytes } = wheelOf(join(shop.clone, 'packages/poly-py'));
+    expect(checksumsOf(await shop.built('poly-py'))).toBe(`${sha256(bytes)}  ${name}\n`);
+    expect(await redoneAfter({ 'packages/poly-py/src/poly/__init__.py': (text) => `${text}# An edit.\n` })).toEqual([]);
   });
 
   it('is built with no edit to the flake when it is new, and runs', async () => {

@@ -11,6 +11,7 @@ import { ROOT, withChangedByte } from '../workshop.ts';
 const { version } = readJson(join(ROOT, 'package.json'));
 export const TARBALL = `poly-lang-poly-${version}.tgz`;
 export const ARCHIVE = `poly-${version}-${SYSTEM}.tar.gz`;
+const WHEEL = `poly_lang-${version}-py3-none-any.whl`;
 const SBOM = `poly-${version}.cdx.json`;
 const PROVENANCE = `poly-${version}.intoto.json`;
 const LICENSES = 'THIRD-PARTY-LICENSES.txt';
@@ -35,13 +36,15 @@ export function releaseFiles(shop) {
   });
 
   it('is what `nix build .#release` made, and nothing else', async () => {
-    expect(filesUnder(inRelease()).sort()).toEqual([TARBALL, ARCHIVE, SBOM, PROVENANCE, LICENSES, 'SHA256SUMS'].sort());
+    expect(filesUnder(inRelease()).sort()).toEqual(
+      [TARBALL, ARCHIVE, WHEEL, SBOM, PROVENANCE, LICENSES, 'SHA256SUMS'].sort(),
+    );
     expect(checksumsOf(inRelease())).toBe(checksumsOf(await shop.built('release')));
   });
 
   it('has a checksum for every other file', async () => {
     const { stdout } = await succeed('sha256sum', ['--check', '--strict', 'SHA256SUMS'], { cwd: inRelease() });
-    expect(stdout.trim().split('\n')).toHaveLength(5);
+    expect(stdout.trim().split('\n')).toHaveLength(6);
   });
 
   it('has an npm tarball with no scripts and no dependencies', () => {
@@ -139,7 +142,7 @@ export function releaseFiles(shop) {
     const { _type, predicateType, subject, predicate } = JSON.parse(text);
     expect([_type, predicateType]).toEqual(['https://in-toto.io/Statement/v1', 'https://slsa.dev/provenance/v1']);
     const digestOf = (name) => ({ name, digest: { sha256: sha256(readFileSync(inRelease(name))) } });
-    expect(subject).toEqual([TARBALL, ARCHIVE, SBOM, LICENSES].sort().map(digestOf));
+    expect(subject).toEqual([TARBALL, ARCHIVE, WHEEL, SBOM, LICENSES].sort().map(digestOf));
 
     const [source, ...inputs] = predicate.buildDefinition.resolvedDependencies;
     const { stdout } = await succeed('sh', ['-c', 'git ls-files -z | xargs -0 sha256sum | sha256sum'], {
