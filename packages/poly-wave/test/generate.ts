@@ -1,0 +1,100 @@
+// Random scenarios, as the JSON of their files. They expect nothing: they are for comparing engines, and for the laws.
+import { createHash } from 'node:crypto';
+
+export type Written = Record<string, unknown>;
+
+export interface GeneratedScenario {
+  readonly scenario: string;
+  readonly topology: Record<string, string[] | Written>;
+  readonly sequence: Written[];
+}
+
+export interface Dice {
+  below(limit: number): number;
+  chance(share: number): boolean;
+  pick<T>(items: readonly T[]): T;
+  shuffled<T>(items: readonly T[]): T[];
+}
+
+export function diceFor(seed: number): Dice {
+  let count = 0;
+  const roll = (): number => createHash('md5').update(`${seed} ${count++}`).digest().readUInt32BE() / 2 ** 32;
+  const below = (limit: number): number => Math.floor(roll() * limit);
+  return {
+    below,
+    chance: (share) => roll() < share,
+    pick: (items) => items[below(items.length)],
+    shuffled: (items) =>
+      items
+        .map((item) => ({ item, rank: roll() }))
+        .sort((a, b) => a.rank - b.rank)
+        .map(({ item }) => item),
+  };
+}
+
+const NUMBERS = [-1, 0.1, 0.2, 1e-7, 1e21, 2 ** 31, 2 ** 53 - 1, 2 ** 53, -(2 ** 63), 1e308, 5e-324];
+const OTHERS: unknown[] = JSON.parse(String.raw`[true, false, null, 0, 1, "", "1", "\ud83d\ude00", "\ud83d", "\u00e9",
+  "e\u0301", "\u007f\u2028\n", [], {}, [1], [true], [null], {"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": null}, {"b": null},
+  {"__proto__": 1}, {"__proto__": {}}, {"\uffff": 1, "\ud83d\ude00": 2, "10": 3, "9": 4}]`);
+const FUNCTIONS = ['product', 'max', 'first', 'is-positive', 'non-negative', 'list'];
+const LOCKS = ['a', 'b'];
+
+function topologyOf(dice: Dice, sources: readonly string[], size: number): GeneratedScenario['topology'] {
+  const topology: GeneratedScenario['topology'] = {};
+  const equality = (): Written => (dice.chance(0.1) ? { equals: dice.pick(['never', 'never', 'always']) } : {});
+  for (const name of sources) topology[name] = equality();
+  const others = dice.shuffled(Array.from({ length: size }, (_, at) => `n${at}`));
+  for (const name of others) {
+    const earlier = Object.keys(topology);
+    const some = (count: number): string[] => Array.from({ length: count }, () => dice.pick(earlier));
+    // Now and then a choice reaches forward, which may close a cycle.
+    const among = [...some(2), dice.pick(dice.chance(0.2) ? others : earlier)];
+    const selector = dice.pick(dice.chance(0.8) ? sources : earlier);
+    const deps = some(dice.chance(0.04) ? 33 + dice.below(40) : 1 + dice.below(3));
+    if (dice.chance(0.15)) topology[name] = { track: selector, among, ...equality() };
+    else if (dice.chance(0.15)) {
+      const limit = dice.chance(0.6) ? { concurrency: 1 + dice.below(2) } : {};
+      topology[name] = { merge: selector, among, ...limit, innerErrors: dice.pick(['skip', 'fail']), ...equality() };
+    } else topology[name] = dice.chance(0.7) ? deps : { deps, fn: dice.pick(FUNCTIONS), ...equality() };
+  }
+  return topology;
+}
+
+export function generateScenario(seed: number): GeneratedScenario {
+  const dice = diceFor(seed);
+  const sources = Array.from({ length: 1 + dice.below(4) }, (_, at) => `s${at}`);
+  const topology = topologyOf(dice, sources, 2 + dice.below(9));
+  const names = Object.keys(topology);
+  const rare = dice.pick([[], [], NUMBERS, OTHERS]);
+  const value = (): unknown => (rare.length > 0 && dice.chance(0.5) ? dice.pick(rare) : dice.below(3));
+  const locked: Written[] = [];
+  const subscribers: string[] = [];
+
+  function step(depth: number): Written {
+    const node = dice.pick(names);
+    const roll = dice.below(100);
+    if (roll < 12) {
+      const lock = dice.pick(LOCKS);
+      locked.push({ resume: node, lock });
+      return { pause: node, lock };
+    }
+    if (roll < 22 && locked.length > 0) return locked.splice(dice.below(locked.length), 1)[0];
+    if (roll < 25) return { resume: node, lock: dice.pick(LOCKS) };
+    if (roll < 35 && depth < 2) return { batch: Array.from({ length: dice.below(5) }, () => step(depth + 1)) };
+    if (roll < 40) {
+      const as = `late${subscribers.length}`;
+      subscribers.push(as);
+      const retry = dice.chance(0.3) ? { retry: { emit: dice.pick(sources), times: 2 } } : {};
+      return { subscribe: node, as, ...retry };
+    }
+    if (roll < 41 && subscribers.length > 0) return { unsubscribe: dice.pick(subscribers) };
+    if (roll < 44) return { complete: node };
+    if (roll < 46) return { error: node, value: value() };
+    if (roll < 47) return { teardown: node };
+    return { emit: dice.pick(sources), value: value() };
+  }
+
+  const opening = sources.filter(() => dice.chance(0.7)).map((emit) => ({ emit, value: value() }));
+  const middle = Array.from({ length: 5 + dice.below(25) }, () => step(0));
+  return { scenario: `generated-${seed}`, topology, sequence: [...opening, ...middle, ...dice.shuffled(locked)] };
+}
