@@ -1,5 +1,6 @@
 // Random scenarios, as the JSON of their files. They expect nothing: they are for comparing engines, and for the laws.
-import { createHash } from 'node:crypto';
+import fc from 'fast-check';
+import { thrown, times } from '../../../test/random/dice.ts';
 
 export type Written = Record<string, unknown>;
 
@@ -9,29 +10,6 @@ export interface GeneratedScenario {
   readonly sequence: Written[];
 }
 
-export interface Dice {
-  below(limit: number): number;
-  chance(share: number): boolean;
-  pick<T>(items: readonly T[]): T;
-  shuffled<T>(items: readonly T[]): T[];
-}
-
-export function diceFor(seed: number): Dice {
-  let count = 0;
-  const roll = (): number => createHash('md5').update(`${seed} ${count++}`).digest().readUInt32BE() / 2 ** 32;
-  const below = (limit: number): number => Math.floor(roll() * limit);
-  return {
-    below,
-    chance: (share) => roll() < share,
-    pick: (items) => items[below(items.length)],
-    shuffled: (items) =>
-      items
-        .map((item) => ({ item, rank: roll() }))
-        .sort((a, b) => a.rank - b.rank)
-        .map(({ item }) => item),
-  };
-}
-
 const NUMBERS = [-1, 0.1, 0.2, 1e-7, 1e21, 2 ** 31, 2 ** 53 - 1, 2 ** 53, -(2 ** 63), 1e308, 5e-324];
 const OTHERS: unknown[] = JSON.parse(String.raw`[true, false, null, 0, 1, "", "1", "\ud83d\ude00", "\ud83d", "\u00e9",
   "e\u0301", "\u007f\u2028\n", [], {}, [1], [true], [null], {"a": 1, "b": 2}, {"b": 2, "a": 1}, {"a": null}, {"b": null},
@@ -39,52 +17,51 @@ const OTHERS: unknown[] = JSON.parse(String.raw`[true, false, null, 0, 1, "", "1
 const FUNCTIONS = ['product', 'max', 'first', 'is-positive', 'non-negative', 'list'];
 const LOCKS = ['a', 'b'];
 
-function topologyOf(dice: Dice, sources: readonly string[], size: number): GeneratedScenario['topology'] {
+function topologyOf(dice, sources: readonly string[], size: number): GeneratedScenario['topology'] {
   const topology: GeneratedScenario['topology'] = {};
-  const equality = (): Written => (dice.chance(0.1) ? { equals: dice.pick(['never', 'never', 'always']) } : {});
+  const equality = (): Written => (dice.chance(10) ? { equals: dice.pick(['never', 'never', 'always']) } : {});
   for (const name of sources) topology[name] = equality();
-  const others = dice.shuffled(Array.from({ length: size }, (_, at) => `n${at}`));
+  const others = dice.shuffled(times(size, (at) => `n${at}`));
   for (const name of others) {
     const earlier = Object.keys(topology);
-    const some = (count: number): string[] => Array.from({ length: count }, () => dice.pick(earlier));
+    const some = (count: number): string[] => times(count, () => dice.pick(earlier));
     // Now and then a choice reaches forward, which may close a cycle.
-    const among = [...some(2), dice.pick(dice.chance(0.2) ? others : earlier)];
-    const selector = dice.pick(dice.chance(0.8) ? sources : earlier);
-    const deps = some(dice.chance(0.04) ? 33 + dice.below(40) : 1 + dice.below(3));
-    if (dice.chance(0.15)) topology[name] = { track: selector, among, ...equality() };
-    else if (dice.chance(0.15)) {
-      const limit = dice.chance(0.6) ? { concurrency: 1 + dice.below(2) } : {};
+    const among = [...some(2), dice.pick(dice.chance(20) ? others : earlier)];
+    const selector = dice.pick(dice.chance(80) ? sources : earlier);
+    const deps = some(dice.chance(4) ? dice.between(33, 72) : dice.between(1, 3));
+    if (dice.chance(15)) topology[name] = { track: selector, among, ...equality() };
+    else if (dice.chance(18)) {
+      const limit = dice.chance(60) ? { concurrency: dice.between(1, 2) } : {};
       topology[name] = { merge: selector, among, ...limit, innerErrors: dice.pick(['skip', 'fail']), ...equality() };
-    } else topology[name] = dice.chance(0.7) ? deps : { deps, fn: dice.pick(FUNCTIONS), ...equality() };
+    } else topology[name] = dice.chance(70) ? deps : { deps, fn: dice.pick(FUNCTIONS), ...equality() };
   }
   return topology;
 }
 
-export function generateScenario(seed: number): GeneratedScenario {
-  const dice = diceFor(seed);
-  const sources = Array.from({ length: 1 + dice.below(4) }, (_, at) => `s${at}`);
-  const topology = topologyOf(dice, sources, 2 + dice.below(9));
+function randomScenario(dice): Omit<GeneratedScenario, 'scenario'> {
+  const sources = times(dice.between(1, 4), (at) => `s${at}`);
+  const topology = topologyOf(dice, sources, dice.between(2, 10));
   const names = Object.keys(topology);
   const rare = dice.pick([[], [], NUMBERS, OTHERS]);
-  const value = (): unknown => (rare.length > 0 && dice.chance(0.5) ? dice.pick(rare) : dice.below(3));
+  const value = (): unknown => (rare.length > 0 && dice.chance(50) ? dice.pick(rare) : dice.between(0, 2));
   const locked: Written[] = [];
   const subscribers: string[] = [];
 
   function step(depth: number): Written {
     const node = dice.pick(names);
-    const roll = dice.below(100);
+    const roll = dice.between(0, 99);
     if (roll < 12) {
       const lock = dice.pick(LOCKS);
       locked.push({ resume: node, lock });
       return { pause: node, lock };
     }
-    if (roll < 22 && locked.length > 0) return locked.splice(dice.below(locked.length), 1)[0];
+    if (roll < 22 && locked.length > 0) return locked.splice(dice.between(0, locked.length - 1), 1)[0];
     if (roll < 25) return { resume: node, lock: dice.pick(LOCKS) };
-    if (roll < 35 && depth < 2) return { batch: Array.from({ length: dice.below(5) }, () => step(depth + 1)) };
+    if (roll < 35 && depth < 2) return { batch: times(dice.between(0, 4), () => step(depth + 1)) };
     if (roll < 40) {
       const as = `late${subscribers.length}`;
       subscribers.push(as);
-      const retry = dice.chance(0.3) ? { retry: { emit: dice.pick(sources), times: 2 } } : {};
+      const retry = dice.chance(30) ? { retry: { emit: dice.pick(sources), times: 2 } } : {};
       return { subscribe: node, as, ...retry };
     }
     if (roll < 41 && subscribers.length > 0) return { unsubscribe: dice.pick(subscribers) };
@@ -94,7 +71,12 @@ export function generateScenario(seed: number): GeneratedScenario {
     return { emit: dice.pick(sources), value: value() };
   }
 
-  const opening = sources.filter(() => dice.chance(0.7)).map((emit) => ({ emit, value: value() }));
-  const middle = Array.from({ length: 5 + dice.below(25) }, () => step(0));
-  return { scenario: `generated-${seed}`, topology, sequence: [...opening, ...middle, ...dice.shuffled(locked)] };
+  const opening = sources.filter(() => dice.chance(70)).map((emit) => ({ emit, value: value() }));
+  const middle = times(dice.between(5, 29), () => step(0));
+  return { topology, sequence: [...opening, ...middle, ...dice.shuffled(locked)] };
+}
+
+export function generateScenarios(seed: number, count: number): GeneratedScenario[] {
+  const scenarios = fc.sample(thrown(randomScenario), { seed, numRuns: count });
+  return scenarios.map((scenario, at) => ({ scenario: `generated-${seed}-${at}`, ...scenario }));
 }

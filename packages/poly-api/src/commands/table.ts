@@ -1,6 +1,7 @@
 import { ADMISSION_COMMANDS, ADMISSION_TASKS } from './admission-table.ts';
 import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
+import { CONTRACT } from './contract-table.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
@@ -81,6 +82,7 @@ export const COMMANDS: readonly Command[] = [
   ...SERVE_COMMANDS,
   ...AUDIT_COMMANDS,
   RECONCILE,
+  CONTRACT,
   {
     name: 'pins tool',
     summary: 'Pin the program that drafts for `poly new`, in your own configuration, or show its pin',
@@ -166,4 +168,5 @@ export const TASKS: readonly Task[] = [
   LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },
+  { title: 'Test the reactive graph', commands: ['contract'] },
 ];

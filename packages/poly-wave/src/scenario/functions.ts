@@ -16,7 +16,7 @@ const total = (values: readonly unknown[]): number => fold(values, (a, b) => a +
 export const FUNCTIONS = {
   sum: (values) => (values.length === 1 ? values[0] : total(values)),
   product: (values) => fold(values, (a, b) => a * b),
-  max: (values) => fold(values, (a, b) => (b > a ? b : a)),
+  max: (values) => fold(values, (a, b) => Math.max(a, b)),
   first: (values) => values[0],
   'is-positive': (values) => total(values) > 0,
   'non-negative': (values) => {

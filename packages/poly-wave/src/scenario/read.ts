@@ -48,7 +48,8 @@ function sourceAt(value: unknown, where: string, names: Names): string {
 }
 
 function requireMessage(message: unknown, where: string): void {
-  if (!Array.isArray(message)) oneOf(message, `${where}: a bare message`, ['DIRTY', 'RESOLVED', 'COMPLETE', 'TEARDOWN']);
+  if (!Array.isArray(message))
+    oneOf(message, `${where}: a bare message`, ['DIRTY', 'RESOLVED', 'COMPLETE', 'TEARDOWN']);
   else if (message.length !== 2) refuse(where, 'must give a type and what it carries, as in ["DATA", 3]');
   else oneOf(message[0], `${where}: the first of a pair`, ['DATA', 'ERROR', 'PAUSE', 'RESUME']);
 }
@@ -104,7 +105,11 @@ function readStep(json: unknown, where: string, names: Names): Step {
     }
     case 'expect': {
       const subject = textAt(fields.expect, at(kind));
-      return { kind, subject: names.subscribers.has(subject) ? subject : node(), expected: readExpected(fields, where) };
+      return {
+        kind,
+        subject: names.subscribers.has(subject) ? subject : node(),
+        expected: readExpected(fields, where),
+      };
     }
   }
 }
