@@ -14,7 +14,7 @@ import { needsDevAdmission } from './dev-admission.ts';
 
 export { fullName } from './address.ts';
 export { logTo } from './log-output.ts';
-export { callText, machineOf, stateLines } from './values.ts';
+export { machineOf, stateLines } from './values.ts';
 
 export interface AgentSession {
   readonly kernel: Kernel;
