@@ -10,6 +10,7 @@ export type { Caller, Context } from './kernel/context.ts';
 export { idForKey } from './kernel/create.ts';
 export { runtimeActions } from './kernel/dispatch.ts';
 export { readUntaken, type Untaken } from './kernel/due.ts';
+export { evaluate } from './kernel/evaluate.ts';
 export { isInstanceId, keyedId } from './kernel/ids.ts';
 export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
 export { DATA_LENGTH_MAX, readOffer, refuseOversized } from './kernel/offer.ts';

@@ -11,8 +11,8 @@ import {
   type StepResult,
 } from '@poly-lang/run';
 import { Refused, schemaOfPlaces } from '@poly-lang/serve';
-import { watchEffects } from './effects.ts';
 import { type AgentTool, type Call, text } from './agent-tool.ts';
+import { watchEffects } from './effects.ts';
 import { situationOf, toolOf } from './situation.ts';
 
 /** Long enough for the gate, and for most targets to answer. */

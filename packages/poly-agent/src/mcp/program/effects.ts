@@ -21,7 +21,8 @@ function after(effect: Effect, event: LedgerEvent): Effect {
   const { id, kind, data } = effect;
   const { reason, message } = event as Pick<Effect, 'reason' | 'message'>;
   if (event.type === 'allowed') return { id, kind, data, status: 'allowed' };
-  if (event.type === 'denied' || event.type === 'escalated') return { id, kind, data, status: event.type, reason, message };
+  if (event.type === 'denied' || event.type === 'escalated')
+    return { id, kind, data, status: event.type, reason, message };
   // A denial completes as `failed`, which says less. Only a doubt that an earlier attempt left says more.
   if (event.type !== 'completed' || (effect.status === 'denied' && event.outcome === 'failed')) return effect;
   return { id, kind, data, status: event.outcome, reason };
@@ -70,7 +71,8 @@ export async function watchEffects(kernel: Kernel, { id, caller, seq, waitMs, si
 const FATES: Readonly<Record<Effect['status'], string>> = {
   proposed: 'is not judged yet. Do not ask again: call `show` later',
   allowed: 'is allowed, and has no answer yet. Do not ask again: call `show` later',
-  escalated: 'is escalated, and waits for a person to approve it. You cannot approve it, so do not ask again: tell the person, and call `show` later',
+  escalated:
+    'is escalated, and waits for a person to approve it. You cannot approve it, so do not ask again: tell the person, and call `show` later',
   denied: 'is denied, and was not carried out',
   ok: 'was carried out',
   failed: 'failed, and was not carried out',

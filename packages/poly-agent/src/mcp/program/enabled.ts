@@ -1,11 +1,5 @@
 // What the machine would accept now. The admitted module is asked, and nothing is written.
-import {
-  type ActionDescription,
-  type JsonObject,
-  type Part,
-  placesToJson,
-  zipPlaces,
-} from '@poly-lang/core';
+import { type ActionDescription, type JsonObject, type Part, placesToJson, zipPlaces } from '@poly-lang/core';
 import { placesFromJson } from '@poly-lang/lower';
 import { type Caller, evaluate, type InstanceSummary, type Machine } from '@poly-lang/run';
 import { leavesOf, samplesOf } from './samples.ts';

@@ -7,7 +7,8 @@ import { actionTools } from './actions.ts';
 import { underKey } from './agent-tool.ts';
 import { instanceTools } from './instances.ts';
 
-const NO_ACTIONS = 'poly.json allows an agent no action. A person lists some under `callers.agent`, and admits the program again.';
+const NO_ACTIONS =
+  'poly.json allows an agent no action. A person lists some under `callers.agent`, and admits the program again.';
 
 const instructionsFor = (project: string, agent: string): string =>
   [

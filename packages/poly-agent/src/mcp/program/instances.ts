@@ -29,7 +29,11 @@ const createTool = (kernel: Kernel, machines: readonly string[]): AgentTool => (
     const machine = named(args.machine, machines, 'machine');
     const { id, created } = await kernel.create(caller, { machine, key: args.key as string | undefined });
     const now = await situationOf(kernel, caller, id, []);
-    return { text: `${created ? 'Created' : 'Found'} it.\n${now.text}`, json: { created, ...now.json }, isError: false };
+    return {
+      text: `${created ? 'Created' : 'Found'} it.\n${now.text}`,
+      json: { created, ...now.json },
+      isError: false,
+    };
   },
 });
 
@@ -43,7 +47,11 @@ const deployTool = (kernel: Kernel, configurations: readonly string[]): AgentToo
     const configuration = named(args.configuration, configurations, 'configuration');
     const json = await kernel.deploy(caller, { configuration, key: args.key as string | undefined });
     const lines = Object.entries(json.instances).map(([name, id]) => printable(`  ${name}: ${id}`));
-    return { text: [`${json.created ? 'Created' : 'Found'} these instances:`, ...lines].join('\n'), json, isError: false };
+    return {
+      text: [`${json.created ? 'Created' : 'Found'} these instances:`, ...lines].join('\n'),
+      json,
+      isError: false,
+    };
   },
 });
 
@@ -57,7 +65,8 @@ function idFrom({ context }: Kernel, machines: readonly string[], { id, machine,
 
 const showTool = (kernel: Kernel, machines: readonly string[]): AgentTool => ({
   name: 'show',
-  description: "Show an instance's state, what became of the effects that you caused, and which actions are enabled now.",
+  description:
+    "Show an instance's state, what became of the effects that you caused, and which actions are enabled now.",
   parameters: { machine: oneOf(machines), key: text('Its key'), id: text('Its id, in place of `machine` and `key`') },
   required: [],
   annotations: { readOnlyHint: true, openWorldHint: false },

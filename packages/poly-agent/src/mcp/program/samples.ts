@@ -28,7 +28,8 @@ function integers(min: number, max: number, known: readonly Value[]): number[] {
 
 function valuesOf(shape: Shape, atHand: readonly Part[]): readonly Value[] {
   const isAlike = (other: Shape): boolean =>
-    other.kind === shape.kind && (other.kind !== 'identity' || (shape.kind === 'identity' && other.type === shape.type));
+    other.kind === shape.kind &&
+    (other.kind !== 'identity' || (shape.kind === 'identity' && other.type === shape.type));
   const known = atHand.filter((part) => isAlike(part.shape) && part.value !== null).map(({ value }) => value);
   const check = 'check' in shape ? shape.check : null;
   if (check?.kind === 'values') return check.values;

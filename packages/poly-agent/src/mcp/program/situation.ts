@@ -49,5 +49,8 @@ export async function situationOf(
       disabled.map(({ tool, reasons }) => `${tool}: ${reasons.join(', ')}`),
     ),
   ];
-  return { text: lines.join('\n'), json: { id, machine: name, key, state, terminal, effects, enabled, disabled, hold } };
+  return {
+    text: lines.join('\n'),
+    json: { id, machine: name, key, state, terminal, effects, enabled, disabled, hold },
+  };
 }
