@@ -15,6 +15,8 @@ function portFlag(invocation: Invocation): number {
 }
 
 export const run: Runner = async (invocation) => {
+  if (invocation.options.key !== undefined)
+    throw new UsageError('`--key` goes with `--mcp`. Over HTTP, each caller brings a token of its own.');
   const options = {
     ...storeFlags(invocation),
     environment: textFlag(invocation, 'environment'),

@@ -19,9 +19,15 @@ export const SERVE_COMMANDS: readonly Command[] = [
       { name: 'environment', value: 'NAME', help: 'Send effects where this environment of poly.json says' },
       { name: 'host', value: 'ADDRESS', help: 'Where to listen (default: 127.0.0.1)' },
       { name: 'port', value: 'N', help: '0 takes any (default: 7659)' },
+      { name: 'mcp', help: "Serve an agent's actions as MCP tools on standard input and output, and no HTTP" },
+      { ...KEY, help: "With --mcp: the agent's key (default: $POLY_KEY)" },
     ],
-    examples: [['poly run --dev', 'check, admit and serve this folder, to try it out']],
+    examples: [
+      ['poly run --dev', 'check, admit and serve this folder, to try it out'],
+      ['poly run --mcp --key helper', "what an agent's host starts"],
+    ],
     personOnly: false,
+    server: { name: 'run-mcp', when: 'mcp' },
     load: async () => (await import('./run.ts')).run,
   },
   {

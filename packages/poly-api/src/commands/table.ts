@@ -6,6 +6,7 @@ import { EDIT_COMMANDS } from './edit-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
 import { LSP } from './lsp-table.ts';
+import { MCP } from './mcp-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
 import { RECONCILE } from './reconcile-table.ts';
 import { SERVE_COMMANDS } from './serve-table.ts';
@@ -76,6 +77,7 @@ export const COMMANDS: readonly Command[] = [
   ...EDIT_COMMANDS,
   ...TYPES_COMMANDS,
   LSP,
+  MCP,
   ...MINE_COMMANDS,
   ...ADMISSION_COMMANDS,
   ...LEDGER_COMMANDS,
@@ -161,7 +163,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Start a program', commands: ['new', 'mine'] },
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
-  { title: 'Work in an editor, or with an agent', commands: ['lsp'] },
+  { title: 'Work in an editor, or with an agent', commands: ['lsp', 'mcp'] },
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
   { title: 'Operate it', commands: ['reconcile'] },
