@@ -92,7 +92,7 @@ it('a command for a person alone is not offered, and cannot be called', async ()
 it('long checks block nothing, tell their progress, and give up their threads when cancelled', async () => {
   const { call } = await connect(['mcp', folderWith({ 'big.poly': ENDLESS })]);
   const cancel = new AbortController();
-  let onprogress;
+  let onprogress = () => {};
   const progress = new Promise((resolve) => {
     onprogress = resolve;
   });
