@@ -38,7 +38,7 @@ function topologyOf(dice, sources: readonly string[], size: number): GeneratedSc
   return topology;
 }
 
-function randomScenario(dice): Omit<GeneratedScenario, 'scenario'> {
+export function randomScenario(dice): GeneratedScenario {
   const sources = times(dice.between(1, 4), (at) => `s${at}`);
   const topology = topologyOf(dice, sources, dice.between(2, 10));
   const names = Object.keys(topology);
@@ -73,10 +73,10 @@ function randomScenario(dice): Omit<GeneratedScenario, 'scenario'> {
 
   const opening = sources.filter(() => dice.chance(70)).map((emit) => ({ emit, value: value() }));
   const middle = times(dice.between(5, 29), () => step(0));
-  return { topology, sequence: [...opening, ...middle, ...dice.shuffled(locked)] };
+  return { scenario: 'generated', topology, sequence: [...opening, ...middle, ...dice.shuffled(locked)] };
 }
 
 export function generateScenarios(seed: number, count: number): GeneratedScenario[] {
   const scenarios = fc.sample(thrown(randomScenario), { seed, numRuns: count });
-  return scenarios.map((scenario, at) => ({ scenario: `generated-${seed}-${at}`, ...scenario }));
+  return scenarios.map((scenario, at) => ({ ...scenario, scenario: `generated-${seed}-${at}` }));
 }
