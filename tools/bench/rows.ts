@@ -16,6 +16,7 @@ import {
 } from './measure.ts';
 import { MINE_ROWS } from './mine-rows.ts';
 import { RUN_ROWS } from './run-rows.ts';
+import { WAVE_ROWS } from './wave-rows.ts';
 
 /** A fast wrong answer is no result, so each run must find the states that the model's file says it has. */
 function expectStates(model: string, found: number): number {
@@ -95,4 +96,5 @@ export const ROWS: readonly Row[] = [
   ...MINE_ROWS,
   ...AUDIT_ROWS,
   ...RUN_ROWS,
+  ...WAVE_ROWS,
 ];
