@@ -48,10 +48,10 @@ describeWith(['npx', 'sh'], 'what an adapter names', () => {
   });
 });
 
-/** The protocol libraries of LSP have an editor in their names, and serve every editor. A `cursor` is also a common noun. */
+/** The protocol libraries of LSP have an editor in their names, and serve every editor. The parser has a type `Cursor`. */
 const HOSTS = [
   /claude|anthropic|copilot|windsurf|codex|openai|gemini|\bcline\b|visual studio|vs ?code(?!-(languageserver|jsonrpc|textmate|oniguruma|uri)\b)/i,
-  /(?<![\w$])Cursor\b|['"`/]\.cursor|CURSOR_(TRACE|AGENT)|['"]cursor['"] *[=:]==?|=== ['"]cursor['"]/,
+  /(\/\/|#| \*|\/\*\*).* Cursor\b|['"]Cursor\b|['"`/]\.cursor|CURSOR_(TRACE|AGENT)|['"]cursor['"] *[=:]==?|=== ['"]cursor['"]/,
 ];
 
 const namingHosts = (folder) =>
