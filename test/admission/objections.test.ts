@@ -152,20 +152,27 @@ describe('after a certificate', () => {
 });
 
 it.each([
-  ['envelope', '', 'envelope body'],
-  ['freshness', '', 'freshness 1h'],
-  ['audience', 'audience { Public < Secret }', 'audience Public'],
-  ['budget', 'budget day { cap eur 5 per day }', 'budget day cost 1'],
-  ['uses', 'credential bank: oauth { scopes { pay } }', 'uses bank { pay }'],
-])('`%s` is refused by name, since nothing would enforce it', async (word, declaration, clause) => {
+  ['', 'envelope body', { envelopes: ['body'] }],
+  ['', 'freshness 1h', { freshnessMs: 3_600_000 }],
+  ['audience { Public < Own < Secret }', 'audience Own', { audience: { classes: ['Public', 'Own'], owner: null } }],
+  ['budget day { cap eur 5 per day }', 'budget day cost 0.5', { costs: [{ budget: 'day', amount: '0.5' }] }],
+  [
+    'credential bank: oauth { scopes { pay } }',
+    'uses bank { pay }',
+    { uses: [{ credential: 'bank', scopes: ['pay'] }] },
+  ],
+])('%s %s is bound in a format that an older Poly refuses', async (declaration, clause, limits) => {
   const root = folderWith({
+    'poly.json': JSON.stringify({ format: 1, project: 'mail', effects: { post: { host: true } } }),
     'main.poly': `module mail ${declaration} service machine Box { state { sent: bool = false } action Send(body: Content)
       effect post(body: Content) { labels { write:store } ${clause} }
       on Send { require !sent else reject "sent" sent' = true emit post(body) } }`,
   });
-  const { diagnostics, ...result } = await admit(root, DEV);
-  expect(result).toMatchObject({ verdict: 'REFUSED', admitted: false });
-  expect(diagnostics.at(-1)).toMatchObject({ code: 'PL0901', subject: word, line: 2 });
+  expect(await admit(root, DEV)).toMatchObject({ admitted: true });
+  expect(JSON.parse(read(root, 'build/manifest.json'))).toMatchObject({
+    format: 2,
+    machines: [{ effects: [{ limits }] }],
+  });
 });
 
 it.each([

@@ -9,7 +9,7 @@ import { BUNDLE } from '../../tools/bundle.ts';
 
 /** Inside the checkout, where it finds the engines. */
 const outdir = resolve(`node_modules/.cache/poly-tests/${process.pid}`);
-const entryPoints = ['test/run/child.ts', 'test/run/command-child.ts'];
+const entryPoints = ['test/run/child.ts', 'test/run/command-child.ts', 'test/gate/child.ts'];
 const { banner, platform, format } = BUNDLE;
 beforeAll(() =>
   build({ entryPoints, outdir, outExtension: { '.js': '.mjs' }, bundle: true, banner, platform, format }),
@@ -21,7 +21,7 @@ export function startChild(options, acks, prefix = []) {
   const [program, ...args] = [
     ...prefix,
     process.execPath,
-    `${outdir}/${options.orders ? 'child' : 'command-child'}.mjs`,
+    `${outdir}/${options.log ? 'gate/child' : options.orders ? 'run/child' : 'run/command-child'}.mjs`,
     JSON.stringify(options),
   ];
   const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] });

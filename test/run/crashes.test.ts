@@ -13,8 +13,8 @@ import { onBothStores } from './stores.ts';
 
 const KILLS = process.env.POLY_SOAK ? 200 : 5;
 
-/** These are crossed only by an operator's command. */
-const OF_COMMANDS = /^(upgrade|reconcile|erase):/;
+/** These are crossed only by an operator's command. test/gate/crashes.test.ts has those of a signed record. */
+const OF_COMMANDS = /^(upgrade|reconcile|erase|record):/;
 /** These wait for a timer of the worker's, so they run beside the others. */
 const SLOW = /^(lease|root):/;
 

@@ -212,7 +212,10 @@ const EDITS_OF_THE_STORE = [
     'a reconciliation that nobody signed',
     inTurn(FORGERY, reconciledByHand, (session) => {
       const row = { id: digestOf({ payload: 'x' }), type: 'resolution', envelope: { payload: 'x' } };
-      return session.run('INSERT INTO poly_records VALUES ($1, 1, $2)', [row.id, JSON.stringify(row)]);
+      return session.run('INSERT INTO poly_records (id, version, body) VALUES ($1, 1, $2)', [
+        row.id,
+        JSON.stringify(row),
+      ]);
     }),
     ['record', 'anchor'],
   ],

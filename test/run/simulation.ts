@@ -54,7 +54,7 @@ function createWorld(dice, remembersMs) {
 
 export async function simulate(dice, { dir, store, anchor, remembersMs = 10 * MINUTE_MS }) {
   const world = createWorld(dice, remembersMs);
-  const { build, openBuild, root } = openProject(dir, { dev: true });
+  const { build, openBuild, keyrings, root } = openProject(dir, { dev: true });
   const [acks, times] = [[], []];
   const randomId = () => Array.from({ length: 32 }, () => dice.between(0, 15).toString(16)).join('');
   // The anchor's disk takes no time, so that the dice alone decide the order of things.
@@ -69,7 +69,7 @@ export async function simulate(dice, { dir, store, anchor, remembersMs = 10 * MI
   const kernels = [];
   for (let worker = 0; worker < 3; worker++) {
     const perform = createPerformer({ transport: world.transport, root, hostHandlers: new Map() });
-    const parts = { build, openBuild, clock: world.clock, randomId, onEvent: ({ at }) => times.push(at) };
+    const parts = { build, openBuild, keyrings, clock: world.clock, randomId, onEvent: ({ at }) => times.push(at) };
     kernels.push(
       await openKernel({
         ...parts,

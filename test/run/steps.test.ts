@@ -240,13 +240,13 @@ onBothStores('steps', ({ newStore }) => {
       const database = await openDatabase(dir, store);
       return use(database).finally(database.close);
     }
-    await using(({ reader }) => reader.run('UPDATE poly_store SET format = 2'));
+    await using(({ reader }) => reader.run('UPDATE poly_store SET format = 3'));
     const contents = () =>
       using(async ({ reader, tables }) =>
         Promise.all((await tables(reader)).sort().map((name) => reader.all(`SELECT * FROM ${name}`))),
       );
     const before = await contents();
-    await expect(load(dir, { dev: true, store })).rejects.toThrow('has format 2, and this Poly reads format 1');
+    await expect(load(dir, { dev: true, store })).rejects.toThrow('has format 3, and this Poly reads formats up to 2');
     expect(await contents()).toEqual(before);
   });
 });

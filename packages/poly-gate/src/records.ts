@@ -5,6 +5,7 @@ interface Signed {
   /** The id of the one store in which it counts, so that what was signed for staging is nothing in production. */
   readonly store: string;
   readonly signedAt: number;
+  readonly nonce: string;
   readonly note?: string;
 }
 
@@ -77,10 +78,12 @@ const tableOf =
   (json) =>
     isObject(json) && Object.values(json).every(test);
 
-const SIGNED = { store: isText, signedAt: isTime, note: (json) => json === undefined || isText(json) } satisfies Record<
-  string,
-  Test
->;
+const SIGNED = {
+  store: isText,
+  signedAt: isTime,
+  nonce: isText,
+  note: (json) => json === undefined || isText(json),
+} satisfies Record<string, Test>;
 
 /** A key that this Poly does not know may be a limit, so it is never passed over. */
 function misfitIn(json: JsonObject, form: Readonly<Record<string, Test>>): string | undefined {

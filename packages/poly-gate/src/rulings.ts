@@ -7,7 +7,8 @@ export interface Ruled {
   readonly ruling: PolicyRuling;
 }
 
-export const obligationReason = ({ name }: PolicyPlan, obligation: string): string => `policy:${name}/${obligation}`;
+export const obligationReason = ({ name }: Pick<PolicyPlan, 'name'>, obligation: string): string =>
+  `policy:${name}/${obligation}`;
 
 export function policyChecks({ plan, ruling: { rules, monitors } }: Ruled): Check[] {
   const checks: Check[] = [];

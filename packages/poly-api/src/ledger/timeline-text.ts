@@ -79,7 +79,11 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
       return [`${intent} allowed`];
     case 'denied':
     case 'escalated':
-      return [`${intent} ${event.type}: ${event.reason}`, 'yellow'];
+      return [`${intent} ${event.type}: ${event.reason}`, 'yellow', ...(event.message ? [event.message] : [])];
+    case 'approved':
+      return [`${intent} approved by ${event.by}, who lifted ${event.reason}${because(event.note)}`];
+    case 'held':
+      return [`${intent} held: ${event.message}`, 'yellow'];
     case 'attempt':
       return [`${intent} attempt ${event.attempt}`];
     case 'answer':

@@ -36,11 +36,11 @@ export interface Connection {
 export async function connect(dir: string, options: ConnectOptions = {}): Promise<Connection> {
   const { dev = false, store, environment, worker = true, mustExist, onEvent, onNotice, onBoundary } = options;
   const project = openProject(dir, { dev });
-  const { root, build, openBuild } = project;
+  const { root, build, openBuild, keyrings } = project;
   const hostHandlers = new Map<string, HostHandler>();
   const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {
     const database = await openDatabase(root, store, { mustExist, schema: options.schema });
-    return openKernel({ build, openBuild, database, worker: parts, onEvent, onNotice, onBoundary });
+    return openKernel({ build, openBuild, keyrings, database, worker: parts, onEvent, onNotice, onBoundary });
   };
   if (!worker) {
     const kernel = await open();

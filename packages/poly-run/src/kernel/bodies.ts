@@ -4,7 +4,7 @@ import { showNumber } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
 import { readRow } from '../store/read.ts';
-import type { Cause } from '../store/rows.ts';
+import type { BodyRow, Cause } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Caller, Context } from './context.ts';
 import { causeOf } from './dispatch.ts';
@@ -19,6 +19,7 @@ export async function storeBody(
   cause: Cause,
   given: Uint8Array | string,
   options: BodyOptions,
+  inherits?: BodyRow['inherits'],
 ): Promise<string> {
   if (typeof given !== 'string' && !(given instanceof Uint8Array))
     throw new RuntimeError('bad-request', 'A body is a string or a Uint8Array.');
@@ -29,6 +30,7 @@ export async function storeBody(
     source: optionalName('source', options.source) ?? 'caller',
     audience: optionalName('audience', options.audience) ?? null,
     owner: optionalName('owner', options.owner) ?? null,
+    inherits,
   };
   const salt = context.randomId();
   const id = digestOf({ ...facts, salt, sha256: sha256(bytes) });
@@ -63,9 +65,9 @@ export async function readBody({ database }: Pick<Context, 'database'>, id: stri
   const row = isBodyId(id) ? await readRow(database.reader, 'bodies', id) : undefined;
   const kept = row && (await readRow(database.reader, 'bytes', id));
   if (!row || !kept) return undefined;
-  const { source, audience, owner, createdAt } = row;
+  const { source, audience, owner, inherits, createdAt } = row;
   const bytes = Buffer.from(kept.base64, 'base64');
-  if (digestOf({ source, audience, owner, salt: kept.salt, sha256: sha256(bytes) }) !== id)
+  if (digestOf({ source, audience, owner, inherits, salt: kept.salt, sha256: sha256(bytes) }) !== id)
     throw new Error(`the body ${id} was changed in the store`);
   return { id, source, audience, owner, createdAt, bytes };
 }

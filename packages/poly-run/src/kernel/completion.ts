@@ -1,15 +1,31 @@
-// The end of an intent: its outcome, its claim, and the one step that tells the machine.
+// An intent in hand, and its end: its outcome, its claim and budgets, and the one step that tells the machine.
 import { type Completion, type EffectDescription, type Json, valueToJson } from '@poly-lang/core';
-import { record } from '../ledger/events.ts';
+import { release } from '../gate/budgets.ts';
+import { type EventBody, record } from '../ledger/events.ts';
 import type { IntentRow, Outcome } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
 import { releaseClaim } from './claims.ts';
-import { isBadRequest } from './deliveries.ts';
+import type { Context } from './context.ts';
+import { holdOwner, isBadRequest } from './deliveries.ts';
 import { type Offer, readOffer, refuseOversized, unacceptable } from './offer.ts';
 import { type Held, takeStep } from './step.ts';
 
 export interface HeldIntent extends Held {
   readonly effect: EffectDescription;
   intent: IntentRow;
+}
+
+export async function holdIntent(context: Context, work: Work, intent: IntentRow): Promise<HeldIntent> {
+  const held = await holdOwner(context, work, intent.instance);
+  const effect = held.machine.module.description.effects.find(({ name }) => name === intent.effect);
+  if (!effect) throw new Error(`the build of ${intent.instance} has no effect ${intent.effect}`);
+  return { ...held, effect, intent };
+}
+
+export function change(held: HeldIntent, changes: Partial<IntentRow>, event?: EventBody): void {
+  held.intent = { ...held.intent, ...changes };
+  held.work.put('intents', held.intent);
+  if (event) held.instance = record(held.work, held.instance, event);
 }
 
 function offerFor(
@@ -56,7 +72,10 @@ export async function complete(
 ): Promise<void> {
   const { work, effect, intent } = held;
   work.put('intents', { ...intent, status: 'completed', outcome, dueAt: null });
-  if (outcome === 'failed') await releaseClaim(work, intent);
+  if (outcome === 'failed') {
+    await releaseClaim(work, intent);
+    await release(work, intent.reserved ?? []);
+  }
   held.instance = record(work, held.instance, { type: 'completed', intent: intent.id, outcome, reason });
   const on = (wanted: Outcome): Completion | undefined => effect.completions.find((each) => each.outcome === wanted);
   const completion = on(outcome) ?? (outcome === 'ok' ? undefined : on('failed'));

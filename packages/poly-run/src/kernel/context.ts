@@ -1,4 +1,6 @@
 import type { CallerKind, JsonObject } from '@poly-lang/core';
+import type { Policies } from '../gate/policies.ts';
+import type { StandingRecords } from '../gate/standing.ts';
 import type { Committer } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';
 import type { Work } from '../store/work.ts';
@@ -18,6 +20,8 @@ export interface Context {
   /** The build that was loaded. New instances run it. */
   readonly program: Program;
   readonly programs: Programs;
+  readonly standing: StandingRecords;
+  readonly policies: Policies;
   /** 32 hexadecimal digits. */
   readonly randomId: () => string;
   /** Reads the store as it is at one moment. What is put in `work` is dropped. */

@@ -15,6 +15,9 @@ export const keyedId = (project: string, machine: string, key: string): string =
 
 export const isInstanceId = (text: unknown): boolean => typeof text === 'string' && /^[\da-f]{32}$/.test(text);
 
+export const isIntentId = (text: unknown): text is string =>
+  typeof text === 'string' && /^[\da-f]{24}-\d{1,9}$/.test(text);
+
 export const isBodyId = (text: unknown): text is string => typeof text === 'string' && /^[\da-f]{64}$/.test(text);
 
 export function noInstance(id: unknown): RuntimeError {

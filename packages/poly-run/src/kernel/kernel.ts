@@ -1,8 +1,12 @@
 // Puts the runtime together. The store, the clock, randomness and whatever performs effects are passed in.
 
-import type { Certified, OpenBuild } from '@poly-lang/trust';
+import type { Certified, Keyrings, OpenBuild } from '@poly-lang/trust';
 import type { Perform } from '../effects/attempt.ts';
 import { RuntimeError } from '../errors.ts';
+import { type Filed, fileRecord } from '../gate/filing.ts';
+import { claimGovernance } from '../gate/governor.ts';
+import { createPolicies, type OpenPolicy, openWithCedar } from '../gate/policies.ts';
+import { createStanding } from '../gate/standing.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
 import type { AnchorPlace } from '../restore/anchor-folder.ts';
 import { startGuard } from '../restore/guard.ts';
@@ -39,6 +43,8 @@ const GRACE_MS = 10_000;
 export interface KernelParts {
   readonly build: Certified;
   readonly openBuild: OpenBuild;
+  /** As they are now. It gives the same object until they change. */
+  readonly keyrings: () => Keyrings;
   /** The kernel closes it. */
   readonly database: Database;
   /** Without this the kernel only takes calls, and leaves what is due to other processes. */
@@ -53,6 +59,7 @@ export interface KernelParts {
   readonly onBoundary?: (boundary: Boundary) => void;
   readonly clock?: Clock;
   readonly randomId?: () => string;
+  readonly openPolicy?: OpenPolicy;
 }
 
 /** Each call rejects with `RuntimeError` where it takes no step. */
@@ -64,6 +71,8 @@ export interface Kernel {
   deploy(caller: Caller, request: { readonly configuration: string; readonly key?: string }): Promise<Deployed>;
   dispatch(caller: Caller, request: DispatchRequest): Promise<StepResult>;
   put(caller: Caller, bytes: Uint8Array | string, options: BodyOptions): Promise<string>;
+  /** Takes a signed grant, mandate, revocation or approval, whoever brings it. */
+  file(envelope: unknown): Promise<Filed>;
   read(id: string): Promise<Body | undefined>;
   get(id: string): Promise<InstanceView>;
   list(options: ListOptions): Promise<InstancePage>;
@@ -97,12 +106,17 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     committer,
     program,
     programs: createPrograms(program, parts.openBuild),
+    standing: createStanding(parts.keyrings),
+    policies: createPolicies(parts.openPolicy ?? openWithCedar),
     randomId: parts.randomId ?? randomId,
     look: (read) => database.transaction('snapshot', async (session) => read(await Work.begin(session, time, []))),
   };
   await registerBuild(context, (await time.read(database.reader)).rules);
   if (parts.worker) {
     const { anchor, perform, hostKinds } = parts.worker;
+    // So that a policy which cannot be opened is found now, and not by the first effect.
+    for (const { scope } of build.manifest.policies ?? []) await context.policies(build, scope);
+    await claimGovernance(context, notify);
     const guard = await startGuard(context, anchor, notify);
     const clock = parts.clock ?? SYSTEM_CLOCK;
     worker = createWorker({ context, guard, clock, time, key: anchor.key, perform, hostKinds, notify, onBoundary });
@@ -139,6 +153,7 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     deploy: whileOpen((caller, request) => deploy(context, caller, request)),
     dispatch: whileOpen((caller, request) => dispatch(context, caller, request)),
     put: whileOpen((caller, bytes, options) => putBody(context, caller, bytes, options)),
+    file: whileOpen((envelope) => fileRecord(context, envelope)),
     read: whileOpen((id) => readBody(context, id)),
     get: whileOpen((id) => viewInstance(database, id)),
     list: whileOpen((options) => listInstances(context, options)),

@@ -23,7 +23,12 @@ export function noticeOf(event: LedgerEvent): Notice | undefined {
         `The message ${event.action} from ${event.sender} does not fit this instance's build, and was dropped.`,
       );
     case 'escalated':
-      return warn('escalated', `The intent ${event.intent} is held for a person (${event.reason}).`);
+      return warn(
+        'escalated',
+        `The intent ${event.intent} is held for a person (${event.reason}). See \`poly inbox\`.`,
+      );
+    case 'held':
+      return { ...warn('policy-failed', `The intent ${event.intent} waits, since ${event.message}`), level: 'error' };
     case 'completed':
       if (event.outcome !== 'exhausted') return undefined;
       return warn('in-doubt', `The intent ${event.intent} may or may not have happened: ${event.reason}`);

@@ -2,15 +2,15 @@
 // before it is made, under a short lease that its worker renews; one whose lease runs out is in doubt.
 import { BACKOFF_MAX_MS, type EffectDescription, type EffectPlan } from '@poly-lang/core';
 import type { Answer } from '../effects/attempt.ts';
-import { type EventBody, record } from '../ledger/events.ts';
+import { decide, decideAgain, deny, readsToDecide } from '../gate/decide.ts';
+import { record } from '../ledger/events.ts';
 import type { Count, Guard } from '../restore/guard.ts';
-import type { Move } from '../store/committer.ts';
+import type { Move, Read } from '../store/committer.ts';
 import type { IntentRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
-import { complete, giveUp, type HeldIntent, whyUnusable } from './completion.ts';
+import { change, complete, giveUp, type HeldIntent, holdIntent, whyUnusable } from './completion.ts';
 import type { Context } from './context.ts';
-import { type Due, holdOwner } from './deliveries.ts';
-import { judge } from './gate.ts';
+import type { Due } from './deliveries.ts';
 import type { Machine } from './programs.ts';
 
 export const LEASE_MS = 5000;
@@ -18,6 +18,7 @@ export const LEASE_MS = 5000;
 /** Leave to make one attempt. */
 export interface Permit {
   readonly intent: IntentRow;
+  readonly instanceKey: string | null;
   readonly machine: Machine;
   readonly effect: EffectDescription;
   readonly plan: EffectPlan;
@@ -27,21 +28,8 @@ export interface Permit {
   readonly anchorAt: Count | null;
 }
 
-async function holdIntent(context: Context, work: Work, intent: IntentRow): Promise<HeldIntent> {
-  const held = await holdOwner(context, work, intent.instance);
-  const effect = held.machine.module.description.effects.find(({ name }) => name === intent.effect);
-  if (!effect) throw new Error(`the build of ${intent.instance} has no effect ${intent.effect}`);
-  return { ...held, effect, intent };
-}
-
 const planOf = ({ machine, effect }: HeldIntent): EffectPlan =>
   machine.plan.effects[machine.module.description.effects.indexOf(effect)];
-
-function change(held: HeldIntent, changes: Partial<IntentRow>, event?: EventBody): void {
-  held.intent = { ...held.intent, ...changes };
-  held.work.put('intents', held.intent);
-  if (event) held.instance = record(held.work, held.instance, event);
-}
 
 /** The time from which its target may have forgotten its key. */
 function windowEnd(held: HeldIntent): number {
@@ -56,15 +44,12 @@ function whyNoMore(held: HeldIntent, at: number): string | undefined {
   return at >= windowEnd(held) ? "its key's window has run out" : undefined;
 }
 
-async function decide(held: HeldIntent): Promise<void> {
-  const { work, intent, machine } = held;
-  if (intent.duplicateOf !== null) return complete(held, 'duplicate', `intent ${intent.duplicateOf} holds its claim`);
-  const ruling = intent.status === 'escalated' ? ({ type: 'denied', reason: 'unanswered' } as const) : judge(held);
-  const event = { ...ruling, intent: intent.id };
-  if (ruling.type === 'escalated')
-    return change(held, { status: 'escalated', dueAt: work.now + machine.build.manifest.escalationMs }, event);
-  change(held, { status: 'allowed' }, event);
-  if (ruling.type === 'denied') await giveUp(held, `denied: ${ruling.reason}`);
+async function takeUp(held: HeldIntent): Promise<void> {
+  const { duplicateOf, status } = held.intent;
+  if (duplicateOf !== null) return complete(held, 'duplicate', `intent ${duplicateOf} holds its claim`);
+  return status === 'escalated'
+    ? deny(held, { reason: 'unanswered', message: 'nobody answered in time' })
+    : decide(held);
 }
 
 async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Promise<void> {
@@ -97,7 +82,15 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
     { type: 'attempt', intent: intent.id, attempt: attempts, key: intent.key },
   );
   const validMs = Math.min(effect.timeoutMs, windowEnd(held) - work.now);
-  return { intent: held.intent, machine, effect, plan: planOf(held), validMs, anchorAt };
+  return {
+    intent: held.intent,
+    instanceKey: held.instance.key,
+    machine,
+    effect,
+    plan: planOf(held),
+    validMs,
+    anchorAt,
+  };
 }
 
 const LOST: Answer = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' };
@@ -116,10 +109,17 @@ export function advance(context: Context, guard: Guard, { id, instance }: Due, o
       return void (await renew(own).run(work));
     const held = await holdIntent(context, work, intent);
     if (intent.status === 'attempting') await takeAnswer(held, LOST, intent.attempts);
-    else if (intent.status !== 'allowed') await decide(held);
+    else if (intent.status !== 'allowed') await takeUp(held);
+    if (intent.status !== 'proposed' && (await dueNow())) await decideAgain(held);
     return (await dueNow()) && permit(held, guard);
   }
-  return { name: 'attempt', instances: [instance], reads: [['intents', id]], run };
+  async function thenReads(work: Work): Promise<Read[]> {
+    const intent = await work.get('intents', id);
+    return intent?.status === 'proposed' ? readsToDecide(await holdIntent(context, work, intent)) : [];
+  }
+  // Format 1 has no limits, and a step's speed is not spent on looking for them.
+  const isGated = context.program.build.manifest.format > 1;
+  return { name: 'attempt', instances: [instance], reads: [['intents', id]], ...(isGated && { thenReads }), run };
 }
 
 /** An answer that comes after its attempt was given up can still complete an open intent, if it is `ok`. */

@@ -67,7 +67,15 @@ export interface Status extends Backlog {
 export interface Notice {
   readonly level: 'warn' | 'error';
   /** More may be added. */
-  readonly code: 'anchor-not-lasting' | 'held' | 'step-refused' | 'escalated' | 'in-doubt' | 'worker-failed';
+  readonly code:
+    | 'anchor-not-lasting'
+    | 'other-limits'
+    | 'policy-failed'
+    | 'held'
+    | 'step-refused'
+    | 'escalated'
+    | 'in-doubt'
+    | 'worker-failed';
   readonly message: string;
   readonly instance?: string;
 }

@@ -1,7 +1,7 @@
 // A step's writes: the state, its event, and a row for each intent. They are in one move, so all commit or none.
 import type { WitnessIntent } from '@poly-lang/core';
 import { type Origin, type RecordedIntent, record } from '../ledger/events.ts';
-import type { Cause, InstanceRow, StepResult } from '../store/rows.ts';
+import type { Cause, InstanceRow, IntentRow, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { claimId, oncePerOf, takeClaim } from './claims.ts';
 import type { Context } from './context.ts';
@@ -39,6 +39,7 @@ async function propose(
   id: string,
   cause: Cause,
   origin: Origin,
+  step: IntentRow['step'],
 ): Promise<void> {
   const { effect, kind, data } = emit;
   const claim = claimFor(work, machine, emit);
@@ -59,6 +60,7 @@ async function propose(
     firstAttemptAt: null,
     dueAt: work.now,
     hostKind: isHosted ? kind : null,
+    ...(context.program.build.manifest.policies && { step }),
     ...(work.rules.hold && origin.kind !== 'dispatch' && { isReplay: true }),
   });
 }
@@ -78,6 +80,7 @@ async function issue(
   intents: readonly WitnessIntent[],
   cause: Cause,
   origin: Origin,
+  step: IntentRow['step'],
 ): Promise<RecordedIntent[]> {
   const { context, work, instance } = held;
   const recorded: RecordedIntent[] = [];
@@ -86,7 +89,7 @@ async function issue(
     // Workers take what is due in order of id, which is then the order of the text.
     const id = `${stem}-${String(at + 1).padStart(String(intents.length).length, '0')}`;
     if (intent.intent === 'emit') {
-      await propose(held, intent, id, cause, origin);
+      await propose(held, intent, id, cause, origin, step);
       recorded.push({ ...intent, id });
     } else if (intent.intent === 'send') {
       const { to, action, data } = intent;
@@ -116,7 +119,7 @@ export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: O
     return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
   }
   const { stepKind, state, terminal, unchecked } = step;
-  const intents = await issue(held, step.intents, cause, origin);
+  const intents = await issue(held, step.intents, cause, origin, { claims, state });
   const event = { type: 'step', seq, action, data, claims, cause, origin, stepKind, state, intents } as const;
   held.instance = record(work, { ...instance, seq, state, terminal }, event);
   if (unchecked !== undefined && !instance.marked)

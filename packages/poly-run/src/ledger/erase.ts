@@ -4,6 +4,7 @@ import { digestOf } from '@poly-lang/trust';
 import { isBodyId } from '../kernel/ids.ts';
 import { type Boundary, createCommitter } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';
+import { openStore } from '../store/open.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { BodyRow } from '../store/rows.ts';
 import { storeTime } from '../store/time.ts';
@@ -35,7 +36,8 @@ export async function proposeErasure(
   }
   if (owner !== undefined) {
     for await (const page of pagesOf(session, 'bodies'))
-      for (const body of page) if (body.owner === owner) bodies.set(body.id, body);
+      for (const body of page)
+        if (body.owner === owner || body.inherits?.owners.includes(owner)) bodies.set(body.id, body);
   }
   const kept = [...bodies.values()].filter(({ erasedAt }) => erasedAt === null).map(({ id }) => id);
   return { erasure: { store: rules.id, bodies: kept }, bodies: [...bodies.values()] };
@@ -63,8 +65,8 @@ export async function eraseBodies(
     // Unread, since together they could be gigabytes.
     await work.session.remove('poly_bytes', 'id', bodies);
   }
-  // This is what has SQLite overwrite the bytes that it deletes.
-  await database.prepare();
+  // This migrates an older store, and has SQLite overwrite the bytes that it deletes.
+  await openStore(database, (await storeTime(database).read(database.reader)).rules.project);
   const committer = createCommitter({ database, time: storeTime(database), onBoundary, onCommit() {} });
   // Exclusive, so that every step is either before `erasedAt` or sees it.
   await committer.alone('exclusive', { name: 'erase', instances: [], run });

@@ -1,8 +1,9 @@
 // The ledger's events. Each instance has a chain of them: an event's hash is the SHA-256 of its RFC 8785 JSON, and the
 // next event holds that as `prev`.
-import { canonicalJson, type Json, type JsonObject, type WitnessIntent } from '@poly-lang/core';
+import { canonicalJson, type Json, type JsonObject, type PolicyRuling, type WitnessIntent } from '@poly-lang/core';
+import type { Check } from '@poly-lang/gate/facts';
 import { sha256 } from '@poly-lang/trust';
-import type { Cause, InstanceRow, Outcome, StepResult } from '../store/rows.ts';
+import type { Cause, InstanceRow, Outcome, Reservation, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 
 /** As in a witness, with the id of the row that each made. */
@@ -35,6 +36,30 @@ export interface StepEvent extends Pick<StepResult, 'seq' | 'stepKind' | 'reject
 
 export type AnswerKind = 'ok' | 'refused' | 'unsent' | 'in-doubt';
 
+/** What the policies said, where they were asked. */
+export interface Consulted {
+  /** The build that has them. */
+  readonly build: string;
+  /** How many allows their monitors had seen, if there are any. */
+  readonly turn?: number;
+  /** Without the rules whose `when` was false. */
+  readonly rulings: readonly ({ readonly policy: string } & PolicyRuling)[];
+}
+
+/** The last two are left out where no refusal and no policy concerned the intent. */
+interface Judged {
+  readonly intent: string;
+  readonly checks?: readonly Check[];
+  readonly policies?: Consulted;
+}
+
+/** A person's answer to an escalation. */
+interface Answered {
+  readonly record: string;
+  readonly by: string;
+  readonly note?: string;
+}
+
 export type EventBody =
   | {
       readonly type: 'created';
@@ -50,8 +75,13 @@ export type EventBody =
   /** A message that is ill-typed for the receiver's build, and so took no step. */
   | { readonly type: 'undelivered'; readonly message: string; readonly sender: string; readonly action: string }
   | { readonly type: 'marked'; readonly part: string }
-  | { readonly type: 'allowed'; readonly intent: string }
-  | { readonly type: 'denied' | 'escalated'; readonly intent: string; readonly reason: string }
+  | ({ readonly type: 'allowed'; readonly reserved?: readonly Reservation[] } & Judged)
+  /** `reason` is a stable name, and `message` says it in plain words. */
+  | ({ readonly type: 'escalated'; readonly reason: string; readonly message?: string } & Judged)
+  | ({ readonly type: 'denied'; readonly reason: string; readonly message?: string } & Judged & Partial<Answered>)
+  | ({ readonly type: 'approved'; readonly intent: string; readonly reason: string } & Answered)
+  /** The policy could not be applied, so the intent waits. */
+  | { readonly type: 'held'; readonly intent: string; readonly message: string }
   | { readonly type: 'attempt'; readonly intent: string; readonly attempt: number; readonly key: string }
   | {
       readonly type: 'answer';

@@ -1,18 +1,17 @@
 // Reading a store that may have been tampered with: one moment of it, a page at a time, and nothing written.
 import { Failure } from '@poly-lang/core';
 import type { Database, Session } from '../store/database.ts';
-import { readRules, refuseOtherProject } from '../store/open.ts';
-import type { Rules } from '../store/rows.ts';
+import { readHeading, refuseOtherProject, type StoreHeading } from '../store/open.ts';
 import { schemaFor } from '../store/schema.ts';
 
 export const PAGE_ROWS = 500;
 /** A root may list many thousands of heads. */
 const PAGE_ROOTS = 20;
 
-export interface Snapshot {
+/** Looking migrates nothing, so it may be of an older format. */
+export interface Snapshot extends StoreHeading {
   readonly database: Database;
   readonly session: Session;
-  readonly rules: Rules;
 }
 
 export interface EventRow {
@@ -39,22 +38,23 @@ export function parsed<Shape extends object>(text: string): Shape | undefined {
   }
 }
 
-async function soundRules(database: Database, session: Session): Promise<Rules> {
+async function soundHeading(database: Database, session: Session): Promise<StoreHeading> {
   const { address, dialect } = database;
   const damaged = (how: string): Failure =>
     new Failure(`The store ${address} is damaged: ${how}. Restore it from a backup.`);
   const tables = await database.tables(session);
   if (tables.length === 0)
     throw new Failure(`${address} holds no Poly store. Name the one that the program runs on, with \`--store\`.`);
-  const rules = await readRules(database, session).catch((error: unknown) => {
+  const heading = await readHeading(database, session).catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
   });
-  if (typeof rules?.project !== 'string' || !Array.isArray(rules.reconciled)) throw damaged('its rules cannot be read');
-  const lost = schemaFor(dialect)
+  if (typeof heading?.rules?.project !== 'string' || !Array.isArray(heading.rules.reconciled))
+    throw damaged('its rules cannot be read');
+  const lost = schemaFor(dialect, 0, heading.format)
     .flatMap((statement) => /^CREATE TABLE (\w+)/.exec(statement)?.[1] ?? [])
     .filter((table) => !tables.includes(table));
   if (lost.length > 0) throw damaged(`it has lost ${lost.join(', ')}`);
-  return rules;
+  return heading;
 }
 
 export function withSnapshot<Result>(
@@ -63,9 +63,9 @@ export function withSnapshot<Result>(
   read: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
   return database.transaction('snapshot', async (session) => {
-    const rules = await soundRules(database, session);
-    refuseOtherProject(database, rules, project);
-    return read({ database, session, rules });
+    const heading = await soundHeading(database, session);
+    refuseOtherProject(database, heading.rules, project);
+    return read({ database, session, ...heading });
   });
 }
 

@@ -11,7 +11,7 @@ const [GROUP_MAX, WAITING_MAX, RACES_MAX] = [256, 100_000, 100];
 
 const MOVE_NAMES = [
   ...(['build', 'anchor', 'create', 'body', 'step', 'attempt', 'lease', 'answer', 'message', 'timer', 'root'] as const),
-  ...(['upgrade', 'reconcile', 'erase'] as const),
+  ...(['upgrade', 'reconcile', 'erase', 'record'] as const),
 ] as const;
 
 export type MoveName = (typeof MOVE_NAMES)[number];
@@ -24,12 +24,16 @@ export const BOUNDARIES = [
 
 export type Boundary = (typeof BOUNDARIES)[number];
 
+export type Read = readonly [table: Table, id: string];
+
 export interface Move<Result> {
   readonly name: MoveName;
   /** The instances that it may write to. */
   readonly instances: readonly string[];
   /** Rows that it will read, to be fetched with those of its group. */
-  readonly reads?: readonly (readonly [table: Table, id: string])[];
+  readonly reads?: readonly Read[];
+  /** More of them, which it can tell only from the first. It writes nothing, and a failure is left for `run` to meet. */
+  thenReads?(work: Work): Promise<readonly Read[]>;
   /** It runs again if its transaction loses a race, so it acts on nothing but `work`. */
   run(work: Work): Promise<Result>;
 }
@@ -71,13 +75,28 @@ const spoilsAll = (error: unknown): boolean =>
 export const writeRules = ({ session }: Work, rules: Rules): Promise<number> =>
   session.run('UPDATE poly_store SET rules = $1', [JSON.stringify(rules)]);
 
-async function runAll(work: Work, moves: readonly Move<unknown>[], isAlone: boolean): Promise<Ending[]> {
-  const reads = moves.flatMap((move) => move.reads ?? []);
+async function fetchAll(work: Work, reads: readonly Read[]): Promise<void> {
   for (const table of new Set(reads.map(([name]) => name)))
     await work.prefetch(
       table,
       reads.flatMap(([name, id]) => (name === table ? [id] : [])),
     );
+}
+
+async function runAll(work: Work, moves: readonly Move<unknown>[], isAlone: boolean): Promise<Ending[]> {
+  await fetchAll(
+    work,
+    moves.flatMap((move) => move.reads ?? []),
+  );
+  const later: Read[] = [];
+  for (const { thenReads } of moves) {
+    try {
+      if (thenReads) later.push(...(await thenReads(work)));
+    } catch (error) {
+      if (spoilsAll(error)) throw error;
+    }
+  }
+  await fetchAll(work, later);
   const endings: Ending[] = [];
   for (const move of moves) {
     try {

@@ -1,5 +1,5 @@
 // What a store holds. Each row is kept as JSON under its id, and schema.ts says which parts are also columns.
-import type { CallerKind, Json, JsonObject } from '@poly-lang/core';
+import type { BudgetCap, CallerKind, Json, JsonObject } from '@poly-lang/core';
 
 /** The authenticated caller behind a step. Its completions, timers and messages inherit it. */
 export interface Cause {
@@ -47,6 +47,17 @@ export interface ActionRow {
 
 export type Outcome = 'ok' | 'failed' | 'exhausted' | 'duplicate';
 
+/** What an intent has added to an account. */
+export type Reservation = readonly [account: string, cost: string];
+
+export interface Escalation {
+  readonly reason: string;
+  readonly message: string;
+  readonly since: number;
+  /** It is denied if nobody has answered by then. */
+  readonly deadline: number;
+}
+
 export interface IntentRow {
   readonly id: string;
   readonly instance: string;
@@ -75,6 +86,14 @@ export interface IntentRow {
   readonly isReplay?: true;
   /** Another attempt could repeat what was done in a lost history, so none may be made. */
   readonly isBarred?: true;
+  /** What a policy reads of the emitting step. It saves a look into the ledger, and is dropped at the allow. */
+  readonly step?: { readonly claims?: JsonObject; readonly state: JsonObject };
+  readonly escalation?: Escalation;
+  /** The records that each lift one reason. */
+  readonly approvals?: readonly string[];
+  /** The policy could not be applied. */
+  readonly held?: { readonly since: number; readonly message: string };
+  readonly reserved?: readonly Reservation[];
 }
 
 export interface TimerRow {
@@ -118,6 +137,32 @@ export interface BodyRow {
   readonly size: number;
   readonly createdAt: number;
   readonly erasedAt: number | null;
+  /** From the inputs of the decision that made it: their classes, their owners, and the time of the oldest. */
+  readonly inherits?: {
+    readonly classes: readonly string[];
+    readonly owners: readonly string[];
+    readonly since: number;
+  };
+}
+
+/** What one cap of a budget has counted. `window` is the instance for `run`, and otherwise the UTC period. */
+export interface AccountRow {
+  readonly id: string;
+  readonly budget: string;
+  readonly period: BudgetCap['period'];
+  readonly window: string;
+  readonly scope: string | null;
+  /** Spent and reserved together, as decimal text. */
+  readonly used: string;
+}
+
+/** The monitors of the policies of one module. */
+export interface MonitorsRow {
+  readonly id: string;
+  readonly scope: string;
+  /** How many intents they have seen allowed. */
+  readonly turn: number;
+  readonly states: readonly (readonly [monitor: string, state: string])[];
 }
 
 /** What erasing a body removes. Without the salt, its id does not confirm a guess at its bytes. */
@@ -154,6 +199,8 @@ export interface RecordRow {
   readonly envelope: Json;
   /** The list whose digest a reconciliation signs. A later `once per` fills in its claims from this. */
   readonly sent?: readonly Sent[];
+  /** What it is found by, if it goes on standing: see `subjectOf`. */
+  readonly subject?: string;
   readonly storedAt: number;
 }
 
@@ -169,9 +216,18 @@ export interface Rows {
   readonly builds: BuildRow;
   readonly workers: WorkerRow;
   readonly records: RecordRow;
+  readonly accounts: AccountRow;
+  readonly monitors: MonitorsRow;
 }
 
 export type Table = keyof Rows;
+
+/** The build whose limits and policies hold. */
+export interface Governor {
+  readonly build: string;
+  readonly serial: number;
+  readonly dev: boolean;
+}
 
 /** What holds for the whole store. Every transaction reads it, and only an exclusive one changes it. */
 export interface Rules {
@@ -186,4 +242,7 @@ export interface Rules {
   readonly hold: { readonly reason: string; readonly epochs: readonly string[] } | null;
   /** The `once per` of each kind, which every live build follows. */
   readonly oncePer: readonly (readonly [kind: string, params: readonly string[]])[];
+  readonly governor?: Governor;
+  /** Changes whenever a record is filed that goes on standing. */
+  readonly standing?: string;
 }

@@ -12,6 +12,8 @@ type Row = Omit<IntentRow, 'key' | 'claim' | 'duplicateOf' | 'dueAt' | 'hostKind
 export interface OpenIntent {
   readonly effect: EffectDescription;
   readonly row: Row;
+  /** The reason of its last escalation. */
+  readonly waitsFor?: string;
   /** What has happened that lets nothing follow but `completed`. */
   readonly ending?: 'denied' | Extract<AnswerKind, 'ok' | 'refused'>;
 }
@@ -28,18 +30,26 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
   const { status, attempts } = row;
   const out = `intent ${row.id} is ${ending ?? status} after ${attempts} of ${effect.attempts} attempts, so this \`${event.type}\` cannot follow`;
   const changed = (changes: Partial<Row>, ends?: OpenIntent['ending']): OpenIntent => ({
-    effect,
+    ...open,
     row: { ...row, ...changes },
     ending: ends,
   });
   lawful(!ending || event.type === 'completed', out);
   switch (event.type) {
     case 'allowed':
+      lawful(status === 'proposed', out);
+      return changed({ status: 'allowed', reserved: event.reserved });
+    case 'held':
+      lawful(status === 'proposed', out);
+      return open;
     case 'escalated':
       lawful(status === 'proposed', out);
-      return changed({ status: event.type });
+      return { ...changed({ status: 'escalated' }), waitsFor: event.reason };
+    case 'approved':
+      lawful(status === 'escalated' && event.reason === open.waitsFor, out);
+      return changed({ status: 'proposed', approvals: [...(row.approvals ?? []), event.record] });
     case 'denied':
-      lawful(status === 'proposed' || status === 'escalated', out);
+      lawful(status !== 'attempting', out);
       return changed({ status: 'allowed' }, 'denied');
     case 'attempt': {
       const { attempt, key, at } = event;

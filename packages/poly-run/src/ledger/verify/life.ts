@@ -10,6 +10,7 @@ import type { InstanceRow, TimerRow } from '../../store/rows.ts';
 import { carryState } from '../../upgrade/carry.ts';
 import type { LedgerEvent, RecordedIntent } from '../events.ts';
 import { type Audit, Flaw, lawful, shown } from './audit.ts';
+import type { GateCheck } from './gate.ts';
 import { afterEvent, completionOf, type IntentEvent, type OpenIntent } from './intents.ts';
 import type { Replayer } from './replayer.ts';
 import type { RowCheck } from './rows.ts';
@@ -26,6 +27,7 @@ export interface Surroundings {
   readonly rows: RowCheck;
   /** The reconciliations that a person signed, by the id of their record. */
   readonly reconciliations: ReadonlySet<string>;
+  readonly gate: GateCheck;
   running(build: string, machine: string): Promise<Running>;
   storedAt(event: Of<'step'>): Promise<(body: string) => boolean>;
 }
@@ -113,13 +115,14 @@ async function followStep(around: Surroundings, life: Life, event: Of<'step'>): 
   if (!row.marked && outsideDomain(replayed.parts).length > 0) life.owed.push('marked');
 }
 
-function followIntent({ audit, rows, reconciliations }: Surroundings, life: Life, event: IntentEvent): void {
+function followIntent({ audit, rows, reconciliations, gate }: Surroundings, life: Life, event: IntentEvent): void {
   // It changes nothing, and may come at any time after its attempt.
   if (event.type === 'answer' && event.late) return;
   const open = life.intents.get(event.intent);
   lawful(open, `\`${event.type}\` names ${event.intent}, which is not an open intent`);
   lawful(event.type !== 'reconciled' || reconciliations.has(event.record), 'no person signed this reconciliation');
   const next = afterEvent(open, event, reconciliations.size > 0);
+  gate.follow(next.row, event);
   life.intents.set(event.intent, next);
   if (event.type !== 'completed') return;
 
@@ -166,6 +169,8 @@ export async function followEvent(around: Surroundings, life: Life, event: Ledge
     case 'allowed':
     case 'denied':
     case 'escalated':
+    case 'approved':
+    case 'held':
     case 'attempt':
     case 'answer':
     case 'completed':

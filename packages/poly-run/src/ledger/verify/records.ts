@@ -1,5 +1,6 @@
-// Two things may be missing from a store because a person said so: a lost history, and erased bodies.
-import { Failure } from '@poly-lang/core';
+// What people signed. It accounts for a lost history, for erased bodies, and for escalations that were lifted.
+import { Failure, type JsonObject } from '@poly-lang/core';
+import { type Approval, readApproval } from '@poly-lang/gate';
 import { digestOf } from '@poly-lang/trust';
 import type { Reconciliation } from '../../restore/reconcile.ts';
 import type { Stored } from '../../store/database.ts';
@@ -17,6 +18,8 @@ export interface SignedRecords {
   /** Those whose anchors no longer count. */
   readonly epochs: ReadonlySet<string>;
   readonly erased: ReadonlySet<string>;
+  /** By the id of their record. */
+  readonly approvals: ReadonlyMap<string, Approval>;
 }
 
 interface Resolution {
@@ -26,6 +29,7 @@ interface Resolution {
 
 export async function checkRecords({ session, rules, find }: Audit, open: OpenRecord): Promise<SignedRecords> {
   const [reconciliations, epochs, erased] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const approvals = new Map<string, Approval>();
   const sql = `SELECT id, body FROM poly_records WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
   for await (const page of paged<Stored>((last) => session.all(sql, [last?.id ?? '']))) {
     for (const { id, body } of page) {
@@ -37,6 +41,7 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
         const { reconcile, erase }: Resolution = row.type === 'resolution' ? signed : {};
         if ([reconcile, erase].some((each) => each && each.store !== rules.id))
           throw new Failure('It was signed for another store.');
+        if (row.type === 'approval') approvals.set(id, readApproval(signed as JsonObject));
         for (const each of erase?.bodies ?? []) erased.add(each);
         if (!reconcile) continue;
         reconciliations.add(id);
@@ -47,5 +52,5 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
       }
     }
   }
-  return { reconciliations, epochs, erased };
+  return { reconciliations, epochs, erased, approvals };
 }

@@ -10,6 +10,7 @@ import { checkAnchors } from './anchors.ts';
 import { type Audit, Flaw, shown, startAudit } from './audit.ts';
 import { checkBodies, storedAt } from './bodies.ts';
 import { walkChains } from './chains.ts';
+import { checkGate } from './gate.ts';
 import type { Running, Surroundings } from './life.ts';
 import { checkRecords, type OpenRecord } from './records.ts';
 import type { ReplayerOf } from './replayer.ts';
@@ -54,9 +55,11 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
     const records = await checkRecords(audit, parts.openRecord);
     const anchored = await checkAnchors(audit, folder, records);
     const rows = checkRows(audit);
+    const gate = checkGate(audit, records.approvals);
     const around: Surroundings = {
       audit,
       rows,
+      gate,
       reconciliations: records.reconciliations,
       running: runningIn(audit, parts),
       storedAt: (event) => storedAt(audit, event),
@@ -64,6 +67,7 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
     await walkChains(around, parts.onProgress ?? (() => {}));
     const unsealed = await checkRoots(audit, anchored);
     await rows.finish();
+    await gate.finish();
     await checkBodies(audit, records.erased);
 
     const { findings: findingCount, ...counts } = audit.counts;

@@ -1,0 +1,58 @@
+// What waits for a person, and what an approval of it must name.
+import type { JsonObject } from '@poly-lang/core';
+import { digestOf } from '@poly-lang/trust';
+import type { Session } from '../store/database.ts';
+import { pagesOf, readRow } from '../store/read.ts';
+import type { Cause, Escalation, IntentRow } from '../store/rows.ts';
+
+export const payloadDigest = ({ kind, data }: Pick<IntentRow, 'kind' | 'data'>): string => digestOf({ kind, data });
+
+/** Undefined unless it waits. Store format 1 knew one reason, and did not write it in the row. */
+export function escalationOf({ status, escalation, createdAt, dueAt }: IntentRow): Escalation | undefined {
+  if (status !== 'escalated') return undefined;
+  const message = 'its instance took a value that the check never tried';
+  return escalation ?? { reason: 'outside-check-domain', message, since: createdAt, deadline: dueAt ?? 0 };
+}
+
+export interface Waiting extends Escalation {
+  readonly intent: string;
+  readonly instance: string;
+  readonly machine: string;
+  readonly key: string | null;
+  readonly kind: string;
+  readonly data: JsonObject;
+  /** The digest of the kind and data, which an approval binds. */
+  readonly payload: string;
+  readonly cause: Cause;
+}
+
+export async function waitingOf(session: Session, row: IntentRow): Promise<Waiting | undefined> {
+  const escalation = escalationOf(row);
+  const owner = escalation && (await readRow(session, 'instances', row.instance));
+  if (!owner) return undefined;
+  const { id: intent, instance, kind, data, cause } = row;
+  const { reason, message, since, deadline } = escalation;
+  const { machine, key } = owner;
+  return {
+    intent,
+    instance,
+    machine,
+    key,
+    kind,
+    data,
+    payload: payloadDigest(row),
+    cause,
+    reason,
+    message,
+    since,
+    deadline,
+  };
+}
+
+/** Oldest first. */
+export async function readInbox(session: Session): Promise<Waiting[]> {
+  const inbox: Waiting[] = [];
+  for await (const page of pagesOf(session, 'intents', 'due_at IS NOT NULL'))
+    for (const row of page) inbox.push(...[(await waitingOf(session, row)) ?? []].flat());
+  return inbox.sort((a, b) => a.since - b.since);
+}
