@@ -206,6 +206,15 @@ it('real requests and replies of every operation conform to the OpenAPI descript
   await tryOut('post', action('Idle'), box, {});
   await tryOut('post', action('Ask'), desk.id, { data: { order: 'described', cents: 20_000 } });
   for (const name of ['Approve', 'Decline']) await tryOut('post', action(name), desk.id, {});
+  for (const [machine, name, data] of [
+    ['mail.Box', 'Keep', { letter }],
+    ['mail.Box', 'Ask', { urgent: false }],
+    ['mail.Box', 'Idle'],
+    ['refunds.Desk', 'Ask', { order: 'by key', cents: 20_000 }],
+    ['refunds.Desk', 'Approve'],
+    ['refunds.Desk', 'Decline'],
+  ])
+    await tryOut('post', `/v1/machines/${machine}/actions/${name}`, '', { key: 'by key', create: true, data });
   const view = await tryOut('get', '/v1/instances/{id}', box);
   expect([view.intents.length, view.timers.length]).toEqual([1, 1]);
   for (const path of ['/v1/instances/{id}/events', '/v1/instances', '/v1/caller', '/health', '/metrics'])

@@ -6,5 +6,6 @@ export const MANIFEST_FORMAT = 2;
 /** The least that holds all that it says. An older Poly then refuses a build, and never runs it without its limits. */
 export function formatOf({ machines, budgets, policies }: Omit<Manifest, 'format'>): Manifest['format'] {
   const effects = machines.flatMap((machine) => machine.effects);
-  return budgets || policies || effects.some(({ limits }) => limits) ? 2 : 1;
+  const isDescribed = effects.some(({ performer }) => performer.kind === 'http' && performer.request);
+  return budgets || policies || isDescribed || effects.some(({ limits }) => limits) ? 2 : 1;
 }

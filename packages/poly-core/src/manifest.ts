@@ -1,15 +1,35 @@
 // `build/manifest.json`: all that the runtime needs besides the lowered modules and handlers, with `poly.json` resolved
 // and its defaults filled in. It is stored by users, so a change to its meaning needs a new `format`.
-import type { JsonObject } from './description.ts';
+import type { Json, JsonObject } from './description.ts';
 import type { PolicyPlan } from './policy.ts';
 import type { BudgetCap } from './syntax.ts';
 
 export type CallerKind = 'person' | 'agent' | 'host';
 
+export type HttpMethod = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** Statuses that mean something else than they do by default. */
+export type StatusMeanings = Readonly<Record<'ok' | 'refused' | 'inDoubt', readonly number[]>>;
+
+/** Each string in `path`, `query`, `headers` and `body` is a template, in which `{name}` stands for a value. */
+export interface RequestPlan {
+  readonly method: HttpMethod;
+  /** In place of the URL's own. */
+  readonly path: string | null;
+  readonly query: JsonObject;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly encoding: 'json' | 'form';
+  /** Null for none. */
+  readonly body: Json;
+  /** For a field of the result, the keys that lead to it in the response. */
+  readonly result: Readonly<Record<string, readonly string[]>>;
+  readonly statuses: StatusMeanings;
+}
+
 /** Who carries out an effect. Paths are from the project's root, and are bound by the certificate. */
 export type Performer =
-  /** `url` is the effect's one `egress` target, or one under its targets. */
-  | { readonly kind: 'http'; readonly url: string; readonly credential: string | null }
+  /** `url` is the effect's one `egress` target, or one under its targets. Without `request`, the payload is POSTed there as JSON. */
+  | { readonly kind: 'http'; readonly url: string; readonly credential: string | null; readonly request?: RequestPlan }
   | { readonly kind: 'handler'; readonly file: string; readonly credentials: readonly string[] }
   | { readonly kind: 'host' };
 

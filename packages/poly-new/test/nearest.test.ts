@@ -15,6 +15,7 @@ it.each([
   ['an order saga that compensates when shipping fails', 'saga'],
   ['a distributed lock that expires', 'lease'],
   ['prorate the price of the unused days', 'prorated-refund'],
+  ['call a payment API and wait for its signed webhook', 'billing'],
 ])('"%s" is nearest to %s', (description, name) => {
   expect(rankSeeds(description, readSeeds())[0].seed.name).toBe(name);
 });

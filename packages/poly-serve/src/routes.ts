@@ -60,6 +60,15 @@ async function dispatch({ kernel, caller, request, params: { id, action } }: Cal
   return jsonReply(200, await kernel.dispatch(caller, { id, action, data: fields.data, actionId }));
 }
 
+/** The key is in the body, since no path can carry one such as `..`. */
+async function dispatchByKey({ kernel, caller, request, params: { machine, action } }: Call): Promise<HttpReply> {
+  const { key, create = false, ...fields } = await fieldsOf(request, ['key', 'create', 'data', 'actionId']);
+  if (typeof create !== 'boolean') throw new Refused('bad-request', '`create` must be true or false, or left out.');
+  const actionId = actionIdOf(request, optionalText('actionId', fields.actionId));
+  const id = { machine, key: requiredText('key', key), create };
+  return jsonReply(200, await kernel.dispatch(caller, { id, action, data: fields.data, actionId }));
+}
+
 async function get({ kernel, caller, params }: Call): Promise<HttpReply> {
   const instance = await kernel.get(params.id);
   refuseUnlessReads(kernel.context.program.build.manifest, caller, instance.machine);
@@ -90,6 +99,7 @@ async function whoCalls({ caller: { kind, name, issuer, claims = {} } }: Call): 
 
 export const CALLER_ROUTES: readonly Route<(call: Call) => Promise<HttpReply>>[] = [
   { method: 'POST', path: '/v1/instances/{id}/actions/{action}', answer: dispatch },
+  { method: 'POST', path: '/v1/machines/{machine}/actions/{action}', answer: dispatchByKey },
   { method: 'POST', path: '/v1/instances', answer: create },
   { method: 'GET', path: '/v1/instances', query: ['machine', 'after', 'limit'], answer: list },
   { method: 'GET', path: '/v1/instances/{id}', answer: get },

@@ -4,6 +4,7 @@ import type { CheckedSource } from '@poly-lang/check/build';
 import {
   type CheckResult,
   type ConfigurationDecl,
+  type EffectPlan,
   Failure,
   type Item,
   type MachineDescription,
@@ -106,18 +107,28 @@ function wiringPremise(configuration: Configuration, manifest: Manifest): Premis
   return { kind: 'wiring', machine: name, subject: name, message };
 }
 
+/** The machine acts on these, and a `failed` releases its claim, on the word of `poly.json` alone. */
+function statusClaims({ kind, performer }: EffectPlan): string[] {
+  const { ok = [], refused = [] } = (performer.kind === 'http' && performer.request?.statuses) || {};
+  const claim = (statuses: readonly number[], when: string): string[] =>
+    statuses.length > 0 ? [`the target of "${kind}" answers HTTP ${statuses.join(' or ')} only when ${when}`] : [];
+  return [...claim(ok, 'it is done'), ...claim(refused, 'it has not acted, and will not')];
+}
+
 export function premisesOf(
   { assumptions, checked }: CheckResult,
   sources: readonly CheckedSource[],
   manifest: Manifest,
 ): Premise[] {
   const ofEffects = manifest.machines.flatMap(({ name: machine, effects }) =>
-    effects.flatMap(({ kind: subject, performer, marginMs }) => {
+    effects.flatMap((plan) => {
+      const { kind: subject, performer, marginMs } = plan;
       const host = `the host program carries out "${subject}" as it is declared, with code that is not certified`;
       const clock = `pauses and clock error stay under ${showDuration(marginMs)}, the last part of the window in which "${subject}" is not sent`;
       return [
         ...(performer.kind === 'host' ? [{ kind: 'host', machine, subject, message: host }] : []),
         ...(marginMs > 0 ? [{ kind: 'clock', machine, subject, message: clock }] : []),
+        ...statusClaims(plan).map((message) => ({ kind: 'status', machine, subject, message })),
       ];
     }),
   );

@@ -16,6 +16,7 @@ import { isTarget } from '@poly-lang/run';
 import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
 import { type DeclaredEffect, ownDecls } from './declared.ts';
 import { budgetPlan, withCredential } from './limits.ts';
+import { planRequest } from './requests.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
   readonly description: MachineDescription;
@@ -31,15 +32,41 @@ export const compiledPath = (handler: string): string => `build/handlers/${handl
 const isAmong = (url: string, targets: EffectPlan['targets']): boolean =>
   isTarget({ targets, moves: [] }, new URL(url));
 
-function performerOf(settings: Settings, kind: string, { targets, provider }: DeclaredEffect): Performer {
-  const isByProvider = provider !== null && !settings.effects.has(kind);
-  const [table, name] = isByProvider ? (['providers', provider] as const) : (['effects', kind] as const);
+/** Where in `poly.json` its entry is, or would be. */
+function entryOf(
+  settings: Settings,
+  { kind }: EffectDescription,
+  { provider }: DeclaredEffect,
+): ['effects' | 'providers', string] {
+  return provider !== null && !settings.effects.has(kind) ? ['providers', provider] : ['effects', kind];
+}
+
+function servedBy(settings: Settings, machines: readonly BuiltMachine[], entry: string): EffectDescription[] {
+  return machines.flatMap(({ description, declared }) =>
+    description.effects.filter((effect, index) => at(...entryOf(settings, effect, declared[index])) === entry),
+  );
+}
+
+function performerOf(
+  settings: Settings,
+  machines: readonly BuiltMachine[],
+  effect: EffectDescription,
+  declared: DeclaredEffect,
+): Performer {
+  const [{ kind }, { targets }] = [effect, declared];
+  const [table, name] = entryOf(settings, effect, declared);
   const setting = settings[table].get(name) ?? { kind: 'http', url: null, credential: null };
   if (setting.kind === 'host') return setting;
   if (setting.kind === 'handler')
     return { kind: 'handler', file: compiledPath(setting.source), credentials: setting.credentials };
   const url = setting.url ?? (targets.length === 1 ? targets[0].url : null);
-  if (url !== null && isAmong(url, targets)) return { ...setting, url };
+  if (url !== null && isAmong(url, targets)) {
+    const { request, credential } = setting;
+    if (!request) return { kind: 'http', url, credential };
+    const [served, where] = [servedBy(settings, machines, at(table, name)), at(at(table, name), 'http')];
+    const subject = { effect, served, url, targets, credentials: settings.credentials, where };
+    return { kind: 'http', url, credential, request: planRequest(request, subject) };
+  }
 
   const write = (value: string): string => `Under "${table}", write ${JSON.stringify(name)}: ${value}`;
   if (targets.length === 0) {
@@ -59,7 +86,12 @@ function marginOf({ idempotence }: EffectDescription): number {
   return idempotence?.kind === 'header' ? Math.min(MARGIN_MS_MAX, Math.floor(idempotence.windowMs / 10)) : 0;
 }
 
-function machinePlan(settings: Settings, machine: BuiltMachine, granted: readonly string[]): MachinePlan {
+function machinePlan(
+  settings: Settings,
+  machines: readonly BuiltMachine[],
+  machine: BuiltMachine,
+  granted: readonly string[],
+): MachinePlan {
   const { description, declared, runtimeActions, source, module } = machine;
   const { name } = description;
   const callable = (kind: CallerKind): string[] =>
@@ -71,7 +103,7 @@ function machinePlan(settings: Settings, machine: BuiltMachine, granted: readonl
       );
   const effects = description.effects.map((effect, index): EffectPlan => {
     const { labels, targets, limits } = declared[index];
-    const performer = performerOf(settings, effect.kind, declared[index]);
+    const performer = performerOf(settings, machines, effect, declared[index]);
     const plan = { name: effect.name, kind: effect.kind, labels, targets, marginMs: marginOf(effect), performer };
     return withCredential(settings, { ...plan, ...(limits && { limits }) }, granted);
   });
@@ -165,7 +197,7 @@ export function planManifest(
     );
     const plans = {
       project: settings.project,
-      machines: machines.map((machine) => machinePlan(settings, machine, granted)),
+      machines: machines.map((machine) => machinePlan(settings, machines, machine, granted)),
       configurations: sources.flatMap(configurationPlans),
       credentials: settings.credentials,
       environments: settings.environments,

@@ -1,6 +1,7 @@
 import { Failure, printable } from '@poly-lang/core';
 import { paragraphs } from '@poly-lang/pins/text';
-import { isInstanceId, type Machine, readOffer, refuseOversized, type StepResult } from '@poly-lang/run';
+import { isInstanceId, type Machine, type StepResult } from '@poly-lang/run';
+import type { KeyedStep } from '@poly-lang/run/public';
 import { DEV_NAME } from '@poly-lang/trust';
 import { addressOf, findInstance } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
@@ -10,13 +11,8 @@ import { waitingLines, watchWaiting } from '../serving/waiting.ts';
 import type { Runner } from './command.ts';
 import { textFlag } from './flags.ts';
 
-/** So that a mistyped command leaves no instance behind. */
-async function refuseUnlessSendable(
-  { kernel, caller }: Session,
-  machine: Machine,
-  action: string,
-  data: unknown,
-): Promise<void> {
+/** The kernel would refuse it too, but without saying what this key may send. */
+function refuseUnlessSendable({ caller }: Session, machine: Machine, action: string): void {
   const { name, callable } = machine.plan;
   const isDeclared = machine.module.description.actions.some((each) => each.name === action);
   if (isDeclared && !callable[caller.kind].includes(action)) {
@@ -25,8 +21,6 @@ async function refuseUnlessSendable(
       `${caller.name} may not send ${action}. Of the actions of ${name}, \`callers\` in poly.json gives that key: ${offered}.`,
     );
   }
-  const { parts } = await kernel.context.look((work) => readOffer(work, machine, action, data));
-  refuseOversized(action, parts);
 }
 
 function outcomeText({ stepKind, rejectReason }: StepResult): string {
@@ -56,9 +50,9 @@ export const run: Runner = (invocation) => {
       ? await machineOf(kernel, found)
       : (kernel.context.program.machines.get(keyed?.machine ?? '') as Machine);
     const data = dataOf(pairs, paramsOf(machine, action));
-    if (!found) await refuseUnlessSendable(session, machine, action, data);
-    const created = !found && keyed !== undefined && (await kernel.create(caller, keyed)).created;
-    const step = await kernel.dispatch(caller, { id, action, data, actionId });
+    if (!found) refuseUnlessSendable(session, machine, action);
+    const request = { id: keyed ? { ...keyed, create: true } : id, action, data, actionId };
+    const { created = false, ...step }: StepResult & Partial<KeyedStep> = await kernel.dispatch(caller, request);
     const repeated = found !== undefined && step.seq <= found.seq;
     // The step is committed, so a store that fails now must not make the command fail.
     const waiting = await watchWaiting(kernel).catch(() => null);

@@ -8,9 +8,11 @@ import {
   RuntimeError,
   type Watcher,
 } from '@poly-lang/run';
+import { atAddress } from '@poly-lang/run/address';
+import type { KeyAddress, KeyedStep } from '@poly-lang/run/public';
 import { millisecondsOf, optionsOf, signalOf } from './arguments.ts';
 import { type Connection, connect } from './connect.ts';
-import type { CallerRuntime, LoadOptions, Runtime } from './runtime.ts';
+import type { CallerRuntime, DispatchOptions, LoadOptions, Runtime } from './runtime.ts';
 
 const HOST: Caller = { kind: 'host', name: 'host' };
 const WAIT_MS = 30_000;
@@ -73,10 +75,10 @@ function callsBy({ kernel }: Connection, who: () => Caller): CallerRuntime {
     create: async (machine, more) => kernel.create(who(), { machine, ...optionsOf('create', more, ['key', 'state']) }),
     deploy: async (configuration, more) =>
       kernel.deploy(who(), { configuration, ...optionsOf('deploy', more, ['key']) }),
-    async dispatch(id, action, ...[data, more]) {
+    async dispatch(id: string | KeyAddress, action: string, data?: unknown, more?: DispatchOptions) {
       const { actionId, claims } = optionsOf('dispatch', more, ['actionId', 'claims']);
       const caller = claims === undefined ? who() : { ...who(), claims: claims as JsonObject };
-      return kernel.dispatch(caller, { id, action, data, actionId });
+      return kernel.dispatch(caller, { id, action, data, actionId }) as Promise<KeyedStep>;
     },
     put: async (bytes, more) => kernel.put(who(), bytes, optionsOf('put', more, ['source', 'audience', 'owner'])),
   };
@@ -107,20 +109,26 @@ export function runtimeOn(connection: Connection, watcher: Watcher): Runtime {
         throw new RuntimeError('bad-request', "`asAgent` takes the name of an agent's key.");
       return callsBy(connection, () => agentNamed(connection, name));
     },
-    async waitFor(id, predicate, more) {
+    async waitFor(address, predicate, more) {
       const { timeout = WAIT_MS, signal } = optionsOf('waitFor', more, ['timeout', 'signal']);
       if (typeof predicate !== 'function')
         throw new RuntimeError('bad-request', '`waitFor` takes an id, and a function that is given each state.');
-      return watcher.waitFor(id, predicate, millisecondsOf('`timeout`', timeout), signalOf(signal));
+      const timeoutMs = millisecondsOf('`timeout`', timeout);
+      return atAddress(kernel.context, address, async (id) =>
+        watcher.waitFor(id, predicate, timeoutMs, signalOf(signal)),
+      );
     },
     events(more) {
       const { after, follow = true, signal } = optionsOf('events', more, ['after', 'follow', 'signal']);
       if (typeof follow !== 'boolean') throw new RuntimeError('bad-request', '`follow` must be true or false.');
       return watcher.events(after, follow, signalOf(signal));
     },
-    get: kernel.get,
+    get: (address) => atAddress(kernel.context, address, kernel.get),
     list: async (more) => kernel.list(optionsOf('list', more, ['machine', 'after', 'limit'])),
-    ledger: async (id, more) => kernel.events(id, optionsOf('ledger', more, ['after', 'limit'])),
+    ledger: (address, more) =>
+      atAddress(kernel.context, address, async (id) =>
+        kernel.events(id, optionsOf('ledger', more, ['after', 'limit'])),
+      ),
     read: kernel.read,
     handle: (kind, handler) => handle(connection, kind, handler as HostHandler),
     async upgrade(more) {

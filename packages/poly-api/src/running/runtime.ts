@@ -7,6 +7,8 @@ import type {
   HostHandler,
   InstancePage,
   InstanceView,
+  KeyAddress,
+  KeyedStep,
   LedgerEvent,
   ListOptions,
   Notice,
@@ -40,6 +42,10 @@ type ActionIn<Actions, Name> = Actions extends unknown ? (Name extends keyof Act
 
 /** A string, which as a type remembers its machine. Any other string is taken for an instance of any machine. */
 export type InstanceId<Machine extends string = string> = string & { readonly machine?: Machine };
+
+/** For a call that only reads. */
+export type InstanceAddress<Machine extends string = string> =
+  InstanceId<Machine> | Omit<KeyAddress<Machine>, 'create'>;
 
 export interface DispatchOptions<Claims = object | undefined> {
   /** Names the request. Once a step with it is accepted, a repeat gives that result and takes no step. */
@@ -119,6 +125,12 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
     readonly created: boolean;
     readonly instances: Readonly<Record<Program['configurations'][Name] & string, string>>;
   }>;
+  /** To the instance that has this key. With `create: true` it is made if need be, in the step's own transaction. */
+  dispatch<Name extends MachineName<Program>, Action extends NamesIn<ActionsOf<Program, Name>>>(
+    address: KeyAddress<Name>,
+    action: Action,
+    ...offered: Offered<ActionIn<ActionsOf<Program, Name>, Action>>
+  ): Promise<WithState<KeyedStep, StateOf<Program, Name>> & { readonly id: InstanceId<Name> }>;
   /** Settles once the step is durable. */
   dispatch<Name extends MachineName<Program>, Action extends NamesIn<ActionsOf<Program, Name>>>(
     id: InstanceId<Name>,
@@ -126,13 +138,13 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
     ...offered: Offered<ActionIn<ActionsOf<Program, Name>, Action>>
   ): Promise<WithState<StepResult, StateOf<Program, Name>>>;
   get<Name extends MachineName<Program>>(
-    id: InstanceId<Name>,
+    id: InstanceAddress<Name>,
   ): Promise<WithState<InstanceView, StateOf<Program, Name>>>;
   /** The same calls, made for the agent that has this name in the keyrings. What they cause needs its mandate. */
   asAgent(name: string): CallerRuntime<Program>;
   /** Gives the first state that fits: the present one, or one that any process steps to, however briefly. */
   waitFor<Name extends MachineName<Program>>(
-    id: InstanceId<Name>,
+    id: InstanceAddress<Name>,
     predicate: (state: StateOf<Program, Name>) => unknown,
     options?: WaitOptions,
   ): Promise<{ readonly seq: number; readonly state: StateOf<Program, Name> }>;
@@ -141,7 +153,7 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
   list(options?: ListOptions): Promise<InstancePage>;
   /** A page of one instance's events, after a position. */
   ledger(
-    id: string,
+    id: InstanceAddress,
     options?: { readonly after?: number; readonly limit?: number },
   ): Promise<(LedgerEvent & { readonly hash: string })[]>;
   /** Stores a body, and gives the `Content` that names it. */

@@ -10,6 +10,7 @@ import {
 } from '@poly-lang/core';
 import { escapeIn, type Fields, isFields } from '@poly-lang/pins/files';
 import { parseJsonText } from './json-text.ts';
+import { REQUEST_KEYS, type RequestSetting, requestAt } from './request.ts';
 import {
   at,
   choiceIn,
@@ -27,7 +28,12 @@ import {
 } from './shapes.ts';
 
 export type PerformerSetting =
-  | { readonly kind: 'http'; readonly url: string | null; readonly credential: string | null }
+  | {
+      readonly kind: 'http';
+      readonly url: string | null;
+      readonly credential: string | null;
+      readonly request?: RequestSetting;
+    }
   | { readonly kind: 'handler'; readonly source: string; readonly credentials: readonly string[] }
   | { readonly kind: 'host' };
 
@@ -101,11 +107,12 @@ function performerReader(credentials: readonly CredentialPlan[]): Reader<Perform
       if (fields.host !== true) throw mustBe(fields.host, inner, 'true');
       return { kind };
     }
-    const { url, credential } = objectAt(fields.http, inner, ['url', 'credential']);
+    const http = objectAt(fields.http, inner, ['url', 'credential', ...REQUEST_KEYS]);
     return {
       kind,
-      url: optional(url, at(inner, 'url'), urlAt),
-      credential: optional(credential, at(inner, 'credential'), credentialName),
+      url: optional(http.url, at(inner, 'url'), urlAt),
+      credential: optional(http.credential, at(inner, 'credential'), credentialName),
+      request: requestAt(http, inner),
     };
   };
 }

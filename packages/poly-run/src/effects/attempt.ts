@@ -9,7 +9,11 @@ export interface Attempt {
   readonly build: Certified;
   readonly plan: EffectPlan;
   readonly effect: EffectDescription;
+  /** `module.Machine` */
+  readonly machine: string;
   readonly instance: string;
+  /** The key that its instance was created with, if any. */
+  readonly instanceKey: string | null;
   readonly intent: string;
   readonly data: JsonObject;
   /** The idempotency key, the same on every attempt. */

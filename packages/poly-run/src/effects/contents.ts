@@ -59,6 +59,7 @@ export function contextOf(attempt: Attempt): AttemptContext {
     attempt: attempt.number,
     intent: attempt.intent,
     instance: attempt.instance,
+    instanceKey: attempt.instanceKey,
     readBytes,
     read: async (content) => new TextDecoder().decode(await readBytes(content)),
     async put(body, { audience, owner } = {}) {

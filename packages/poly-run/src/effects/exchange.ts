@@ -1,4 +1,5 @@
 // One request of an attempt, followed through its redirects. The default performer and handlers both go out by it.
+import type { StatusMeanings } from '@poly-lang/core';
 import type { Answer, Attempt } from './attempt.ts';
 import { scrubbed } from './scrub.ts';
 import type { Credential } from './secrets.ts';
@@ -29,6 +30,7 @@ export interface Request {
   readonly credential: Credential | undefined;
   /** For the idempotency header, if this is a write and the effect has one. */
   readonly key: string;
+  readonly statuses?: StatusMeanings;
 }
 
 /** A response holds no secret. */
@@ -54,8 +56,8 @@ function headersOf({ effect: { idempotence } }: Attempt, request: Request): Reco
 const canAffordDoubt = ({ effect, number }: Attempt): boolean =>
   effect.class === 'none' || (effect.idempotence !== null && number < effect.attempts);
 
-function judged(response: Incoming, remark = ''): Exchanged {
-  const kind = meaningOf(response.status);
+function judged(response: Incoming, remark: string, listed?: StatusMeanings): Exchanged {
+  const kind = meaningOf(response.status, listed);
   const reason = `HTTP ${response.status}${remark}`;
   if (kind === 'ok') return { kind, response };
   const waitMs = kind === 'in-doubt' ? retryAfterMs(response) : undefined;
@@ -84,7 +86,7 @@ export async function exchange(outlet: Outlet, request: Request, redirectsLeft =
     credentials.map(({ secret }) => secret),
   );
   const { status } = response;
-  if (!REDIRECTS.includes(status)) return judged(response);
+  if (!REDIRECTS.includes(status)) return judged(response, '', request.statuses);
 
   const next = redirectTarget(routes, address, response.headers.location);
   function follow(to: URL, changes?: Partial<Request>): Promise<Exchanged> {
@@ -95,7 +97,8 @@ export async function exchange(outlet: Outlet, request: Request, redirectsLeft =
   if (isWrite(method) && status === 303) {
     // The target has acted, and names the place of its result. Nothing that happens there undoes that.
     const { 'content-type': _, ...headers } = request.headers;
-    const fetched = next && redirectsLeft > 0 && (await follow(next, { method: 'GET', headers, body: undefined }));
+    const read = { method: 'GET', headers, body: undefined, statuses: undefined };
+    const fetched = next && redirectsLeft > 0 && (await follow(next, read));
     return fetched && fetched.kind === 'ok'
       ? fetched
       : { kind: 'ok', response: { ...response, body: new Uint8Array() } };

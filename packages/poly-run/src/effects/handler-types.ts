@@ -22,6 +22,8 @@ export interface AttemptContext {
   readonly attempt: number;
   readonly intent: string;
   readonly instance: string;
+  /** The key that the instance was created with, if any. A webhook that brings it back can address the instance. */
+  readonly instanceKey: string | null;
   /** The text of a `Content` that is in the payload, or that this attempt has put. */
   read(content: string): Promise<string>;
   readBytes(content: string): Promise<Uint8Array>;

@@ -5,7 +5,7 @@ import type { Answer, Attempt, Perform } from './attempt.ts';
 import type { Outlet } from './exchange.ts';
 import type { HostHandler } from './handler-types.ts';
 import { askHost } from './host.ts';
-import { post } from './post.ts';
+import { askTarget } from './http.ts';
 import { createPool } from './sandbox/pool.ts';
 import { runHandler } from './sandbox/run.ts';
 import { credentialsOf, readCredential } from './secrets.ts';
@@ -71,7 +71,7 @@ export function createPerformer(parts: PerformerParts): ClosablePerform {
     return withinTime(given, async (attempt) => {
       const outlet = outletFor(parts, attempt);
       if (typeof outlet === 'string') return { kind: 'unsent', reason: outlet };
-      return performer.kind === 'http' ? post(outlet, performer.url) : runHandler(pool, outlet, performer.file);
+      return performer.kind === 'http' ? askTarget(outlet, performer) : runHandler(pool, outlet, performer.file);
     });
   }
   return Object.assign(perform, { close: pool.close });

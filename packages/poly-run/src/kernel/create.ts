@@ -21,6 +21,7 @@ import { causeOf } from './dispatch.ts';
 import { initialState, isTerminal } from './evaluate.ts';
 import { derivedId, keyedId, optionalName } from './ids.ts';
 import { whyNotPlaces } from './ill-typed.ts';
+import type { KeyAddress } from './keyed.ts';
 import { resolveIdentities } from './offer.ts';
 import { type Machine, machineNamed, noSuch } from './programs.ts';
 import type { Created, Deployed } from './results.ts';
@@ -112,6 +113,15 @@ function refuseUnlessUsable(caller: Caller, machines: readonly Machine[], name: 
     'forbidden',
     `poly.json gives a caller of the kind "${caller.kind}" no action of ${name}, so it may not create one. List some under \`callers\`.`,
   );
+}
+
+/** For a step that is to follow in the same move. The key must have no instance yet. */
+export async function startKeyed(context: Context, work: Work, caller: Caller, address: KeyAddress): Promise<void> {
+  const machine = machineNamed(context.program, address.machine);
+  refuseUnlessUsable(caller, [machine], machine.plan.name);
+  await refuseUnlessTrusted(context, work);
+  const id = idForKey(context, machine.plan.name, address.key);
+  start(work, machine, id, { key: address.key, cause: causeOf(caller), state: initialState(machine.module, id) });
 }
 
 export async function create(context: Context, caller: Caller, request: CreateRequest): Promise<Created> {

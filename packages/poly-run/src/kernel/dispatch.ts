@@ -3,13 +3,17 @@ import { digestOf } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
 import type { ActionRow, Cause, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
+import { readAddress, refuseAbsent } from './address.ts';
 import type { Caller, Context } from './context.ts';
-import { derivedId, isInstanceId, noInstance, optionalName } from './ids.ts';
+import { startKeyed } from './create.ts';
+import { derivedId, optionalName } from './ids.ts';
+import type { KeyAddress, KeyedStep } from './keyed.ts';
 import { readOffer, refuseOversized } from './offer.ts';
 import { type Held, hold, takeStep } from './step.ts';
 
 export interface DispatchRequest {
-  readonly id: string;
+  /** With a key, the result is a `KeyedStep`. */
+  readonly id: string | KeyAddress;
   readonly action: string;
   readonly data?: unknown;
   readonly actionId?: string;
@@ -60,9 +64,10 @@ function copyOf<Given>(json: Given): Given {
 }
 
 export async function dispatch(context: Context, caller: Caller, request: DispatchRequest): Promise<StepResult> {
-  const { id, action, data: given = {} } = request;
+  const { action, data: given = {} } = request;
   const [data, claimed] = [copyOf(given), copyOf(caller.claims)];
-  if (!isInstanceId(id)) throw noInstance(id);
+  const address = readAddress(context, request.id);
+  const { id, keyed } = address;
   const actionId = optionalName('actionId', request.actionId);
   const actionRow = actionId === undefined ? undefined : derivedId('action', id, actionId);
   const cause = causeOf(caller);
@@ -77,9 +82,8 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
   const isRepeat = ({ request, claims }: ActionRow): boolean =>
     isShallow(requestWith(claims)) && digestOf(requestWith(claims)) === request;
 
-  async function run(work: Work): Promise<StepResult> {
-    const held = await hold(context, work, id);
-    if (!held) throw noInstance(id);
+  async function step(work: Work): Promise<StepResult> {
+    const held = (await hold(context, work, id)) ?? refuseAbsent(context, address);
     const first = actionRow && (await work.get('actions', actionRow));
     // Before the data is typed, so that a repeat is known even after an upgrade has changed the action.
     if (first && isRepeat(first)) return first.result;
@@ -98,6 +102,14 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
       work.put('actions', { id: actionRow, request: digestOf(requestWith(claims)), claims, result });
     }
     return result;
+  }
+
+  /** An absent row takes no lock. Of two that make it, one loses at the write, and runs again to find the other's. */
+  async function run(work: Work): Promise<StepResult | KeyedStep> {
+    if (!keyed) return step(work);
+    const created = keyed.create && !(await work.get('instances', id));
+    if (created) await startKeyed(context, work, caller, keyed);
+    return { id, created, ...(await step(work)) };
   }
   return context.committer.commit({
     name: 'step',

@@ -6,6 +6,7 @@ import { anyOf, closed, type Schema, schemaOfPlaces } from './schema.ts';
 
 const NAME: Schema = { type: 'string', minLength: 1, maxLength: 512 };
 const ID = { name: 'id', in: 'path', required: true, schema: INSTANCE_ID };
+const ACTION_ID = { name: 'Idempotency-Key', in: 'header', schema: NAME, description: 'The same as `actionId`' };
 
 const inQuery = (name: string, schema: Schema, description: string): JsonObject => ({
   name,
@@ -60,10 +61,25 @@ function dispatchOperation(action: string, machines: readonly Machine[]): JsonOb
     `Offer ${action} to an instance of ${owners.map(({ plan }) => plan.name).join(' or ')}`,
     { 200: gives('Step', 'The step, whether or not the machine accepted it') },
     {
-      parameters: [ID, { name: 'Idempotency-Key', in: 'header', schema: NAME, description: 'The same as `actionId`' }],
+      parameters: [ID, ACTION_ID],
       requestBody: { required: needsData, ...json(closed({ data, actionId: NAME }, needsData ? ['data'] : [])) },
     },
   );
+}
+
+function keyedPaths(machine: Machine): [path: string, item: JsonObject][] {
+  const { name: owner } = machine.plan;
+  const create = { type: 'boolean', default: false, description: 'Make the instance too, if the key has none' };
+  return offeredBy(machine).map(({ name, params }) => {
+    const fields = { key: NAME, create, data: ref(dataName(machine, name)), actionId: NAME };
+    const post = operation(
+      `dispatchByKey.${owner}.${name}`,
+      `Offer ${name} to the ${owner} that has this key`,
+      { 200: gives('KeyedStep', 'The step, whether or not the machine accepted it') },
+      { parameters: [ACTION_ID], requestBody: takes(closed(fields, params.length > 0 ? ['key', 'data'] : ['key'])) },
+    );
+    return [`/v1/machines/${encodeURIComponent(owner)}/actions/${encodeURIComponent(name)}`, { post }];
+  });
 }
 
 function instancePaths(machines: readonly Machine[]): JsonObject {
@@ -110,6 +126,7 @@ function instancePaths(machines: readonly Machine[]): JsonObject {
         { post: dispatchOperation(action, machines) },
       ]),
     ),
+    ...Object.fromEntries(machines.flatMap(keyedPaths)),
   };
 }
 

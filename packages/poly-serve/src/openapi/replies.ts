@@ -34,6 +34,8 @@ const SUMMARY = {
   updatedAt: TIME,
 };
 
+const STEP = { seq: WHOLE, stepKind: oneOfWords('accepted', 'rejected', 'unhandled'), state: STATE };
+
 const INTENT = object({
   id: TEXT,
   kind: TEXT,
@@ -49,10 +51,8 @@ const ERROR_CODE: Schema = { ...TEXT, description: 'More may be added', examples
 export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   Created: object({ id: INSTANCE_ID, created: FLAG, seq: WHOLE, state: STATE }),
   Deployed: object({ created: FLAG, instances: { type: 'object', additionalProperties: INSTANCE_ID } }),
-  Step: object(
-    { seq: WHOLE, stepKind: oneOfWords('accepted', 'rejected', 'unhandled'), state: STATE },
-    { rejectReason: TEXT },
-  ),
+  Step: object(STEP, { rejectReason: TEXT }),
+  KeyedStep: object({ id: INSTANCE_ID, created: FLAG, ...STEP }, { rejectReason: TEXT }),
   Instance: object({ ...SUMMARY, intents: listOf(INTENT), timers: listOf(TIMER) }),
   InstancePage: object({ instances: listOf(object(SUMMARY)), next: TEXT_OR_NULL }),
   Event: object({ type: TEXT, instance: INSTANCE_ID, position: WHOLE, at: TIME, prev: TEXT_OR_NULL, hash: DIGEST }),

@@ -1,6 +1,7 @@
 // From what a handler asks for to a request that may leave. Nothing about it is taken on trust, its types included.
 import { didYouMean } from '@poly-lang/core';
 import { isWrite, type Outlet, REQUEST_BYTES_MAX, type Request } from '../exchange.ts';
+import { HEAD_LENGTH_MAX, isPlainHeader, isReservedHeader } from '../headers.ts';
 import type { Credential } from '../secrets.ts';
 import { isTarget } from '../targets.ts';
 
@@ -9,19 +10,6 @@ export class Breach extends Error {}
 
 const OPTIONS = ['method', 'query', 'headers', 'json', 'form', 'body', 'credential', 'step'];
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
-const HEAD_LENGTH_MAX = 8192;
-
-/** Compared as letters and digits alone, since servers take `_` for `-`. */
-const RESERVED_HEADERS = [
-  /idempoten|authorization|^cookie|^proxy/,
-  // These change which resource or method a server sees.
-  /^x?host$|forwarded|^x(original|rewrite)|method(override)?$|hostoverride$/,
-  /^(contentlength|transferencoding|connection|keepalive|upgrade|te|trailer|expect)$/,
-  // With these, an echoed secret could come back in pieces, or encoded.
-  /^(range|acceptencoding|acceptcharset)$/,
-];
-
-const bare = (header: string): string => header.toLowerCase().replace(/[^a-z\d]/g, '');
 
 export function objectOf(what: string, given: unknown = {}): Readonly<Record<string, unknown>> {
   if (typeof given === 'object' && given !== null && !Array.isArray(given)) return given as Record<string, unknown>;
@@ -48,15 +36,12 @@ function urlOf({ attempt, routes }: Outlet, given: unknown, query: unknown): URL
 }
 
 function headersOf({ attempt: { build, effect } }: Outlet, given: unknown): Record<string, string> {
-  const keyHeader = effect.idempotence?.kind === 'header' ? [effect.idempotence.header] : [];
-  const ours = [...keyHeader, ...build.manifest.credentials.map(({ header }) => header)].map(bare);
   const fields = fieldsOf('headers', given);
   if (fields.flat().join('').length > HEAD_LENGTH_MAX) throw new Breach('set over 8 KiB of headers');
   for (const [name, value] of fields) {
-    const plain = bare(name);
-    if (ours.includes(plain) || RESERVED_HEADERS.some((pattern) => pattern.test(plain)))
+    if (isReservedHeader(name, effect.idempotence, build.manifest.credentials))
       throw new Breach(`set the header ${JSON.stringify(name)}, which is not a handler's to set`);
-    if (!/^[\w.-]+$/.test(name) || /[^\t -~]/.test(value))
+    if (!isPlainHeader(name, value))
       throw new Breach(`set the header ${JSON.stringify(name)}, whose name or value is not one line of ASCII`);
   }
   return Object.fromEntries(fields.map(([name, value]) => [name.toLowerCase(), value]));

@@ -62,8 +62,9 @@ function answerFor(end: End, { liveWrites, retryAfterMs }: Conduct, file: string
   return { kind: 'in-doubt', reason: reason + remark, ...(retryAfterMs !== undefined && { retryAfterMs }) };
 }
 
-function startOf({ data, key, number, intent, instance }: Attempt, code: string): Order {
-  return { kind: 'start', code, json: JSON.stringify({ data, facts: { key, attempt: number, intent, instance } }) };
+function startOf({ data, key, number, intent, instance, instanceKey }: Attempt, code: string): Order {
+  const facts = { key, attempt: number, intent, instance, instanceKey };
+  return { kind: 'start', code, json: JSON.stringify({ data, facts }) };
 }
 
 export async function runHandler(pool: Pool, outlet: Outlet, file: string): Promise<Answer> {
