@@ -1,4 +1,4 @@
-// Ranks the seeds by the words that they share with a description. A word counts for less, the more seeds make as much of it.
+// Ranks the seeds by the words that they share with a description. A word counts for less, the more seeds use it.
 import type { Seed } from './seeds.ts';
 
 const EMPTY_WORDS = new Set(
@@ -38,8 +38,8 @@ function weightsOf({ name, summary, readme, program }: Seed): Map<string, number
 export function rankSeeds(description: string, seeds: readonly Seed[]): { seed: Seed; score: number }[] {
   const weights = seeds.map(weightsOf);
   const stems = [...stemsIn(description)];
-  const share = (stem: string, weight = 0): number =>
-    weight / weights.filter((each) => (each.get(stem) ?? 0) >= weight).length;
-  const scoreOf = (at: number): number => stems.reduce((sum, stem) => sum + share(stem, weights[at].get(stem)), 0);
+  const users = (stem: string): number => weights.filter((each) => each.has(stem)).length || 1;
+  const scoreOf = (at: number): number =>
+    stems.reduce((sum, stem) => sum + (weights[at].get(stem) ?? 0) / users(stem), 0);
   return seeds.map((seed, at) => ({ seed, score: scoreOf(at) })).sort((a, b) => b.score - a.score);
 }
