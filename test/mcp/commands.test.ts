@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { COMMANDS } from '@poly-lang/api/commands';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { commandTools } from '../../packages/poly-agent/src/mcp/commands/tools.ts';
+import { resultOf } from '../../packages/poly-agent/src/mcp/tool.ts';
 import { poly, REFUND, read, withOwnConfiguration } from '../admission/projects.ts';
 import { folderWith, POLY } from '../cli.ts';
 import { connect } from './client.ts';
@@ -106,6 +108,30 @@ it('long checks block nothing, tell their progress, and give up their threads wh
   cancel.abort();
   expect(new Set(await Promise.all(checks))).toEqual(new Set(['cancelled']));
   expect((await last).isError).toBe(false);
+});
+
+it('to cancel a draft ends the drafter', async () => {
+  const root = folderWith({
+    'drafter.cjs': `#!${process.execPath}\nrequire('fs').writeFileSync(process.argv[2], String(process.pid));\nsetTimeout(() => {}, 60_000);\n`,
+  });
+  chmodSync(join(root, 'drafter.cjs'), 0o755);
+  expect(poly(['pins', 'tool', 'drafter', join(root, 'drafter.cjs'), '--', join(root, 'pid')]).status).toBe(0);
+  const { call } = await connect(['mcp', root]);
+  const cancel = new AbortController();
+  const draft = call('new', { dir: 'till', description: '--list' }, { signal: cancel.signal });
+  await expect.poll(() => existsSync(join(root, 'pid')) && read(root, 'pid'), { timeout: 30_000 }).toMatch(/\d/);
+  const probe = () => process.kill(Number(read(root, 'pid')), 0);
+  expect(probe()).toBe(true);
+  cancel.abort();
+  await expect(draft).rejects.toThrow();
+  await vi.waitFor(() => expect(probe).toThrow('ESRCH'), { timeout: 30_000 });
+});
+
+it('a huge result keeps its verdict, and says what it left out', () => {
+  const json = { verdict: 'FINDINGS', exceptions: Array(200_000).fill('a long one') };
+  const { content, structuredContent } = resultOf({ text: `${'x'.repeat(300_000)}\nFINDINGS`, json, isError: false });
+  expect(structuredContent).toEqual({ verdict: 'FINDINGS', leftOut: ['exceptions'] });
+  expect(content[0].text).toMatch(/^x{50000}\n\[200,009 characters are left out.*\nx+\nFINDINGS$/);
 });
 
 it('it ends when its input does, even in a check, having printed only the protocol', async () => {

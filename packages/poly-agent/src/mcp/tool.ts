@@ -66,7 +66,7 @@ const validatorOf = (tool: Tool): jsonSchemaValidator => ({
     },
 });
 
-function resultOf({ text, json, isError }: Answer): CallToolResult {
+export function resultOf({ text, json, isError }: Answer): CallToolResult {
   const half = TEXT_LENGTH_MAX / 2;
   const gap = `\n[${showNumber(text.length - TEXT_LENGTH_MAX)} characters are left out. Ask for less at a time.]\n`;
   // A verdict comes last.

@@ -1,8 +1,9 @@
 // Keeps paths inside the project. A path is judged by where it really leads, and one that does not exist by its folder.
-import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { ownerFolder, STATE_FOLDER } from '@poly-lang/api/places';
 import { UsageError } from '@poly-lang/core';
+import { targetOf } from '@poly-lang/pins/files';
 
 const OUTSIDE = 'is outside the project, or leads through a link to nothing inside it';
 
@@ -28,12 +29,8 @@ function realPathOf(path: string): string | undefined {
 
 /** Reading a pipe or a device may never end. */
 function isSpecial(path: string): boolean {
-  try {
-    const stats = statSync(path);
-    return !stats.isFile() && !stats.isDirectory();
-  } catch {
-    return false;
-  }
+  const found = targetOf(path);
+  return found !== undefined && !found.isFile() && !found.isDirectory();
 }
 
 /** `root` is a real path, and `path` an absolute one. Undefined if it may be used. */
@@ -64,7 +61,7 @@ export function confine(root: string, given: string): string {
 /** For a folder whose every file is read, by code that knows of no project. */
 export function confineAllIn(root: string, folder: string): void {
   const path = resolve(root, folder);
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  if (!targetOf(path)?.isDirectory()) return;
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     if (entry.isSymbolicLink()) confine(root, join(folder, entry.name));
     else if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name))

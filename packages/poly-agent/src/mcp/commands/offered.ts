@@ -8,7 +8,7 @@ export interface Offer {
   readonly command: string;
   /** In order. Only the last may be `repeatable`. */
   readonly operands: readonly OptionSpec[];
-  readonly writes: boolean;
+  readonly writes: 'nothing' | 'new files' | 'over files';
 }
 
 const PATHS: OptionSpec = {
@@ -19,15 +19,15 @@ const PATHS: OptionSpec = {
 };
 
 export const OFFERS: readonly Offer[] = [
-  { tool: 'check', command: 'check', operands: [PATHS], writes: true },
-  { tool: 'grade', command: 'grade', operands: [PATHS], writes: false },
+  { tool: 'check', command: 'check', operands: [PATHS], writes: 'over files' },
+  { tool: 'grade', command: 'grade', operands: [PATHS], writes: 'nothing' },
   {
     tool: 'explain',
     command: 'explain',
     operands: [{ name: 'code', value: 'NAME', help: 'A code such as PL4003 (default: list them all)' }],
-    writes: false,
+    writes: 'nothing',
   },
-  { tool: 'format', command: 'fmt', operands: [PATHS], writes: true },
+  { tool: 'format', command: 'fmt', operands: [PATHS], writes: 'over files' },
   {
     tool: 'new',
     command: 'new',
@@ -35,19 +35,19 @@ export const OFFERS: readonly Offer[] = [
       { name: 'dir', value: 'DIR', help: 'A new or empty folder' },
       { name: 'description', value: 'TEXT', help: 'What the program should do' },
     ],
-    writes: true,
+    writes: 'new files',
   },
   {
     tool: 'mine',
     command: 'mine',
     operands: [{ name: 'log', value: 'FILE', help: 'The log: CSV, JSON Lines or XES, gzipped or not' }],
-    writes: true,
+    writes: 'new files',
   },
   {
     tool: 'audit',
     command: 'pins audit',
     operands: [{ name: 'dir', value: 'DIR', help: 'The folder to audit (default: the project)' }],
-    writes: false,
+    writes: 'nothing',
   },
 ];
 
@@ -70,7 +70,9 @@ export function schemaOf({ value, repeatable, help }: OptionSpec): JsonObject {
   if (value === undefined) return { type: 'boolean', description: help };
   const type = PLAIN_VALUES.get(value);
   const said = help.replace(', or from standard input with -', '');
-  const description = type ? `${said} [${value}]` : `${said} [a path from the project's folder]`;
+  const form =
+    type === undefined ? ". A path is from the project's folder" : value.includes('=') ? `, as ${value}` : '';
+  const description = said + form;
   return repeatable
     ? { type: 'array', items: { type: 'string' }, description }
     : { type: type ?? 'string', description };

@@ -31,7 +31,11 @@ export function commandTools(root: string, commands: readonly Command[], threads
         description: `${command.summary}. This is \`poly ${command.name}\`.`,
         parameters: Object.fromEntries(specs.map((spec) => [spec.name, schemaOf(spec)])),
         required: offer.operands.slice(0, command.operands.min).map(({ name }) => name),
-        annotations: { readOnlyHint: !offer.writes, destructiveHint: false, openWorldHint: offer.tool === 'new' },
+        annotations: {
+          readOnlyHint: offer.writes === 'nothing',
+          destructiveHint: offer.writes === 'over files',
+          openWorldHint: offer.tool === 'new',
+        },
         call: (args, context) => threads.run({ root, offer, args }, context.mcpReq.signal, progressTo(context)),
       },
     ];
