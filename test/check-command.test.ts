@@ -45,8 +45,8 @@ describe('paths', () => {
   });
 
   it('a program is not passed without the policy beside it', () => {
-    const result = checkJson({ 'a.poly': CLEAN, 'a.policy.poly': 'module p policy p { scope "refunds" }' }, ['a.poly']);
-    expect(result).toMatchObject({ verdict: 'REFUSED', diagnostics: [{ code: 'PL0901', file: 'a.policy.poly' }] });
+    const result = checkJson({ 'a.poly': CLEAN, 'a.policy.poly': 'module p policy p { scope "refund" }' }, ['a.poly']);
+    expect(result).toMatchObject({ verdict: 'REFUSED', diagnostics: [{ code: 'PL1001', file: 'a.policy.poly' }] });
   });
 });
 

@@ -17,12 +17,13 @@ const TRANSITIONS = {
 describe.each([
   'test/conformance/machines',
   'test/conformance/configurations',
+  'test/conformance/policies',
   'test/conformance/refused',
   'test/conformance/text',
   'bench',
 ])('%s', (folder) => {
   const files = readdirSync(folder)
-    .filter((name) => name.endsWith('.poly') && (process.env.POLY_SOAK || !LARGE.includes(name)))
+    .filter((name) => /(?<!\.policy)\.poly$/.test(name) && (process.env.POLY_SOAK || !LARGE.includes(name)))
     .map((name) => `${folder}/${name}`);
 
   it.each(files)('%s is as it states', { timeout: 900_000 }, async (file) => {

@@ -1,11 +1,14 @@
 import { CODES } from '@poly-lang/core';
 import { ENTRIES } from '@poly-lang/report/explain';
 import { describe, expect, it } from 'vitest';
+import { folderWith } from '../cli.ts';
 import { command, on } from './run.ts';
 
 describe.each(ENTRIES.filter(({ example }) => example))('$code', ({ code, verdict, example }) => {
   async function check(program) {
-    const { json } = await on(program, 'check', '--threads', '1', ...example.options);
+    const { json } = await (example.governs
+      ? command(['check', '--threads', '1'], folderWith({ 'a.poly': example.governs, 'a.policy.poly': program }))
+      : on(program, 'check', '--threads', '1', ...example.options));
     const codes = [...json.diagnostics, ...(verdict ? [] : json.assumptions)].map((each) => each.code);
     return { verdict: json.verdict, codes: [...new Set(codes)] };
   }
@@ -33,7 +36,9 @@ it('lists every code when none is named', async () => {
 it('prints the very programs that are tested', async () => {
   for (const { code, example } of ENTRIES.filter((entry) => entry.example)) {
     const listings = (await command(['explain', code])).text.split('\n\n').filter((part) => part.startsWith('    '));
-    expect(listings.map((part) => `${part.replace(/^ {4}/gm, '')}\n`)).toEqual([example.failing, example.fixed]);
+    expect(listings.map((part) => `${part.replace(/^ {4}/gm, '')}\n`)).toEqual(
+      [example.governs ?? [], example.failing, example.fixed].flat(),
+    );
   }
 });
 

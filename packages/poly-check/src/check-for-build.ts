@@ -21,14 +21,18 @@ export async function checkForBuild(
 ): Promise<{ readonly result: CheckResult; readonly sources: readonly CheckedSource[] }> {
   const lowered = new Map<TypedMachine, Lowered>();
   const typed: (Omit<CheckedSource, 'machines'> & { readonly machines: readonly TypedMachine[] })[] = [];
-  const result = await checkInputs(inputs, environment, {
-    onTyped: (input, { parsed, machines, configurations }) => typed.push({ input, parsed, machines, configurations }),
-    lower(machine) {
-      const module = lowered.get(machine) ?? lower(machine);
-      lowered.set(machine, module);
-      return module;
+  const result = await checkInputs(
+    inputs,
+    { ...environment, pairPolicies: undefined },
+    {
+      onTyped: (input, { parsed, machines, configurations }) => typed.push({ input, parsed, machines, configurations }),
+      lower(machine) {
+        const module = lowered.get(machine) ?? lower(machine);
+        lowered.set(machine, module);
+        return module;
+      },
     },
-  });
+  );
   const sources = typed.map((each) => ({ ...each, machines: each.machines.flatMap((it) => lowered.get(it) ?? []) }));
   return { result, sources };
 }

@@ -2,7 +2,9 @@ import {
   type CheckResult,
   didYouMean,
   foldVerdicts,
+  isPolicyFile,
   locator,
+  type Module,
   type Problem,
   type Source,
   UsageError,
@@ -10,6 +12,7 @@ import {
 } from '@poly-lang/core';
 import { type Analysis, analyze, readModule, type Surroundings } from '@poly-lang/lang';
 import type { lower } from '@poly-lang/lower';
+import type { LoweredPolicy } from '@poly-lang/lower/cedar';
 import { checkMachine } from './check-machine.ts';
 import { checkConfiguration } from './configuration/check.ts';
 import type { Environment } from './environment.ts';
@@ -18,11 +21,22 @@ import type { MachineResult } from './subject.ts';
 /** A source, which is refused unread when it comes with a `problem`. */
 export interface Input extends Source, Surroundings {
   readonly problem?: Problem;
+  /** Set by `withPolicies`, on a policy and on the program that it governs. */
+  readonly analyzed?: Analyzed;
 }
+
+/** A policy's file has no machines, and has `policies`. */
+export type Analyzed = Analysis & {
+  readonly policies?: {
+    readonly tasks: readonly Task[];
+    readonly lowered: readonly LoweredPolicy[];
+    readonly program: Module;
+  };
+};
 
 /** For a caller that needs what was checked, and not only the result. */
 export interface Onlooker {
-  readonly onTyped: (input: Input, analysis: Extract<Analysis, { ok: true }>) => void;
+  readonly onTyped: (input: Input, analysis: Extract<Analyzed, { ok: true }>) => void;
   readonly lower: typeof lower;
 }
 
@@ -54,8 +68,13 @@ export async function checkSources(inputs: readonly Input[], environment: Enviro
   return checkInputs(inputs, environment);
 }
 
-export const analyzeInput = (input: Input): Analysis =>
-  input.problem ? { ok: false, set: [], problems: [input.problem] } : analyze(input.text, input);
+/** To be called before `analyzeInput`, with each policy and its program among the inputs. */
+export async function withPolicies(inputs: readonly Input[], { pairPolicies }: Environment): Promise<readonly Input[]> {
+  return pairPolicies && inputs.some(({ file }) => isPolicyFile(file)) ? pairPolicies(inputs) : inputs;
+}
+
+export const analyzeInput = (input: Input): Analyzed =>
+  input.analyzed ?? (input.problem ? { ok: false, set: [], problems: [input.problem] } : analyze(input.text, input));
 
 /** One search. They do not depend on each other, so watch mode can redo any alone. */
 export interface Task {
@@ -65,7 +84,7 @@ export interface Task {
   readonly run: (environment: Environment, lowerMachine?: typeof lower) => Promise<MachineResult>;
 }
 
-export function tasksOf(analysis: Analysis): Task[] {
+export function tasksOf(analysis: Analyzed): Task[] {
   if (!analysis.ok) return [];
   const { parsed, machines, configurations } = analysis;
   return [
@@ -83,6 +102,7 @@ export function tasksOf(analysis: Analysis): Task[] {
         run: (...rest) => checkConfiguration(parsed, typed, ...rest),
       }),
     ),
+    ...(analysis.policies?.tasks ?? []),
   ];
 }
 
@@ -118,7 +138,7 @@ export function gather(sources: readonly Examined[], isSampled: boolean): CheckR
   };
 }
 
-/** Each source is a program by itself, and there is at least one. */
+/** Each source is a program by itself, or a policy of one. There is at least one. */
 export async function checkInputs(
   inputs: readonly Input[],
   environment: Environment,
@@ -126,7 +146,9 @@ export async function checkInputs(
 ): Promise<CheckResult> {
   const examined: Examined[] = [];
   let started = 0;
-  for (const input of inputs) {
+  const paired = await withPolicies(inputs, environment);
+  // A policy is told after the program that it governs, whatever their names.
+  for (const input of paired.toSorted((a, b) => Number(isPolicyFile(a.file)) - Number(isPolicyFile(b.file)))) {
     const analysis = analyzeInput(input);
     if (analysis.ok) onlooker?.onTyped(input, analysis);
     const results = [];

@@ -1,3 +1,4 @@
+import type { Input } from './check-sources.ts';
 import type { StandardLibrary } from './properties/retries.ts';
 import type { Host, Limits } from './search/budget.ts';
 import type { Threads } from './validation/pool.ts';
@@ -18,5 +19,7 @@ export interface Environment {
   readonly library: StandardLibrary;
   /** Random runs, in place of the whole search. */
   readonly sample?: { readonly runs: number; readonly seed: number };
+  /** Loads what checks policies, and gives each its analysis. Without it a policy is refused. */
+  readonly pairPolicies?: (inputs: readonly Input[]) => Promise<readonly Input[]>;
   readonly onProgress: (progress: Progress) => void;
 }

@@ -9,6 +9,7 @@ export {
   refuseUnknownSettings,
   type Task,
   tasksOf,
+  withPolicies,
 } from './check-sources.ts';
 export type { Environment, Progress } from './environment.ts';
 export { rowsOf } from './machine/domains.ts';

@@ -11,6 +11,7 @@ export const CODES = {
   FINDINGS: [
     ...(['PL1301', 'PL3001', 'PL3002', 'PL3003', 'PL3004', 'PL3102', 'PL3201', 'PL3301', 'PL4001', 'PL4002'] as const),
     ...(['PL4003', 'PL4004', 'PL4005', 'PL5401', 'PL5402', 'PL5404', 'PL5408', 'PL5409', 'PL6301'] as const),
+    ...(['PL6501', 'PL6503'] as const),
   ],
   INCONCLUSIVE: ['PL3901', 'PL3902', 'PL3903', 'PL3904', 'PL5301'],
 } as const;

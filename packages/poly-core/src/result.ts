@@ -71,14 +71,20 @@ export interface Diagnostic extends Omit<Problem, 'span'> {
 }
 
 export interface Checked {
-  /** `module.Machine` or `module.configuration-name` */
+  /** `module.Machine`, `module.configuration-name` or `module.policy-name` */
   readonly name: string;
-  readonly kind: 'machine' | 'configuration';
+  /**
+   * A policy's `states` are those of the scope's monitors together, its `transitions` the proposals that are not denied
+   * in them, and `validated` all that were put to Cedar and poly-ref.
+   */
+  readonly kind: 'machine' | 'configuration' | 'policy';
   readonly file: string;
   readonly states: number;
   readonly transitions: number;
   /** The offered steps on which the lowered module and poly-ref were compared. */
   readonly validated: number;
+  /** Only of a policy: how many different proposals the reachable steps emit. */
+  readonly proposals?: number;
   /** False when a limit or an interrupt stopped the check, or it was sampled. */
   readonly complete: boolean;
   /** A `reachable` property that holds has the shortest path as its witness. */

@@ -316,4 +316,6 @@ export type Decl =
 export interface Module {
   readonly path: Path;
   readonly decls: readonly Decl[];
+  /** Of a program that is checked with a policy: the policy's file, in the program's own names. */
+  readonly governedBy?: readonly Module[];
 }

@@ -9,9 +9,8 @@ import { findDisclosures } from './types/disclosure.ts';
 import { checkGateDeclarations } from './types/effects.ts';
 import { outline, typeMachine } from './types/machine.ts';
 import { joinPath } from './types/names.ts';
-import { distinct, GiveUp } from './types/scope.ts';
+import { distinct, GiveUp, type Unit } from './types/scope.ts';
 import type { Analysis } from './types/tree.ts';
-import { unbuilt } from './unbuilt.ts';
 
 interface Typing {
   /** Null when the problems refuse the module. Otherwise they are findings. */
@@ -19,7 +18,8 @@ interface Typing {
   readonly problems: readonly Problem[];
 }
 
-function typeModule(module: Module): Typing {
+/** `alsoType` comes before the domains are settled, so its constants cut the quantities too. */
+export function typeModule(module: Module, alsoType?: (unit: Unit) => void): Typing {
   const problems: Problem[] = [];
   try {
     const unit = declareTypes(module.decls, problems);
@@ -28,9 +28,10 @@ function typeModule(module: Module): Typing {
     const outlines = distinct(unit, declared, 'the machine', ({ name }) => name).map((decl) => outline(unit, decl));
     for (const { signature } of outlines) unit.signatures.set(signature.name, signature);
     const configurations = outlineConfigurations(unit, module);
-    const machines = [...outlines, ...configurations.outlines]
-      .map((each) => typeMachine(unit, joinPath(module.path).text, each))
-      .map((describe) => describe());
+    const path = joinPath(module.path).text;
+    const typed = [...outlines, ...configurations.outlines].map((each) => typeMachine(unit, path, each));
+    alsoType?.(unit);
+    const machines = typed.map((describe) => describe());
     if (problems.length === 0) return { typed: configurations.finish(machines), problems: unit.findings };
   } catch (error) {
     if (!(error instanceof GiveUp)) throw error;
@@ -57,12 +58,19 @@ function errorsAcross(text: string, linked: Linked, set: Surroundings['set']): P
   return [...errors.filter(({ span }) => span.start <= text.length), ...ofParts];
 }
 
-/** Parses, links and types one file. */
+const MISPLACED_POLICY = {
+  code: 'PL0901',
+  subject: 'policy',
+  message: "a `policy` in a program's own file is not built yet",
+  hint: 'move it to a file of its own: `x.policy.poly` governs the `x.poly` beside it.',
+} as const;
+
+/** Parses, links and types one program. */
 export function analyze(text: string, surroundings: Surroundings = {}): Analysis {
   const parsed = parse(text, surroundings.set);
   if (!parsed.ok) return { ...parsed, set: namesSet([text], surroundings.set) };
   const policy = parsed.module.decls.find(({ kind }) => kind === 'policy');
-  if (policy) return { ok: false, set: [], problems: [unbuilt('policy', policy.span)] };
+  if (policy) return { ok: false, set: [], problems: [{ ...MISPLACED_POLICY, span: policy.span }] };
   const linked = linkModule(parsed.module, surroundings);
   const set = namesSet([text, ...linked.parts.map(({ source }) => source.text)], surroundings.set);
   const isLinked = linked.parts.length > 0 && linked.problems.length === 0;

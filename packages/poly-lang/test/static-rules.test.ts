@@ -173,7 +173,6 @@ describe('what is not built', () => {
     ['one', item('decision d() -> one of { Red } { }')],
     ['var', inPolicy('var spent: int = 0')],
     ['recalled', handler("b' = recalled(o)")],
-    ['lineage', inPolicy('never n "x": allow when lineage has "web"')],
     ['decision("…")', inPolicy('never n "x": allow when decision("d").conf < 0.5')],
     ['channel', machine('', 'channel: bool = true', 'channel c { source: 1 }')],
     ['policy', inPolicy('')],

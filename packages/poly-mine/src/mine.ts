@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { checkSources, type Environment, type Input } from '@poly-lang/check';
 import { refuseUnknownSettings } from '@poly-lang/check/survey';
 import { type Diagnostic, Failure, type Verdict } from '@poly-lang/core';
-import { readSources } from '@poly-lang/project';
+import { readPrograms } from '@poly-lang/project/programs';
 import { type LearntRules, learnMachine, learnRules } from './learn.ts';
 import { Miners } from './miners.ts';
 import { namedRule } from './named-rule.ts';
@@ -117,7 +117,7 @@ interface Program {
 }
 
 function programOf(path: string, { cwd, mayRead, machine, set }: MineOptions): Program {
-  const sources = readSources([path], cwd, mayRead).map((source) => ({ ...source, set }));
+  const sources = readPrograms([path], cwd, mayRead).map((source) => ({ ...source, set }));
   refuseUnknownSettings(sources);
   const found = sources.map((source) => (source.problem ? null : machinesIn(source)));
   const refused = sources.filter((_, at) => found[at] === null);

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { Failure, LIMITS, nearest, type Source } from '@poly-lang/core';
+import { Failure, isPolicyFile, LIMITS, nearest, type Source } from '@poly-lang/core';
 import { type Decoded, decode } from './decode.ts';
 import { ifReadable, isSkipped, programsNear } from './neighbours.ts';
 
@@ -57,9 +57,10 @@ function programsIn(folder: string, cwd: string, mayRead: Fence): string[] {
 
 function filesAt(path: string, cwd: string, mayRead: Fence): string[] {
   if (!reading(fenced(path, cwd, mayRead), cwd, (absolute) => statSync(absolute).isDirectory())) {
-    // A program is never checked without the policy that governs it.
-    const policy = path.replace(/\.poly$/i, '.policy.poly');
-    return policy !== path && existsSync(resolve(cwd, fenced(policy, cwd, mayRead))) ? [path, policy] : [path];
+    // A program is never checked without the policy that governs it, nor a policy without its program.
+    const isThere = (file: string): boolean => file !== path && existsSync(resolve(cwd, fenced(file, cwd, mayRead)));
+    if (isPolicyFile(path)) return [...[path.replace(/\.policy(?=\.poly$)/i, '')].filter(isThere), path];
+    return [path, ...[path.replace(/\.poly$/i, '.policy.poly')].filter(isThere)];
   }
   const files = programsIn(path, cwd, mayRead);
   if (files.length > 0) return files;

@@ -24,6 +24,11 @@ function showCounts({ states, transitions, validated }: Counts): string {
   return `${showCount(states, 'state')}, ${showCount(transitions, 'transition')}, ${showCount(validated, 'step')} validated`;
 }
 
+function showPolicyCounts({ proposals = 0, states, validated }: Checked): string {
+  const monitors = states > 1 ? ` in ${showCount(states, 'monitor state')}` : '';
+  return `policy, ${showCount(proposals, 'proposal')}${monitors}, ${showCount(validated, 'ruling')} validated`;
+}
+
 /** What a property is for, to stand beside it. */
 export interface Purpose {
   readonly machine: string;
@@ -48,7 +53,7 @@ function renderMachine(
   paint: Paint,
 ): string {
   const title = `${paint(machine.name, 'bold')} ${paint(`(${machine.file})`, 'faint')}`;
-  const counts = checked.length > 1 ? `: ${showCounts(machine)}` : '';
+  const counts = checked.length > 1 ? `: ${(machine.kind === 'policy' ? showPolicyCounts : showCounts)(machine)}` : '';
   const { sample, complete, restsOn } = machine;
   const extent = sample
     ? `, sampled by ${showCount(sample.runs, 'run')} with seed ${sample.seed}`
@@ -69,7 +74,8 @@ function renderMachine(
 }
 
 function renderVerdict({ verdict, diagnostics, checked, set = {} }: CheckResult, paint: Paint): string {
-  const total = (key: keyof Counts): number => checked.reduce((sum, machine) => sum + machine[key], 0);
+  const searched = checked.filter(({ kind }) => kind !== 'policy');
+  const total = (key: keyof Counts): number => searched.reduce((sum, machine) => sum + machine[key], 0);
   const nouns = [
     ['REFUSED', 'error'],
     ['FINDINGS', 'finding'],
@@ -84,9 +90,9 @@ function renderVerdict({ verdict, diagnostics, checked, set = {} }: CheckResult,
     transitions: total('transitions'),
     validated: total('validated'),
   });
-  const machines = (checked.length > 1 ? ['machine', 'configuration'] : []).flatMap((noun) => {
+  const machines = (checked.length > 1 ? ['machine', 'configuration', 'policy'] : []).flatMap((noun) => {
     const count = checked.filter(({ kind }) => kind === noun).length;
-    return count > 0 ? [showCount(count, noun)] : [];
+    return count > 0 ? [showCount(count, noun).replace('policys', 'policies')] : [];
   });
   const settings = Object.entries(set).map(([name, value]) => `${name}=${value}`);
   const setting = settings.length > 0 ? `, with ${paint(settings.join(' and '), 'bold')}` : '';

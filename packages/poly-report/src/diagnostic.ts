@@ -26,6 +26,7 @@ export const LAST_STEP_NOTES: Readonly<Partial<Record<Code, string>>> = {
   PL5402: 'stuck here',
   PL5404: 'sent to none',
   PL5408: "outside the receiver's domain",
+  PL6503: 'forbidden, and not denied',
   PL5409: 'an answer that comes after this is lost',
 };
 

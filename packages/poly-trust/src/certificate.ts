@@ -16,7 +16,7 @@ export interface BoundFile {
 
 export interface CheckRecord {
   readonly name: string;
-  readonly kind: 'machine' | 'configuration';
+  readonly kind: 'machine' | 'configuration' | 'policy';
   /** A service is not checked for deadlock. */
   readonly service: boolean;
   readonly states: number;

@@ -1,7 +1,7 @@
 // From paths to the machines and configurations that they declare, and the choice of one.
 import { type Diagnostic, didYouMean, Failure, locator, type Source, UsageError } from '@poly-lang/core';
 import { analyze, type TypedMachine } from '@poly-lang/lang';
-import { readSources } from '@poly-lang/project';
+import { readPrograms as readProgramSources } from '@poly-lang/project/programs';
 import { configurationSystem, machineSystem, type System } from './system.ts';
 
 export interface Candidate {
@@ -28,8 +28,7 @@ export const bareName = (name: string): string => name.slice(name.lastIndexOf('.
 const actionsOf = ({ description }: TypedMachine): string[] => description.actions.map(({ name }) => name);
 
 export function readPrograms(path: string, cwd: string, set: ReadonlyMap<string, string>): Programs {
-  // A policy has no say in what a machine accepts.
-  const sources = readSources([path], cwd).filter(({ file }) => file === path || !/\.policy\.poly$/i.test(file));
+  const sources = readProgramSources([path], cwd);
   const [errors, candidates, constants]: [Diagnostic[], Candidate[], string[]] = [[], [], []];
   for (const source of sources) {
     const { file, text, problem } = source;

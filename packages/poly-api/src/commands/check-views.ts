@@ -1,6 +1,6 @@
 // `poly check --html` and `--sarif`. Neither changes the verdict or the exit code.
 import { relative, resolve, sep } from 'node:path';
-import type { Environment, Input } from '@poly-lang/check';
+import { type Environment, type Input, withPolicies } from '@poly-lang/check';
 import { outlinesOf, type Program, readProgram, survey } from '@poly-lang/check/survey';
 import { type CheckResult, type Outline, printable, type Source, type Survey, UsageError } from '@poly-lang/core';
 import { renderPage } from '@poly-lang/report/page';
@@ -34,9 +34,9 @@ async function surveysOf(
   environment: Environment,
 ): Promise<Survey[]> {
   const surveys: Survey[] = [];
-  for (const { name, file, states, complete } of checked) {
+  for (const { name, kind, file, states, complete } of checked) {
     const program = programs.find(({ input }) => input.file === file);
-    if (!program || states === 0) continue;
+    if (!program || states === 0 || kind === 'policy') continue;
     const maxStates = Math.min(
       environment.limits.maxStates,
       complete ? Number.POSITIVE_INFINITY : UNFINISHED_STATES_MAX,
@@ -72,7 +72,7 @@ function withUsedFiles(sources: readonly Input[], outlines: readonly Outline[]):
 export async function withViews(plain: CommandResult, checking: Checking): Promise<CommandResult> {
   const { result, invocation, environment } = checking;
   const { cwd, options } = invocation;
-  const sources = namedAlike(checking.sources, cwd);
+  const sources = await withPolicies(namedAlike(checking.sources, cwd), environment());
   const { version } = manifest;
   const programs = sources.map(readProgram).filter((each): each is Program => !Array.isArray(each));
   const outlines = programs.flatMap(outlinesOf);

@@ -111,9 +111,10 @@ export const run: Runner = async (invocation) => {
     return formatInput(invocation);
   }
   const paths = operands.length > 0 ? operands : ['.'];
-  // A check reads the policy beside a named program too. Only what was asked for is formatted.
+  // A check reads a program and its policy together. Only what was asked for is formatted.
+  const stemOf = (path: string): string => path.replace(/(\.policy)?\.poly$/i, '.');
   const isAsked = ({ file }: Source): boolean =>
-    paths.includes(file) || !paths.some((path) => path.replace(/\.poly$/i, '.policy.poly') === file);
+    paths.includes(file) || !paths.some((path) => stemOf(path) === stemOf(file));
   const inputs = readSources(paths, cwd, invocation.mayRead).filter(isAsked);
   const reports = inputs.map((input) =>
     formatOne(input, options.check ? null : (text) => rewrite(resolve(cwd, input.file), input.text, text)),

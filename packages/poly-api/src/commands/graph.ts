@@ -10,7 +10,7 @@ import {
   showCount,
   UsageError,
 } from '@poly-lang/core';
-import { readSources } from '@poly-lang/project';
+import { readPrograms } from '@poly-lang/project/programs';
 import { renderCheck } from '@poly-lang/report';
 import { panelsOf, toDot, toMermaid } from '@poly-lang/report/diagram';
 import { environmentFor } from '../environment.ts';
@@ -70,7 +70,7 @@ export const run: Runner = async (invocation) => {
     timeoutMs: millisecondsFlag(invocation, 'timeout'),
   };
   const set = settingsFlag(invocation);
-  const sources = readSources(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
+  const sources = readPrograms(operands.length > 0 ? operands : ['.'], cwd).map((source) => ({ ...source, set }));
   refuseUnknownSettings(sources);
   const readings = sources.map(readProgram);
   const diagnostics = readings.flatMap((reading) => (Array.isArray(reading) ? reading : []));

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { type Program, readProgram } from '@poly-lang/check/survey';
 import { EXIT_CODES, Failure, printable, UsageError } from '@poly-lang/core';
 import { callerTypes, TYPES_HEADING } from '@poly-lang/lower/types';
-import { readSources } from '@poly-lang/project';
+import { readPrograms } from '@poly-lang/project/programs';
 import { renderCheck } from '@poly-lang/report';
 import type { Runner } from './command.ts';
 import { textFlag } from './flags.ts';
@@ -40,7 +40,7 @@ export const run: Runner = async (invocation) => {
   const out = textFlag(invocation, 'out');
   if (out !== undefined && !/\.[cm]?ts$/.test(out))
     throw new UsageError(`\`--out\` takes a TypeScript file, as in program.d.ts, not \`${out}\`.`);
-  const sources = readSources([operands[0] ?? '.'], cwd);
+  const sources = readPrograms([operands[0] ?? '.'], cwd);
   const readings = sources.map(readProgram);
   const diagnostics = readings.flatMap((reading) => (Array.isArray(reading) ? reading : []));
   if (diagnostics.length > 0) {

@@ -112,7 +112,7 @@ export async function prepareModel(request: Request): Promise<Prepared> {
   }
 
   const reference = await agreed('the configuration', 'reference', () =>
-    prepareConfiguration(parsed, configuration.name),
+    prepareConfiguration(parsed, configuration.name, parsed.governedBy),
   );
   requireSame('the declarations, at configuration', description, reference.description);
   const directory = directoryOf(configuration);

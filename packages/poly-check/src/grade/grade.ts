@@ -1,5 +1,5 @@
 // How much would the properties notice? Breaks each program in small ways, and checks every mutant.
-import { type CheckResult, foldVerdicts, locator } from '@poly-lang/core';
+import { type CheckResult, foldVerdicts, isPolicyFile, locator } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
 import { checkSources, type Input } from '../check-sources.ts';
 import type { Environment } from '../environment.ts';
@@ -87,7 +87,9 @@ export async function gradeSources(
   { min, onMutant, ...options }: GradeOptions,
 ): Promise<GradeResult> {
   const check = options.check ?? (await checkSources(inputs, environment));
-  const all = check.verdict === 'CLEAN' ? inputs.map(judgeOf) : [];
+  const all = check.verdict === 'CLEAN' ? inputs.filter(({ file }) => !isPolicyFile(file)).map(judgeOf) : [];
+  // A policy is checked, and not graded: it has no say in what a machine does.
+  const ofPrograms = check.checked.filter(({ kind }) => kind !== 'policy');
   const files: GradedFile[] = [];
   let mutants: Mutant[] = [];
   for (const own of all) {
@@ -108,7 +110,7 @@ export async function gradeSources(
     min,
     ...shareOf(mutants),
     files,
-    properties: all.length > 0 ? gradeProperties(check.checked, mutants) : [],
+    properties: all.length > 0 ? gradeProperties(ofPrograms, mutants) : [],
     mutants,
     check,
   };

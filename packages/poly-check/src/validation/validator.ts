@@ -33,7 +33,7 @@ export async function prepareValidator(job: ValidationJob): Promise<Validator | 
   let reference: Reference | undefined;
   try {
     module = await loadModule(job.source);
-    reference = prepareReference(job.parsed, job.machine, { self: SELF });
+    reference = prepareReference(job.parsed, job.machine, { self: SELF }, job.parsed.governedBy);
     return (
       differenceIn('the declarations and domains, at machine', module.description, reference.description) ??
       initialDifference(module, reference) ??

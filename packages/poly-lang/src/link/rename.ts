@@ -272,6 +272,8 @@ export function rename(decls: readonly Decl[], names: Names): Decl[] {
         return machine(decl);
       case 'configuration':
         return configuration(decl);
+      case 'policy':
+        return inside(decl, NOTHING);
       case 'def':
         return { ...def(decl, NOTHING), name: own(decl.name) };
       case 'const':

@@ -28,7 +28,7 @@ import {
 import type { MachineScope } from './statements.ts';
 import { CONF, INT, identity, type Member, sameType, showType, type Type } from './type.ts';
 
-const LABELS = [
+export const LABELS = [
   ...['read:repo', 'read:private', 'read:store', 'read:web', 'write:store', 'write:repo', 'write:workspace'],
   ...['egress:public', 'egress:external', 'exec', 'admin'],
 ];

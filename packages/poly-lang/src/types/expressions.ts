@@ -40,7 +40,7 @@ type Of<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 type Arithmetic = Extract<TypedExpr, { kind: 'arithmetic' }>['operator'];
 
 export function infer(scope: Scope, expr: Expr, expected?: Type): TypedExpr {
-  return deeper(scope, expr, () => typeNode(scope, expr, expected));
+  return deeper(scope, expr, () => scope.ofPolicy?.(scope, expr) ?? typeNode(scope, expr, expected));
 }
 
 function typeNode(scope: Scope, expr: Expr, expected: Type | undefined): TypedExpr {

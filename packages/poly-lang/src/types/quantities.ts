@@ -39,9 +39,9 @@ function cutAt(scope: Scope, quantity: string, expr: TypedExpr): boolean {
 }
 
 /** Records and unions are told apart by name, so two types that agree can differ in quantities only here. */
-const innermost = (type: Type): Type => (type.kind === 'map' ? innermost(type.entry) : type);
+export const innermost = (type: Type): Type => (type.kind === 'map' ? innermost(type.entry) : type);
 
-function withQuantity(type: Type, quantity: string | undefined): Type {
+export function withQuantity(type: Type, quantity: string | undefined): Type {
   if (type.kind === 'map') return { ...type, entry: withQuantity(type.entry, quantity) };
   if (type.kind !== 'int') return type;
   return { kind: 'int', bounds: type.bounds, check: type.check, ...(quantity && { quantity }) };
@@ -74,11 +74,11 @@ export function placed(scope: Scope, where: { span: Span }, value: TypedExpr, pl
   return {
     ...value,
     type: withQuantity(isCut ? hull(value.type, place) : value.type, quantity),
-    passed: quantityOf(value.type),
+    passed: quantityOf(innermost(value.type)),
   };
 }
 
-function quantitiesPassed(expr: TypedExpr): string[] {
+export function quantitiesPassed(expr: TypedExpr): string[] {
   if (expr.passed) return [expr.passed];
   return expr.kind === 'conditional' ? [expr.consequent, expr.alternate].flatMap(quantitiesPassed) : [];
 }

@@ -2,6 +2,7 @@ import {
   type Code,
   type Decl,
   didYouMean,
+  type Expr,
   type Ident,
   LIMITS,
   PROBLEMS_MAX,
@@ -96,6 +97,8 @@ export interface Scope {
   readonly trial: 'constant' | 'function' | null;
   /** Set where a quantity may not be passed into a plain integer. */
   readonly keepsQuantities: boolean;
+  /** In a policy: types what only a policy can say, and gives undefined for any other expression. */
+  readonly ofPolicy?: (scope: Scope, expr: Expr) => TypedExpr | undefined;
 }
 
 export const homeOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf('.')));

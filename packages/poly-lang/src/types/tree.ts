@@ -61,6 +61,8 @@ export type TypedExpr = {
   | { kind: 'actionIs'; actions: readonly number[] }
   | { kind: 'emits'; filters: readonly EmissionFilter[] }
   | { kind: 'rejected'; reason: string }
+  /** Only in a policy, whose inputs are the parameters of action 0. */
+  | { kind: 'unknown'; operand: TypedExpr }
 >;
 
 export type TypedPattern = Readonly<

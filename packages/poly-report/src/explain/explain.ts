@@ -16,13 +16,14 @@ export interface Entry {
   readonly title: string;
   readonly meaning: string;
   readonly fix: string;
-  readonly example: (Example & { readonly options: readonly string[] }) | null;
+  readonly example: (Example & { readonly options: readonly string[]; readonly governs?: string }) | null;
 }
 
 export const ENTRIES: readonly Entry[] = (Object.keys(GROUPS) as Group[]).flatMap((group) =>
   GROUPS[group].map((code): Entry => {
-    const { title, meaning, fix, example, options } = EXPLANATIONS[code];
-    const programs = example === null ? null : { ...exampleOf(example), options: options?.split(' ') ?? [] };
+    const { title, meaning, fix, example, options, governs } = EXPLANATIONS[code];
+    const beside = governs === undefined ? {} : { governs: exampleOf(governs).fixed };
+    const programs = example === null ? null : { ...exampleOf(example), options: options?.split(' ') ?? [], ...beside };
     return { code, verdict: group === 'ASSUMPTION' ? null : group, title, meaning, fix, example: programs };
   }),
 );
@@ -49,12 +50,13 @@ function listing(diff: string, mark: '-' | '+', paint: Paint): string {
 
 export function renderEntry({ code, verdict, title, meaning, fix }: Entry, color: boolean): string {
   const paint = painter(color);
-  const { example, options } = EXPLANATIONS[code];
+  const { example, options, governs } = EXPLANATIONS[code];
   const [before, after] = verdict ? [`This gives ${code}`, 'Fixed'] : [`This assumes ${code}`, 'This does not'];
   const heading = (text: string): string => paint(`${text}${options ? `, with ${options}` : ''}:`, 'bold');
   return [
     `${paint(`${code} ${title}`, 'bold')} ${paint(`(${verdict ?? 'an assumption'})`, 'faint')}`,
     wrapped(meaning),
+    ...(governs ? [heading('The program'), listing(governs, '+', paint)] : []),
     ...(example === null ? [] : [heading(before), listing(example, '-', paint)]),
     wrapped(`What to do: ${fix}`),
     ...(example === null ? [] : [heading(after), listing(example, '+', paint)]),

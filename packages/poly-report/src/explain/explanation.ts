@@ -6,6 +6,8 @@ export interface Explanation {
   readonly fix: string;
   /** A program and its fix as one diff: each line starts with `-`, `+` or a space. Null where no program can cause it. */
   readonly example: string | null;
+  /** Where the example is a policy, the program that it governs. */
+  readonly governs?: string;
   /** Options of `poly check` that the example and its fix are run with. */
   readonly options?: string;
 }

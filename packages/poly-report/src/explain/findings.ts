@@ -1,5 +1,6 @@
 import type { CODES } from '@poly-lang/core';
 import type { Explanation } from './explanation.ts';
+import { POLICY_FINDINGS } from './policy-findings.ts';
 
 export const FINDINGS: Readonly<Record<(typeof CODES.FINDINGS)[number], Explanation>> = {
   PL1301: {
@@ -430,4 +431,5 @@ export const FINDINGS: Readonly<Record<(typeof CODES.FINDINGS)[number], Explanat
 +  effect store() { labels { write:store } }
  }`,
   },
+  ...POLICY_FINDINGS,
 };

@@ -42,9 +42,10 @@ function table(head: readonly string[], rows: readonly (readonly string[])[]): s
 }
 
 function entry(code: Topic): string[] {
-  const { title, meaning, fix, example, options } = EXPLANATIONS[code];
+  const { title, meaning, fix, example, options, governs } = EXPLANATIONS[code];
   const shown = example === null ? [] : [...(options ? [`With \`${options}\`:`] : []), `\`\`\`diff${example}\n\`\`\``];
-  return [`### ${code}`, `**${title}.** ${meaning}`, fix, ...shown];
+  const program = governs ? [`\`\`\`diff${governs}\n\`\`\``, 'And the policy beside it:'] : [];
+  return [`### ${code}`, `**${title}.** ${meaning}`, fix, ...program, ...shown];
 }
 
 export function renderManual(): string {

@@ -1,0 +1,2 @@
+/** From this folder, since only its `import()`s are kept out of the bundle of `poly check`. */
+export const loadPolicyCheck = () => import('./policy-check.ts');
