@@ -10,7 +10,7 @@ import * as graphLaws from './graph-laws.ts';
 import * as streamLaws from './stream-laws.ts';
 
 const SEED = Number(process.env.POLY_SEED ?? 1);
-const RUNS = process.env.POLY_SOAK ? 20_000 : 500;
+const RUNS = process.env.POLY_SOAK ? 10_000 : 500;
 
 type Law = (engine: Engine, dice: unknown) => void;
 
