@@ -1,8 +1,16 @@
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { canonicalJson, EXIT_CODES, Failure, showCount, UsageError } from '@poly-lang/core';
-import { namesIn, readJson, targetOf } from '@poly-lang/pins/files';
+import { decodeText, namesIn, readJson, targetOf } from '@poly-lang/pins/files';
 import { painter } from '@poly-lang/report';
-import { readScenario, runScenario, type Scenario, ScenarioError, type Unmet } from '@poly-lang/wave/scenario';
+import {
+  jsonFault,
+  readScenario,
+  runScenario,
+  type Scenario,
+  ScenarioError,
+  type Unmet,
+} from '@poly-lang/wave/scenario';
 import type { Runner } from './command.ts';
 
 /** Values are given as their canonical JSON text, which is the same in every language. */
@@ -31,8 +39,12 @@ function scenarioIn(json: unknown): Scenario {
 }
 
 function runFile(folder: string, file: string): Report {
-  const reading = readJson(join(folder, file), scenarioIn);
-  if (!reading.ok) return { file, status: 'refused', error: reading.reason };
+  const path = join(folder, file);
+  const reading = readJson(path, scenarioIn);
+  if (!reading.ok) {
+    const isSyntax = reading.reason.startsWith('it is not JSON');
+    return { file, status: 'refused', error: isSyntax ? jsonFault(decodeText(readFileSync(path))) : reading.reason };
+  }
   const { expectations, failures, messages } = runScenario(reading.value);
   return {
     file,

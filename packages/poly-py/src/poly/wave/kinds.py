@@ -85,7 +85,7 @@ def tracking(graph: Graph, compute: Callable[[Read], T], *, equals: Callable[[T,
             if is_abandoned:
                 raise _Unsettled
             if dependency not in links:
-                links[dependency] = unread.pop(dependency, None) or connect(dependency, node)
+                links[dependency] = unread.pop(dependency) if dependency in unread else connect(dependency, node)
             if dependency.has_value and not dependency.is_dirty and not node.ending:
                 return cast(Value, dependency.value)
             is_abandoned = True
