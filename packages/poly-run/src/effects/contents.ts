@@ -39,11 +39,13 @@ export const replaceContents = ({ effect, data }: Attempt, replace: Replace): Js
   replacePlaces(effect.params, data, replace);
 
 /** With repeats. */
-export function contentsOf(attempt: Attempt): string[] {
+export function contentsIn(params: readonly Place[], data: JsonObject): string[] {
   const found: string[] = [];
-  replaceContents(attempt, (content) => found.push(content));
+  replacePlaces(params, data, (content) => found.push(content));
   return found;
 }
+
+export const contentsOf = ({ effect, data }: Attempt): string[] => contentsIn(effect.params, data);
 
 /** What both kinds of handler are given. */
 export function contextOf(attempt: Attempt): AttemptContext {

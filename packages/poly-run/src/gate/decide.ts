@@ -1,10 +1,11 @@
 // The one place where an intent is judged. The decision, its reservation and its monitors' move commit together.
 import { judge, judgeAgain } from '@poly-lang/gate';
+import { contentsIn } from '../effects/contents.ts';
 import { change, giveUp, type HeldIntent } from '../kernel/completion.ts';
 import type { EventBody } from '../ledger/events.ts';
 import type { Read } from '../store/committer.ts';
 import { accountId, accountsFor, billFor, reserve } from './budgets.ts';
-import { authorityOf, bodiesOf, contentsIn, liftedOf, NO_LIMITS } from './facts.ts';
+import { authorityOf, bodiesOf, liftedOf, NO_LIMITS } from './facts.ts';
 import { governing, limitsFor, policyBuildFor } from './governor.ts';
 import { consult, PolicyFailure } from './policies.ts';
 

@@ -1,26 +1,14 @@
 // Reads from the store all that the five refusals look at, in the transaction that decides.
 import type { EffectLimits, Manifest } from '@poly-lang/core';
 import { type BodyFacts, type Facts, readApproval, whyVoid } from '@poly-lang/gate';
-import type { Attempt } from '../effects/attempt.ts';
-import { contentsOf } from '../effects/contents.ts';
+import { contentsIn } from '../effects/contents.ts';
 import type { HeldIntent } from '../kernel/completion.ts';
 import type { BodyRow } from '../store/rows.ts';
 import { payloadDigest } from './escalations.ts';
+import { marksOf } from './marks.ts';
 import { standingOf } from './standing.ts';
 
 export const NO_LIMITS: EffectLimits = { envelopes: [], audience: null, freshnessMs: null, costs: [], uses: [] };
-
-export const contentsIn = (params: readonly unknown[], data: object): string[] =>
-  contentsOf({ effect: { params }, data } as Attempt);
-
-/** A body's own marks, and those that it inherits. */
-export function marksOf({ audience, owner, createdAt, inherits }: BodyRow): NonNullable<BodyRow['inherits']> {
-  return {
-    classes: [audience ?? [], inherits?.classes ?? []].flat(),
-    owners: [owner ?? [], inherits?.owners ?? []].flat(),
-    since: inherits?.since ?? createdAt,
-  };
-}
 
 function bodyFacts(row: BodyRow | undefined, { sources }: Manifest): BodyFacts | null {
   if (!row || row.erasedAt !== null) return null;
