@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { BuildOptions, Plugin } from 'esbuild';
 
 /** To `import` a builtin reads each of its lazy getters, and so loads much that is never used. To `require` it does not. */
@@ -56,6 +57,7 @@ const SERVERS_APART: Plugin = {
 export const BUNDLE = {
   entryPoints: {
     index: 'packages/poly-api/src/index.ts',
+    testing: 'packages/poly-api/src/testing/index.ts',
     'handler-thread': 'packages/poly-run/src/effects/sandbox/thread.ts',
     validator: 'packages/poly-api/src/validator-thread.ts',
     ...Object.fromEntries(commandEntries().filter(([name]) => name !== 'check')),
@@ -84,6 +86,27 @@ export const WHOLE_BUNDLES = {
   ...BUNDLE,
   entryPoints: { poly: 'packages/poly-cli/src/main.ts', check: `${COMMANDS}/check.ts` },
   splitting: false,
+} satisfies BuildOptions;
+
+/**
+ * For where `require` cannot load an ES module: Node before 20.19 or 22.12, and Jest. The library and the test kit are
+ * one file, so that an error from either is of the one class.
+ */
+export const COMMONJS_BUNDLE = {
+  stdin: {
+    contents: `export * as index from './${BUNDLE.entryPoints.index}';
+      export * as testing from './${BUNDLE.entryPoints.testing}';`,
+    resolveDir: resolve('.'),
+  },
+  outfile: `${BUNDLE.outdir}/library.cjs`,
+  bundle: true,
+  platform: BUNDLE.platform,
+  target: BUNDLE.target,
+  format: 'cjs',
+  define: { 'import.meta.url': 'libraryUrl' },
+  banner: { js: "'use strict';\nconst libraryUrl = require('node:url').pathToFileURL(__filename).href;" },
+  minify: true,
+  logLevel: BUNDLE.logLevel,
 } satisfies BuildOptions;
 
 /** A miner runs from the one file that was hashed, so it shares no chunk. */

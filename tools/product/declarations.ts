@@ -39,13 +39,13 @@ function emitAll(scratch: string): string {
   return outDir;
 }
 
-/** The declaration files that `entry` reaches, by their paths below packages/. */
-export function declarationsOf(entry: string): Map<string, string> {
+/** The declaration files that `entries` reach, by their paths below packages/. */
+export function declarationsOf(entries: readonly string[]): Map<string, string> {
   const exported = workspaceExports();
   return withTemporaryFolder((scratch) => {
     const emitted = emitAll(scratch);
     const declarations = new Map<string, string>();
-    const reached = new Set([posix.relative('packages', entry)]);
+    const reached = new Set(entries.map((entry) => posix.relative('packages', entry)));
     for (const file of reached) {
       const path = file.replace(/\.ts$/, '.d.ts');
       const text = readFileSync(join(emitted, path), 'utf8').replace(SPECIFIER, (quoted, _, specifier: string) => {

@@ -2,13 +2,15 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readEngines } from '@poly-lang/pins';
 import { build } from 'esbuild';
-import { BUNDLE, MINERS_BUNDLE, WHOLE_BUNDLES } from '../bundle.ts';
+import { BUNDLE, COMMONJS_BUNDLE, MINERS_BUNDLE, WHOLE_BUNDLES } from '../bundle.ts';
 import { filesUnder, writeFile } from '../files.ts';
 import { bundledFolders } from './bundled.ts';
 import { declarationsOf } from './declarations.ts';
 import { LICENSES, licenseOfNpmPackage } from './licenses.ts';
 
 const RECORD_OF_PINS = 'pins.json';
+/** The entries that a user imports. */
+const PUBLISHED = ['index', 'testing'] as const;
 
 /** Leaves alone what is already right: npx runs `prepare` while another Poly may be running from dist/. */
 function updateDist(files: ReadonlyMap<string, string>): void {
@@ -32,7 +34,13 @@ export async function buildDist(): Promise<void> {
   const files = new Map([...outputFiles, ...whole.outputFiles].map(({ path, text }) => [basename(path), text]));
   const miners = await build({ ...MINERS_BUNDLE, write: false });
   for (const { path, text } of miners.outputFiles) files.set(`tools/${basename(path)}`, text);
-  for (const [path, text] of declarationsOf(BUNDLE.entryPoints.index)) files.set(`types/${path}`, text);
+  const [library] = (await build({ ...COMMONJS_BUNDLE, write: false })).outputFiles;
+  files.set(basename(library.path), library.text);
+  for (const name of PUBLISHED) files.set(`${name}.cjs`, `module.exports = require('./${basename(library.path)}').${name};\n`);
+  // The compiler takes a declaration for an ES module's or for CommonJS by the nearest package.json.
+  for (const [path, text] of declarationsOf(PUBLISHED.map((name) => BUNDLE.entryPoints[name])))
+    files.set(`types/${path}`, text).set(`types-cjs/${path}`, text);
+  files.set('types-cjs/package.json', '{ "type": "commonjs" }\n');
   files.set(LICENSES, [...bundledFolders(metafile), ...engineFolders()].map(licenseOfNpmPackage).join(''));
   updateDist(files);
 }

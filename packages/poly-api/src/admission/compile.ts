@@ -104,11 +104,17 @@ function oncePerOf(checked: readonly CheckedSource[]): OncePerRule[] {
   return [...new Map(effects.map(({ kind, oncePer }) => [kind, { kind, params: oncePer.toSorted() }])).values()];
 }
 
+/** For a build that is only tested, and never admitted. */
+export interface Trial {
+  readonly settingsFile: Buffer;
+  readonly isTolerated: (diagnostic: Diagnostic) => boolean;
+}
+
 /** Writes nothing. Throws `Failure` if a file cannot be read, or `poly.json` is wrong. */
-export async function compile(root: string, options: BuildOptions): Promise<Compiled> {
+export async function compile(root: string, options: BuildOptions, trial?: Trial): Promise<Compiled> {
   if (['set', 'sample'].some((name) => Reflect.get(options, name) !== undefined))
     throw new UsageError('A build checks the whole program as it is written. `set` and `sample` are for `check`.');
-  const settingsFile = settingsBytes(root);
+  const settingsFile = trial?.settingsFile ?? settingsBytes(root);
   const settings = parseSettings(settingsFile);
   const sources = readProjectSources(root);
   const handlers = readHandlers(root, settings);
@@ -121,7 +127,7 @@ export async function compile(root: string, options: BuildOptions): Promise<Comp
     diagnostics: [...refusals, ...plain.diagnostics],
   };
   const compiled = { project: settings.project, sources, result };
-  if (!result.diagnostics.every(canBeAccepted)) return { ...compiled, build: null };
+  if (!result.diagnostics.every(trial?.isTolerated ?? canBeAccepted)) return { ...compiled, build: null };
 
   const { manifest, outputs } = await makeOutputs(settings, checked, handlers, environment.library);
   const inputs = sources.map(({ file, bytes }) => [file, bytes] as const);

@@ -34,23 +34,29 @@ function hostEntries(root: string): Record<'effects' | 'providers', Map<string, 
   return entries;
 }
 
+/** Null if the program's text has an error. */
+export function firstSettings(root: string, project: string): string | null {
+  const entries = hostEntries(root);
+  if (!entries) return null;
+  const settings = {
+    format: 1,
+    project,
+    effects: Object.fromEntries(entries.effects),
+    providers: entries.providers.size > 0 ? Object.fromEntries(entries.providers) : undefined,
+    callers: { person: ['*'], agent: [] },
+  };
+  return formatRecord(settings)
+    .replace('{  }', '{}')
+    .replace(/\[\s+"\*"\s+\]/, '["*"]');
+}
+
 /**
  * Never touches one that is there. While the program has an error, none is written: it would lack entries, and stay so.
  */
 export function ensureSettings(root: string): 'kept' | 'written' | 'program-has-errors' {
   const path = join(root, SETTINGS_PATH);
   if (readIfThere(path)) return 'kept';
-  const entries = hostEntries(root);
-  if (!entries) return 'program-has-errors';
-  const settings = {
-    format: 1,
-    project: newProjectName(root),
-    effects: Object.fromEntries(entries.effects),
-    providers: entries.providers.size > 0 ? Object.fromEntries(entries.providers) : undefined,
-    callers: { person: ['*'], agent: [] },
-  };
-  const text = formatRecord(settings)
-    .replace('{  }', '{}')
-    .replace(/\[\s+"\*"\s+\]/, '["*"]');
+  const text = firstSettings(root, newProjectName(root));
+  if (text === null) return 'program-has-errors';
   return createFile(path, text) ? 'written' : 'kept';
 }

@@ -10,8 +10,8 @@ export interface Setup {
   readonly environment?: string | undefined;
 }
 
-/** Throws `Failure` for an environment that is unknown or half written, and for each secret that an effect needs and that cannot be read. */
-export function checkSetup(manifest: Manifest, { root, environment }: Setup): void {
+/** Throws `Failure` for one that is unknown or half written. */
+export function checkEnvironment(manifest: Manifest, environment: string | undefined): void {
   const names = manifest.environments.map(({ name }) => name);
   if (environment !== undefined && !names.includes(environment)) {
     const fix =
@@ -31,6 +31,12 @@ export function checkSetup(manifest: Manifest, { root, environment }: Setup): vo
       ),
     );
   }
+}
+
+/** As `checkEnvironment`, and for each secret that an effect needs and that cannot be read. */
+export function checkSetup(manifest: Manifest, { root, environment }: Setup): void {
+  checkEnvironment(manifest, environment);
+  const effects = manifest.machines.flatMap((machine) => machine.effects);
   const needed = new Set(effects.flatMap(({ performer }) => credentialsOf(manifest, performer)));
   const lacks = [...needed].map((plan) => readCredential(plan, root)).filter((read) => typeof read === 'string');
   if (lacks.length > 0) {

@@ -49,7 +49,7 @@ async function patiently<Result>(path: string, attempt: () => Result): Promise<R
   }
 }
 
-function linkTo(connection: Connection, path: string): Link {
+export function linkTo(connection: Connection, path: string): Link {
   const statements = new Map<string, Statement>();
   function prepared(sql: string): Statement {
     const statement = statements.get(sql) ?? connection.prepare(sql.replace(/\$(?=\d)/g, '?'));
@@ -81,8 +81,30 @@ function linkTo(connection: Connection, path: string): Link {
   return { connection, session };
 }
 
+export async function within<Result>(
+    { connection, session }: Link,
+    begin: string,
+    work: (session: Session) => Promise<Result>,
+  ): Promise<Result> {
+    await session.run(begin);
+    try {
+      const result = await work(session);
+      await session.run('COMMIT');
+      return result;
+    } catch (error) {
+      // A full disk has rolled it back already.
+      if (connection.isTransaction) connection.exec('ROLLBACK');
+      throw error;
+    }
+  }
+
+export async function sqliteTables(session: Session): Promise<string[]> {
+  const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'poly_*'";
+  return (await session.all<{ name: string }>(sql)).map(({ name }) => name);
+}
+
 /** A connection holds one transaction at a time. */
-function turns(): <Result>(job: () => Promise<Result>) => Promise<Result> {
+export function turns(): <Result>(job: () => Promise<Result>) => Promise<Result> {
   let last: Promise<unknown> = Promise.resolve();
   return (job) => {
     const turn = last.then(job);
@@ -109,23 +131,6 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
       return linkTo(new DatabaseSync(path), path);
     } catch (error) {
       throw storeFailure(path, error);
-    }
-  }
-
-  async function within<Result>(
-    { connection, session }: Link,
-    begin: string,
-    work: (session: Session) => Promise<Result>,
-  ): Promise<Result> {
-    await session.run(begin);
-    try {
-      const result = await work(session);
-      await session.run('COMMIT');
-      return result;
-    } catch (error) {
-      // A full disk has rolled it back already.
-      if (connection.isTransaction) connection.exec('ROLLBACK');
-      throw error;
     }
   }
 
@@ -163,10 +168,7 @@ export function openSqlite({ DatabaseSync }: Engines['sqlite'], path: string): D
     clockSql: null,
     reader: reader.session,
     transaction,
-    async tables(session) {
-      const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'poly_*'";
-      return (await session.all<{ name: string }>(sql)).map(({ name }) => name);
-    },
+    tables: sqliteTables,
     async prepare() {
       for (const setting of SETTINGS) await writer.session.all(`PRAGMA ${setting}`);
       isPrepared = true;

@@ -9,6 +9,18 @@ export interface Clock {
   now(): number;
   /** Milliseconds since some start. It never jumps. */
   elapsed(): number;
+  /** For a clock that keeps its own timeouts, as a test's does. Gives a function that cancels it. */
+  alarm?(ms: number, ring: () => void): () => void;
+}
+
+/** `setTimeout` fires at once for more. */
+export const TIMER_MAX_MS = 2 ** 31 - 1;
+
+/** Gives a function that cancels it. */
+export function setAlarm(clock: Clock | undefined, ms: number, ring: () => void): () => void {
+  if (clock?.alarm) return clock.alarm(ms, ring);
+  const timer = setTimeout(ring, Math.min(ms, TIMER_MAX_MS));
+  return () => clearTimeout(timer);
 }
 
 export const SYSTEM_CLOCK: Clock = { now: () => Date.now(), elapsed: () => performance.now() };
