@@ -65,7 +65,7 @@ beforeAll(() => {
   write('plans/prorate.js', 'export default ({ paid, daysLeft }) => ({ cents: (paid * daysLeft) / 366 });');
   write('plans/poly.json', '{ "format": 1, "project": "plans", "effects": { "billing.prorate": { "handler": "prorate.js" } } }');
   expect(poly('admit', 'plans', '--dev')).toMatchObject({ status: 0 });
-  expect(poly('types', 'plans')).toMatchObject({ status: 0 });
+  expect(poly('types', 'plans', '--out', 'plans/program.d.ts')).toMatchObject({ status: 0 });
   for (const name of ['service.cts', 'service.mts']) write(name, SERVICE);
 });
 afterAll(() => rmSync(service, { recursive: true }));
