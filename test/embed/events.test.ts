@@ -48,7 +48,9 @@ onBothStores('events', ({ dialect, newStore }) => {
     expect(second).toEqual(first);
     expect(await eventsSoFar(rt)).toEqual(first);
     for (const id of ids)
-      expect(first.filter(({ instance }) => instance === id).map(({ cursor: _, ...event }) => event)).toEqual(await rt.ledger(id));
+      expect(first.filter(({ instance }) => instance === id).map(({ cursor: _, ...event }) => event)).toEqual(
+        await rt.ledger(id),
+      );
   });
 
   it('are found under old roots in order of time, and cost as many statements however long the history is', async () => {

@@ -77,7 +77,11 @@ it('keeps the store, scripts and handlers across a restart, and leaves what was 
   const wire = await ask({ ...rt, dispatch }, 'B-2', { byWire: true });
   await rt.advance('1m');
   expect([await phaseOf(rt, id), await phaseOf(rt, wire)]).toEqual(['Closed', 'Declined']);
-  expect(rt.requests().map(({ data, attempt }) => [data.order, attempt])).toEqual([['A-1', 1], ['B-2', 1], ['A-1', 2]]);
+  expect(rt.requests().map(({ data, attempt }) => [data.order, attempt])).toEqual([
+    ['A-1', 1],
+    ['B-2', 1],
+    ['A-1', 2],
+  ]);
 });
 
 it('runs a handler for real, in an environment, with a secret that is not the real one', async () => {
@@ -110,7 +114,7 @@ it('runs a handler for real, in an environment, with a secret that is not the re
   expect([await phaseOf(rt, first), await phaseOf(rt, second)]).toEqual(['Declined', 'Closed']);
 });
 
-it("fails the test with what a script throws, and lets a script dispatch before it answers", async () => {
+it('fails the test with what a script throws, and lets a script dispatch before it answers', async () => {
   const rt = await shop();
   const { id: clerk } = await rt.create('shop.Clerk');
   rt.script(

@@ -63,7 +63,10 @@ beforeAll(() => {
   mkdirSync(join(service, 'plans'));
   cpSync('seeds/prorated-refund/prorated-refund.poly', join(service, 'plans/plans.poly'));
   write('plans/prorate.js', 'export default ({ paid, daysLeft }) => ({ cents: (paid * daysLeft) / 366 });');
-  write('plans/poly.json', '{ "format": 1, "project": "plans", "effects": { "billing.prorate": { "handler": "prorate.js" } } }');
+  write(
+    'plans/poly.json',
+    '{ "format": 1, "project": "plans", "effects": { "billing.prorate": { "handler": "prorate.js" } } }',
+  );
   expect(poly('admit', 'plans', '--dev')).toMatchObject({ status: 0 });
   expect(poly('types', 'plans', '--out', 'plans/program.d.ts')).toMatchObject({ status: 0 });
   for (const name of ['service.cts', 'service.mts']) write(name, SERVICE);
@@ -71,7 +74,13 @@ beforeAll(() => {
 afterAll(() => rmSync(service, { recursive: true }));
 
 it('is typed and runs from CommonJS and from an ES module, with or without `require` of ES modules', () => {
-  const compilerOptions = { module: 'node16', target: 'es2022', strict: true, types: ['node'], typeRoots: [resolve('node_modules/@types')] };
+  const compilerOptions = {
+    module: 'node16',
+    target: 'es2022',
+    strict: true,
+    types: ['node'],
+    typeRoots: [resolve('node_modules/@types')],
+  };
   write('tsconfig.json', JSON.stringify({ compilerOptions, files: ['service.cts', 'service.mts'] }));
   compile(['--project', service], 'The service is ill-typed:');
   expect(readFileSync(join(service, 'service.cjs'), 'utf8')).toContain('require("@poly-lang/poly")');
@@ -82,7 +91,15 @@ it('is typed and runs from CommonJS and from an ES module, with or without `requ
 it.each(['cjs', 'esm'])('runs from an esbuild bundle in %s that leaves it external', async (format) => {
   const outfile = join(service, `out/bundle.${format === 'esm' ? 'mjs' : 'cjs'}`);
   const entryPoints = [join(service, 'service.mts')];
-  await build({ entryPoints, outfile, format, bundle: true, minify: true, platform: 'node', external: ['@poly-lang/poly'] });
+  await build({
+    entryPoints,
+    outfile,
+    format,
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    external: ['@poly-lang/poly'],
+  });
   expect(node([outfile])).toEqual(SAID);
 });
 

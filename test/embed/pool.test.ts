@@ -23,13 +23,18 @@ async function loaded(dir, options) {
 }
 
 const schemasWithStores = async (pool) =>
-  (await pool.query("SELECT schemaname FROM pg_tables WHERE tablename = 'poly_store' ORDER BY 1")).rows.map(({ schemaname }) => schemaname);
+  (await pool.query("SELECT schemaname FROM pg_tables WHERE tablename = 'poly_store' ORDER BY 1")).rows.map(
+    ({ schemaname }) => schemaname,
+  );
 
 onPostgres("a host's pool and a schema", (server) => {
   it('runs on one connection with parsers of its own, and gives it back as it was', async () => {
     const payments = await startPayments();
     const dir = await admittedShop({ url: payments.url });
-    const pool = poolOn(server().createDatabase(), { max: 1, types: { getTypeParser: () => (text) => `parsed ${text}` } });
+    const pool = poolOn(server().createDatabase(), {
+      max: 1,
+      types: { getTypeParser: () => (text) => `parsed ${text}` },
+    });
     async function condition() {
       const client = await pool.connect();
       const { rows } = await client.query(
@@ -75,7 +80,10 @@ onPostgres("a host's pool and a schema", (server) => {
     expect([(await one.status()).hold, (await other.status()).hold]).toEqual([null, null]);
 
     const run = (schema, ...args) =>
-      poly([...args, '--dev', '--store', `${url}?schema=${encodeURIComponent(schema)}`], { cwd: dir, env: { XDG_CONFIG_HOME: dir } });
+      poly([...args, '--dev', '--store', `${url}?schema=${encodeURIComponent(schema)}`], {
+        cwd: dir,
+        env: { XDG_CONFIG_HOME: dir },
+      });
     expect(JSON.parse(run(ODD, 'show', id, '--json').stdout)).toMatchObject({ state: { count: 2 } });
     expect(run('Other', 'ledger', 'verify', '--anchor', 'anchor')).toMatchObject({ status: 0 });
     expect(run('other', 'ls').stderr).toContain('There is no store in');
@@ -89,7 +97,9 @@ onPostgres("a host's pool and a schema", (server) => {
     const id = await newTally(rt);
     await pool.query('CREATE SCHEMA tenant; SET search_path = tenant');
     expect((await rt.dispatch(id, 'Add')).seq).toBe(1);
-    const [{ search_path, pid }] = (await pool.query("SELECT current_setting('search_path') AS search_path, pg_backend_pid() AS pid")).rows;
+    const [{ search_path, pid }] = (
+      await pool.query("SELECT current_setting('search_path') AS search_path, pg_backend_pid() AS pid")
+    ).rows;
     expect(search_path).toBe('tenant');
 
     const admin = await poolOn(url).connect();

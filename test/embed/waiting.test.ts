@@ -48,7 +48,10 @@ onBothStores('waitFor', ({ newStore }) => {
     await expect(rt.waitFor(id, never, { signal: AbortSignal.abort(reason) })).rejects.toBe(reason);
 
     const control = new AbortController();
-    const [aborted, closed] = [rt.waitFor(id, never, { signal: control.signal }), codeOf(id, never, { timeout: '30d' })];
+    const [aborted, closed] = [
+      rt.waitFor(id, never, { signal: control.signal }),
+      codeOf(id, never, { timeout: '30d' }),
+    ];
     control.abort(reason);
     await expect(aborted).rejects.toBe(reason);
     await rt.close();

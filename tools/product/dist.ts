@@ -36,7 +36,8 @@ export async function buildDist(): Promise<void> {
   for (const { path, text } of miners.outputFiles) files.set(`tools/${basename(path)}`, text);
   const [library] = (await build({ ...COMMONJS_BUNDLE, write: false })).outputFiles;
   files.set(basename(library.path), library.text);
-  for (const name of PUBLISHED) files.set(`${name}.cjs`, `module.exports = require('./${basename(library.path)}').${name};\n`);
+  for (const name of PUBLISHED)
+    files.set(`${name}.cjs`, `module.exports = require('./${basename(library.path)}').${name};\n`);
   // The compiler takes a declaration for an ES module's or for CommonJS by the nearest package.json.
   for (const [path, text] of declarationsOf(PUBLISHED.map((name) => BUNDLE.entryPoints[name])))
     files.set(`types/${path}`, text).set(`types-cjs/${path}`, text);

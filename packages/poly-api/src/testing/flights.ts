@@ -21,7 +21,11 @@ export function createFlights(): Flights {
   const running = new Map<Flight, string>();
   let onRest = (): void => {};
 
-  async function add<Result>(kind: string, signal: AbortSignal, work: (flight: Flight) => Promise<Result>): Promise<Result> {
+  async function add<Result>(
+    kind: string,
+    signal: AbortSignal,
+    work: (flight: Flight) => Promise<Result>,
+  ): Promise<Result> {
     let isOver = false;
     function rest(): void {
       running.delete(flight);
@@ -69,7 +73,9 @@ export function createFlights(): Flights {
       const timer = setTimeout(() => {
         const [kind] = running.values();
         const advice = "To leave a request unanswered, script 'hold'.";
-        reject(new Failure(`The handler or script of ${kind} has not returned in ${showDuration(RUN_MS_MAX)}. ${advice}`));
+        reject(
+          new Failure(`The handler or script of ${kind} has not returned in ${showDuration(RUN_MS_MAX)}. ${advice}`),
+        );
       }, RUN_MS_MAX);
       onRest = () => resolve(clearTimeout(timer));
     });

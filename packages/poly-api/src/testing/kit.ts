@@ -3,13 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { fileURLToPath } from 'node:url';
 import { Failure, type Manifest, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
-import {
-  createWatcher,
-  type HostHandler,
-  type Notice,
-  openKernel,
-  RuntimeError,
-} from '@poly-lang/run';
+import { createWatcher, type HostHandler, type Notice, openKernel, RuntimeError } from '@poly-lang/run';
 import { anchorsInMemory, checkEnvironment, noSuch, openInMemory } from '@poly-lang/run/testing';
 import { projectFolder } from '../admission/places.ts';
 import { millisecondsOf, optionsOf } from '../running/arguments.ts';
@@ -24,7 +18,11 @@ import { createWorld } from './world.ts';
 const TIME_MAX = 8.64e15;
 
 function refuseStraySecrets({ credentials }: Manifest, secrets: unknown): void {
-  if (typeof secrets !== 'object' || secrets === null || Object.values(secrets).some((each) => typeof each !== 'string'))
+  if (
+    typeof secrets !== 'object' ||
+    secrets === null ||
+    Object.values(secrets).some((each) => typeof each !== 'string')
+  )
     throw new UsageError("`secrets` is an object, with a string for each credential's name.");
   const names = credentials.map(({ name }) => name);
   const stray = Object.keys(secrets).find((name) => !names.includes(name));
@@ -41,7 +39,9 @@ function countedIds(): () => string {
 function forwarded<Calls extends object>(current: () => Calls): Calls {
   const entries = Object.entries(current()).map(([name, value]) => [
     name,
-    typeof value === 'function' ? (...args: unknown[]) => Reflect.apply(Reflect.get(current(), name) as typeof value, undefined, args) : value,
+    typeof value === 'function'
+      ? (...args: unknown[]) => Reflect.apply(Reflect.get(current(), name) as typeof value, undefined, args)
+      : value,
   ]);
   return Object.fromEntries(entries);
 }
@@ -111,7 +111,9 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
   /** One after another, since each moves the whole world. */
   async function drive(name: string, job: (stage: Stage) => Promise<void>): Promise<void> {
     if (isInAttempt())
-      throw new UsageError(`A script or handler cannot call \`${name}\`, which would wait for it. Script 'hold', and use \`reply\`.`);
+      throw new UsageError(
+        `A script or handler cannot call \`${name}\`, which would wait for it. Script 'hold', and use \`reply\`.`,
+      );
     const turn = last.then(() => {
       if (closing) throw new RuntimeError('closed', 'The runtime is closed. Load it again.');
       return job({ kernel, world, clock, faults });
@@ -137,7 +139,8 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
     settle: () => drive('settle', settle),
     async advance(time) {
       const ms = millisecondsOf('The time to advance by', time);
-      if (clock.now() + ms > TIME_MAX) throw new RuntimeError('bad-request', 'That is further than a Date can go. Advance by less.');
+      if (clock.now() + ms > TIME_MAX)
+        throw new RuntimeError('bad-request', 'That is further than a Date can go. Advance by less.');
       return drive('advance', (stage) => advance(stage, ms));
     },
     now: clock.now,

@@ -62,7 +62,10 @@ export function createWorld(parts: WorldParts): World {
   const isAnswerable = ({ kind, url }: RecordedRequest): boolean =>
     scripts.has(kind) || (url === undefined && hostHandlers.has(kind));
 
-  function record({ plan, data, instance, intent, number, key }: Attempt, wire?: Partial<RecordedRequest>): RecordedRequest {
+  function record(
+    { plan, data, instance, intent, number, key }: Attempt,
+    wire?: Partial<RecordedRequest>,
+  ): RecordedRequest {
     const request = { kind: plan.kind, data, instance, intent, attempt: number, key, at: clock.now(), ...wire };
     recorded.push(structuredClone(request));
     return structuredClone(request);

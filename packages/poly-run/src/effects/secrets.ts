@@ -29,11 +29,19 @@ function readSecretFile(path: string): string | undefined {
 }
 
 /** The credential, or why it cannot be had. `given` stands in for the variable or file. */
-export function readCredential({ name, from, header, scheme }: CredentialPlan, root: string, given?: string): Credential | string {
+export function readCredential(
+  { name, from, header, scheme }: CredentialPlan,
+  root: string,
+  given?: string,
+): Credential | string {
   const [place, absent, text] =
     'env' in from
       ? [`the variable ${from.env}`, 'is not set', given ?? process.env[from.env]]
-      : [`the file ${from.file}`, 'cannot be read, or is over 8 KiB', given ?? readSecretFile(resolve(root, from.file))];
+      : [
+          `the file ${from.file}`,
+          'cannot be read, or is over 8 KiB',
+          given ?? readSecretFile(resolve(root, from.file)),
+        ];
   const lack = (flaw: string): string => `the credential ${name} has no secret: ${place} ${flaw}`;
   if (typeof text !== 'string') return lack(absent);
   const secret = text.trim();

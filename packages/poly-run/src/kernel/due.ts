@@ -20,7 +20,9 @@ export async function readUntaken({ reader }: Database, dueBy: number): Promise<
 
 /** The first time after this one at which something is due, or Infinity. */
 export async function readNextDue({ reader }: Database, after: number): Promise<number> {
-  const firsts = ['intents', 'timers', 'messages'].map((table) => `SELECT min(due_at) AS due FROM poly_${table} WHERE due_at > $1`);
+  const firsts = ['intents', 'timers', 'messages'].map(
+    (table) => `SELECT min(due_at) AS due FROM poly_${table} WHERE due_at > $1`,
+  );
   const rows = await reader.all<{ due: number | null }>(firsts.join(' UNION ALL '), [after]);
   return Math.min(...rows.flatMap(({ due }) => due ?? []));
 }

@@ -82,21 +82,21 @@ export function linkTo(connection: Connection, path: string): Link {
 }
 
 export async function within<Result>(
-    { connection, session }: Link,
-    begin: string,
-    work: (session: Session) => Promise<Result>,
-  ): Promise<Result> {
-    await session.run(begin);
-    try {
-      const result = await work(session);
-      await session.run('COMMIT');
-      return result;
-    } catch (error) {
-      // A full disk has rolled it back already.
-      if (connection.isTransaction) connection.exec('ROLLBACK');
-      throw error;
-    }
+  { connection, session }: Link,
+  begin: string,
+  work: (session: Session) => Promise<Result>,
+): Promise<Result> {
+  await session.run(begin);
+  try {
+    const result = await work(session);
+    await session.run('COMMIT');
+    return result;
+  } catch (error) {
+    // A full disk has rolled it back already.
+    if (connection.isTransaction) connection.exec('ROLLBACK');
+    throw error;
   }
+}
 
 export async function sqliteTables(session: Session): Promise<string[]> {
   const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'poly_*'";
