@@ -21,7 +21,7 @@ const warn = (message: string, code?: string): void =>
   process.emitWarning(printable(message), { type: 'PolyWarning', code });
 
 /** The commit has happened, so a listener's fault must not look like its failure. */
-function guarded<Told>(name: string, listener: (told: Told) => unknown): (told: Told) => void {
+export function guarded<Told>(name: string, listener: (told: Told) => unknown): (told: Told) => void {
   if (typeof listener !== 'function') throw new UsageError(`\`${name}\` must be a function.`);
   return (told) =>
     void (async () => listener(told))().catch((error: unknown) => warn(`\`${name}\` threw: ${messageOf(error)}`));

@@ -10,6 +10,7 @@ import { millisecondsOf, optionsOf } from '../running/arguments.ts';
 import { guarded, runtimeOn } from '../running/load.ts';
 import { createTestClock } from './clock.ts';
 import { advance, type Stage, settle } from './driver.ts';
+import { gateCallsOn } from './people.ts';
 import { openFromSource } from './project.ts';
 import type { TestOptions, TestRuntime } from './test-runtime.ts';
 import { createWorld } from './world.ts';
@@ -29,10 +30,10 @@ function refuseStraySecrets({ credentials }: Manifest, secrets: unknown): void {
   if (stray !== undefined) throw new UsageError(`poly.json has no credential ${noSuch(stray, names)}`);
 }
 
-/** Ascending, so that what is due at one moment is taken in the order in which it was made. */
+/** Ascending, so that what is due at one moment is taken in the order in which it was made. The count comes first, since an id may be cut short. */
 function countedIds(): () => string {
   let count = 0;
-  return () => (++count).toString(16).padStart(32, '0');
+  return () => (++count).toString(16).padStart(12, '0').padEnd(32, '0');
 }
 
 /** Each call goes to what `current` then gives, so that whoever holds the calls keeps them across a restart. */
@@ -54,7 +55,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
   const clock = createTestClock(options.now);
   const root = projectFolder(typeof dir === 'object' && dir?.protocol === 'file:' ? fileURLToPath(dir.href) : dir);
   const project = await openFromSource(root);
-  const { build, openBuild } = project;
+  const { build, openBuild, keyrings } = project;
   const { manifest } = build;
   checkEnvironment(manifest, environment);
   refuseStraySecrets(manifest, secrets);
@@ -70,7 +71,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
 
   const start = () =>
     openKernel({
-      ...{ build, openBuild, clock, randomId },
+      ...{ build, openBuild, keyrings, clock, randomId },
       database: { ...database, async close() {} },
       worker: {
         anchor,
@@ -124,6 +125,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
 
   return {
     ...runtime,
+    ...forwarded(() => gateCallsOn(kernel, project)),
     asAgent(name) {
       const calls = forwarded(() => runtimeNow().asAgent(name));
       project.signer(name, 'agent');

@@ -11,6 +11,7 @@ import {
   openCertified,
   parsePublicKey,
   publicKeyText,
+  refuseBadKeyName,
   type Signer,
   signCertificate,
   signerOf,
@@ -22,7 +23,7 @@ import type { OpenProject } from '../admission/open.ts';
 import { SETTINGS_PATH } from '../admission/places.ts';
 import { firstSettings } from '../admission/set-up.ts';
 
-export const TESTER = 'tester';
+export const TESTER = 'test-person';
 
 export interface TestProject extends OpenProject {
   /** Makes the key, and adds it to the keyrings, the first time that it is named. */
@@ -35,6 +36,7 @@ function createKeys(): Pick<TestProject, 'keyrings' | 'signer'> {
   function signer(name: string, kind: KeyKind): Signer {
     const known = signers.get(name);
     if (known) return known;
+    refuseBadKeyName(name);
     const made = signerOf(name, kind, newPrivateKey());
     const publicKey = parsePublicKey(publicKeyText(made.privateKey));
     const entry: KeyEntry = { id: made.id, name, kind, publicKey, claims: {}, revoked: false, dev: false };

@@ -5,13 +5,10 @@ import { messageOf } from '../errors.ts';
 import type { Guard } from '../restore/guard.ts';
 import type { Boundary } from '../store/committer.ts';
 import { readRow } from '../store/read.ts';
-import type { Clock } from '../store/time.ts';
+import { type Clock, setAlarm } from '../store/time.ts';
 import { readBody, storeBody } from './bodies.ts';
 import type { Context } from './context.ts';
 import type { Permit } from './outbox.ts';
-
-/** `setTimeout` fires at once for more. */
-export const TIMER_MAX_MS = 2 ** 31 - 1;
 
 export interface CourierParts {
   readonly context: Context;
@@ -70,14 +67,13 @@ export async function carry(
       once: true,
     }),
   );
-  const timer = setTimeout(
-    () => control.abort(`no answer in ${showDuration(effect.timeoutMs)}`),
-    Math.min(effect.timeoutMs, TIMER_MAX_MS),
+  const cancel = setAlarm(parts.clock, effect.timeoutMs, () =>
+    control.abort(`no answer in ${showDuration(effect.timeoutMs)}`),
   );
   // What was thrown could hold a credential.
   const answered = perform(attempt).catch((): Answer => ({ kind: 'in-doubt', reason: 'it failed unexpectedly' }));
   const answer = await Promise.race([givenUp, answered]);
-  clearTimeout(timer);
+  cancel();
   onBoundary('attempt:after-send');
   return answer;
 }

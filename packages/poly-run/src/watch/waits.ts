@@ -1,11 +1,11 @@
 // `waitFor`. States are read from the ledger, so one that lasts less than a poll is still seen, and all waits share one poll.
 import { type JsonObject, showDuration } from '@poly-lang/core';
 import { messageOf, RuntimeError } from '../errors.ts';
-import { TIMER_MAX_MS } from '../kernel/courier.ts';
 import { isInstanceId, noInstance } from '../kernel/ids.ts';
 import { readEvents } from '../kernel/views.ts';
 import type { Database } from '../store/database.ts';
 import type { InstanceRow } from '../store/rows.ts';
+import { TIMER_MAX_MS } from '../store/time.ts';
 
 export const POLL_MS = 50;
 const [PAGE_EVENTS, FIRST_LOOK_MS] = [1000, 1000];
