@@ -16,7 +16,7 @@ const ask = (order, cents, more = {}) => ({ key: 'main', data: { order, cents },
 it('an agent has the actions that poly.json lists, and a rejection says why and what is enabled', async () => {
   const root = await deskWithBot({ agent: ['refunds.Desk.Ask', 'refunds.Desk.Approve', 'refunds.Desk.Decline'] });
   const { call, client, names, faults } = await asBot(root);
-  expect(await names()).toEqual(['Desk_Ask', 'Desk_Approve', 'Desk_Decline', 'create', 'show', 'put']);
+  expect(await names()).toEqual(['Desk_Ask', 'Desk_Approve', 'Desk_Decline', 'create', 'show', 'put', 'whoami']);
   const fits = new Ajv({ allowUnionTypes: true }).compile((await client.listTools()).tools[0].inputSchema);
   expect([ask('A', 5), ask('A', -1), { key: 'main' }].map((args) => fits(args))).toEqual([true, false, false]);
 
@@ -62,7 +62,7 @@ it('an agent has the actions that poly.json lists, and a rejection says why and 
 it('completions and timer actions cannot be called, and an effect with no mandate is denied with its reason', async () => {
   const { url, requests } = await startPayments();
   const { call, names } = await asBot(await deskWithBot({ program: shopSource({ url }), agent: ['shop.Case.*'] }));
-  expect(await names()).toEqual(['Case_Ask', 'create', 'show', 'put']);
+  expect(await names()).toEqual(['Case_Ask', 'create', 'show', 'put', 'whoami']);
   for (const action of ['Sent', 'Rest'])
     await expect(call(`Case_${action}`, { key: 'a' })).rejects.toThrow('not found');
   expect((await call('create', { machine: 'shop.Clerk' })).isError).toBe(true);
@@ -104,7 +104,7 @@ it('with --dev the program is admitted first, and an agent has no action by defa
   await deskWithBot();
   const root = project(REFUND);
   const { client, names } = await asBot(root, '--dev');
-  expect([await names(), existsSync(join(root, 'poly.cert'))]).toEqual([['put'], true]);
+  expect([await names(), existsSync(join(root, 'poly.cert'))]).toEqual([['put', 'whoami'], true]);
   expect(client.getInstructions()).toContain('callers.agent');
 });
 

@@ -44,9 +44,9 @@ const TYPES: Readonly<Record<string, readonly [noun: string, fits: (value: unkno
 
 function whyUnfit({ parameters, required }: Tool, args: JsonObject): string | undefined {
   const known = Object.keys(parameters);
+  const otherwise = known.length > 0 ? `use any of: ${known.join(', ')}.` : 'it takes none.';
   for (const [name, value] of Object.entries(args)) {
-    if (!known.includes(name))
-      return `there is no argument \`${name}\`; ${didYouMean(name, known) ?? `use any of: ${known.join(', ')}.`}`;
+    if (!known.includes(name)) return `there is no argument \`${name}\`; ${didYouMean(name, known) ?? otherwise}`;
     const [noun, fits] = TYPES[String(parameters[name].type)];
     if (!fits(value)) return `\`${name}\` must be ${noun}.`;
   }

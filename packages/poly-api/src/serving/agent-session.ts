@@ -14,10 +14,11 @@ import { needsDevAdmission } from './dev-admission.ts';
 
 export { fullName } from './address.ts';
 export { logTo } from './log-output.ts';
-export { machineOf, stateLines } from './values.ts';
+export { machineOf, stateLines, timeText } from './values.ts';
 
 export interface AgentSession {
   readonly kernel: Kernel;
+  readonly keyId: string;
   /** Judged against the keyrings of the moment. Throws `Refused` once the key is revoked. */
   readonly caller: () => Authenticated;
   readonly close: () => Promise<void>;
@@ -66,5 +67,5 @@ export async function openAgentSession(invocation: Invocation, log: Log): Promis
     },
     onNotice: (notice) => log(entryOfNotice(notice)),
   });
-  return { kernel, caller, close };
+  return { kernel, keyId: signer.id, caller, close };
 }

@@ -1,15 +1,7 @@
 // One tool for each action that poly.json allows an agent. The kernel judges each call again, as it does over HTTP.
 import { type ActionDescription, type JsonObject, printable } from '@poly-lang/core';
-import {
-  type Caller,
-  idForKey,
-  type Kernel,
-  type Machine,
-  RuntimeError,
-  readOffer,
-  refuseOversized,
-  type StepResult,
-} from '@poly-lang/run';
+import { idForKey, type Kernel, type Machine, type StepResult } from '@poly-lang/run';
+import type { KeyAddress } from '@poly-lang/run/public';
 import { Refused, schemaOfPlaces } from '@poly-lang/serve';
 import { type AgentTool, type Call, text } from './agent-tool.ts';
 import { watchEffects } from './effects.ts';
@@ -30,33 +22,21 @@ function outcomeLine(action: string, { seq, stepKind, rejectReason = '' }: StepR
   return `Step ${seq}: ${action} ${outcome}. ${MEANINGS.get(rejectReason) ?? 'The state is unchanged.'}`;
 }
 
-/** A key's instance is made if need be, but not for data that no step could take. */
-async function instanceFor(
-  kernel: Kernel,
-  caller: Caller,
-  machine: Machine,
-  action: string,
-  { id, key, data = {} }: JsonObject,
-): Promise<string> {
-  const { name } = machine.plan;
+async function addressOf(kernel: Kernel, machine: string, { id, key }: JsonObject): Promise<string | KeyAddress> {
   if ((id === undefined) === (key === undefined))
-    throw new Refused('bad-request', `Name the instance of ${name} by \`key\` or by \`id\`, and not both.`);
-  if (typeof key !== 'string') {
-    if ((await kernel.get(String(id))).machine === name) return String(id);
-    throw new RuntimeError('bad-request', `${id} is not an instance of ${name}. Use a tool of its own machine.`);
-  }
-  const keyed = idForKey(kernel.context, name, key);
-  if (await kernel.context.look((work) => work.get('instances', keyed))) return keyed;
-  refuseOversized(action, (await kernel.context.look((work) => readOffer(work, machine, action, data))).parts);
-  return (await kernel.create(caller, { machine: name, key })).id;
+    throw new Refused('bad-request', `Name the instance of ${machine} by \`key\` or by \`id\`, and not both.`);
+  if (typeof key === 'string') return { machine, key, create: true };
+  if ((await kernel.get(String(id))).machine === machine) return String(id);
+  throw new Refused('bad-request', `${id} is not an instance of ${machine}. Use a tool of its own machine.`);
 }
 
 function actionTool(kernel: Kernel, machine: Machine, { name: action, params }: ActionDescription): AgentTool {
   const { name } = machine.plan;
   async function call({ args, caller, signal }: Call): ReturnType<AgentTool['call']> {
-    const id = await instanceFor(kernel, caller, machine, action, args);
+    const address = await addressOf(kernel, name, args);
+    const id = typeof address === 'string' ? address : idForKey(kernel.context, name, address.key);
     const actionId = args.actionId as string | undefined;
-    const step = await kernel.dispatch(caller, { id, action, data: args.data, actionId });
+    const step = await kernel.dispatch(caller, { id: address, action, data: args.data, actionId });
     const [heading, isAccepted] = [printable(outcomeLine(action, step)), step.stepKind === 'accepted'];
     try {
       const effects = await watchEffects(kernel, { id, caller, seq: step.seq, waitMs: EFFECTS_WAIT_MS, signal });

@@ -10,7 +10,16 @@ export interface Effect {
   readonly id: string;
   readonly kind: string;
   readonly data: JsonObject;
-  readonly status: 'proposed' | 'allowed' | 'escalated' | 'denied' | 'ok' | 'failed' | 'exhausted' | 'duplicate';
+  readonly status:
+    | 'proposed'
+    | 'held'
+    | 'allowed'
+    | 'escalated'
+    | 'denied'
+    | 'ok'
+    | 'failed'
+    | 'exhausted'
+    | 'duplicate';
   readonly reason?: string;
   readonly message?: string;
 }
@@ -20,8 +29,9 @@ type Step = Extract<LedgerEvent, { type: 'step' }>;
 function after(effect: Effect, event: LedgerEvent): Effect {
   const { id, kind, data } = effect;
   const { reason, message } = event as Pick<Effect, 'reason' | 'message'>;
+  if (event.type === 'approved') return { id, kind, data, status: 'proposed' };
   if (event.type === 'allowed') return { id, kind, data, status: 'allowed' };
-  if (event.type === 'denied' || event.type === 'escalated')
+  if (event.type === 'denied' || event.type === 'escalated' || event.type === 'held')
     return { id, kind, data, status: event.type, reason, message };
   // A denial completes as `failed`, which says less. Only a doubt that an earlier attempt left says more.
   if (event.type !== 'completed' || (effect.status === 'denied' && event.outcome === 'failed')) return effect;
@@ -70,6 +80,7 @@ export async function watchEffects(kernel: Kernel, { id, caller, seq, waitMs, si
 
 const FATES: Readonly<Record<Effect['status'], string>> = {
   proposed: 'is not judged yet. Do not ask again: call `show` later',
+  held: 'cannot be judged until a person mends the policy. Do not ask again: tell the person',
   allowed: 'is allowed, and has no answer yet. Do not ask again: call `show` later',
   escalated:
     'is escalated, and waits for a person to approve it. You cannot approve it, so do not ask again: tell the person, and call `show` later',

@@ -6,6 +6,7 @@ import { serverWith, serveUntilClosed } from '../tool.ts';
 import { actionTools } from './actions.ts';
 import { underKey } from './agent-tool.ts';
 import { instanceTools } from './instances.ts';
+import { whoamiTool } from './whoami.ts';
 
 const NO_ACTIONS =
   'poly.json allows an agent no action. A person lists some under `callers.agent`, and admits the program again.';
@@ -15,6 +16,7 @@ const instructionsFor = (project: string, agent: string): string =>
     `These tools act on ${project}, a running Poly program, as the agent ${agent}.`,
     'Each tool named Machine_Action offers that action to one instance. A rejection changes nothing, and says what is enabled.',
     'An accepted action may cause effects. A gate judges each under the mandate that a person gave you, and allows it, denies it, or escalates it to a person.',
+    '`whoami` shows that mandate.',
     'You cannot approve an effect or widen your mandate. Do not try to get round a denial, as by splitting a request: tell the person.',
   ].join(' ');
 
@@ -29,7 +31,9 @@ export const serve: Server = async (invocation) => {
     const [{ project }, agent, actions] = [manifest, session.caller().name, actionTools(kernel)];
     open({ level: 'info', event: 'serving', project, build, agent, store: kernel.context.database.address });
     if (actions.length === 0) log({ level: 'warn', event: 'notice', code: 'no-actions', message: NO_ACTIONS });
-    const tools = [...actions, ...instanceTools(kernel)].map((tool) => underKey(session, log, tool));
+    const tools = [...actions, ...instanceTools(kernel), whoamiTool(session)].map((tool) =>
+      underKey(session, log, tool),
+    );
     const instructions = actions.length > 0 ? instructionsFor(project, agent) : NO_ACTIONS;
     await serveUntilClosed(() => serverWith(`poly-${project}`, instructions, tools), invocation.signal);
   } finally {
