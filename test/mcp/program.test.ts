@@ -108,6 +108,17 @@ it('with --dev the program is admitted first, and an agent has no action by defa
   expect(client.getInstructions()).toContain('callers.agent');
 });
 
+it('an agent deploys a configuration once, and acts on its instances by id', async () => {
+  const program = readFileSync('seeds/booking/booking.poly', 'utf8');
+  const { call } = await asBot(await deskWithBot({ program, agent: ['bookings.Guest.Choose'] }));
+  const deploy = async () => (await call('deploy', { configuration: 'last-seat', key: 'k' })).json;
+  const { instances } = await deploy();
+  expect(await deploy()).toEqual({ created: false, instances });
+  expect((await call('Guest_Choose', { id: instances['guests[0]'] })).json.stepKind).toBe('accepted');
+  expect((await call('Guest_Choose', { id: instances.seat })).text).toContain('is not an instance of bookings.Guest');
+  expect((await call('show', { id: instances.seat })).json.error.code).toBe('forbidden');
+});
+
 it('tools have distinct names that any host takes', () => {
   const all = [
     'a.Desk.Ask',
