@@ -35,7 +35,7 @@ service machine Program {
 configuration two-shops { shops[2]: Program bounds { transit 1 } }
 `;
 
-const USES = String.raw`import { load } from '@poly-lang/poly';
+const USES = String.raw`import { type Handler as AnyHandler, load } from '@poly-lang/poly';
 import type { Handler, HostHandler, Program } from './program.js';
 type Shop = Program['machines']['shop.Program'];
 type Data<Action extends keyof Shop['actions']> = Shop['actions'][Action]['data'];
@@ -61,7 +61,14 @@ is<'Small' | 'größer'>((await runtime.dispatch(id, 'Knock')).state.new);
 is<boolean>((await runtime.get(id)).state.seats[1]);
 runtime.handle('shop.tell', async (data) => 'quiet' in data && data.quiet);
 runtime.handle('decision.judge', async () => ({ answer: 'größer', conf: 0.5 }));
+is<AnyHandler<{ cents: number }, string | null>>((_, { instanceKey }) => instanceKey);
+const keyed = await runtime.dispatch({ machine: 'shop.Program', key: 'a', create: true }, 'Knock');
+is<[boolean, 'Small' | 'größer']>([keyed.created, (await runtime.dispatch(keyed.id, 'Knock')).state.new]);
+is<boolean>((await runtime.get({ machine: 'shop.Program', key: 'a' })).state.seats[1]);
 
+BAD await runtime.dispatch({ machine: 'shop.Shop', key: 'a' }, 'Knock');
+BAD await runtime.dispatch({ machine: 'shop.Program', key: 'a' }, 'Rang');
+BAD (await runtime.dispatch(id, 'Knock')).created;
 BAD await runtime.create('shop.Shop');
 BAD await runtime.dispatch(id, 'delete');
 BAD await runtime.dispatch(id, 'Rang');

@@ -29,7 +29,7 @@ export interface CheckRecord {
 }
 
 export interface Premise {
-  /** `K17`, `K18`, `host`, `clock`, `wiring`, or a kind of `Reliance`. */
+  /** `K17`, `K18`, `host`, `clock`, `status`, `wiring`, or a kind of `Reliance`. */
   readonly kind: string;
   readonly machine: string;
   readonly subject: string;

@@ -6,8 +6,8 @@ import { RuntimeError } from '../errors.ts';
 import { readRow } from '../store/read.ts';
 import type { BodyRow, Cause } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
+import { causeOf } from './cause.ts';
 import type { Caller, Context } from './context.ts';
-import { causeOf } from './dispatch.ts';
 import { isBodyId, optionalName } from './ids.ts';
 import type { Body, BodyOptions } from './results.ts';
 

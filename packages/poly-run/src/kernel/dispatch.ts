@@ -1,9 +1,10 @@
 import type { MachineModule } from '@poly-lang/lower';
 import { digestOf } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
-import type { ActionRow, Cause, StepResult } from '../store/rows.ts';
+import type { ActionRow, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { readAddress, refuseAbsent } from './address.ts';
+import { causeOf } from './cause.ts';
 import type { Caller, Context } from './context.ts';
 import { startKeyed } from './create.ts';
 import { derivedId, optionalName } from './ids.ts';
@@ -18,8 +19,6 @@ export interface DispatchRequest {
   readonly data?: unknown;
   readonly actionId?: string;
 }
-
-export const causeOf = ({ kind, name }: Caller): Cause => ({ kind, name });
 
 /** Completions and timer actions, by name. */
 export function runtimeActions({ description, intentForms }: MachineModule): Set<string> {

@@ -1,0 +1,4 @@
+import type { Cause } from '../store/rows.ts';
+import type { Caller } from './context.ts';
+
+export const causeOf = ({ kind, name }: Caller): Cause => ({ kind, name });
