@@ -19,8 +19,11 @@ it.each(SEEDS)('%s makes a project that checks CLEAN, and says what each propert
   expect(report).toMatchObject({ status: 0, verdict: 'CLEAN', drafted: false, seed, launches: [] });
   expect(report.properties.length).toBeGreaterThanOrEqual(3);
   for (const { purpose } of report.properties) expect(purpose).toMatch(/^[A-Z].*\.$/);
-  for (const file of readdirSync(`seeds/${seed}`))
-    expect(read(`a/my project/${file}`)).toBe(readFileSync(`seeds/${seed}/${file}`, 'utf8'));
+  for (const file of readdirSync(`seeds/${seed}`)) {
+    const [copy, original] = [read(`a/my project/${file}`), readFileSync(`seeds/${seed}/${file}`, 'utf8')];
+    const ownName = /"my-project-[\da-f]{8}"/.exec(copy)?.[0];
+    expect(copy).toBe(file === 'poly.json' ? original.replace(`"${seed}"`, ownName) : original);
+  }
   expect(run(['check', 'a/my project']).status).toBe(0);
 });
 

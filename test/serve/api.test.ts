@@ -162,6 +162,19 @@ it("a source is named only by its key, and not by a subject of that key's name",
   expect(kept.json).toMatchObject({ stepKind: 'accepted', state: { held: id } });
 });
 
+it('a dispatch by key makes its instance only when asked, and not for a call that is refused', async () => {
+  const [path, key] = ['/v1/machines/refunds.Desk/actions/Decline', '../e\u0301'];
+  expect(await ada.post(path, { key })).toMatchObject(error(404, 'not-found', 'No refunds.Desk has the key'));
+  expect(await ada.post(path, { create: true })).toMatchObject(error(400, 'bad-request', '`key`'));
+  expect(await ada.post(path, { key, create: 'no' })).toMatchObject(error(400, 'bad-request', '`create`'));
+  expect(await bot.post(path, { key, create: true })).toMatchObject(error(403, 'forbidden', 'may not create'));
+  const idle = (caller) => caller.post('/v1/machines/mail.Box/actions/Idle', { key, create: true });
+  expect(await idle(bot)).toMatchObject(error(403, 'forbidden', 'mail.Box.Idle'));
+  expect((await idle(ada)).json).toMatchObject({ created: true, seq: 1 });
+  const { json } = await ada.post(path, { key, create: true });
+  expect([json.created, `/v1/instances/${json.id}`]).toEqual([true, await create('refunds.Desk', key)]);
+});
+
 it('pages of instances and of events join up', async () => {
   const desk = await newDesk();
   await Promise.all([newDesk(), newDesk(), ...[1, 2, 3].map(() => ada.post(`${desk}/actions/Decline`))]);

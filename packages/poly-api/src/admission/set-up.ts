@@ -8,7 +8,7 @@ import { SETTINGS_PATH } from './places.ts';
 import { readProjectSources, sourcePaths } from './sources.ts';
 
 /** Records and idempotency keys carry it, so no two projects may share one. */
-function newProjectName(root: string): string {
+export function newProjectName(root: string): string {
   const stem = basename(root)
     .normalize('NFD')
     .toLowerCase()

@@ -6,6 +6,7 @@ import {
   rankSeeds,
   readDescription,
   readSeeds,
+  type Seed,
   type Started,
   seedCalled,
   startFromDrafter,
@@ -13,6 +14,8 @@ import {
 } from '@poly-lang/new';
 import { readDrafterPin } from '@poly-lang/pins/launch';
 import { renderCheck } from '@poly-lang/report';
+import { SETTINGS_PATH } from '../admission/places.ts';
+import { newProjectName } from '../admission/set-up.ts';
 import { environmentFor } from '../environment.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { countFlag, millisecondsFlag, textFlag } from './flags.ts';
@@ -34,6 +37,12 @@ async function descriptionOf(invocation: Invocation, from: string | undefined): 
   if (given !== undefined && /^\S+\.(txt|md)$/i.test(given))
     throw new UsageError(`${given} looks like a file. Write: --from ${given}`);
   return from === undefined ? given?.trim() : readDescription(from, invocation.cwd);
+}
+
+/** Two projects that were started from one seed must not share its name. */
+function namedFor(root: string, seed: Seed): Seed {
+  const settings = seed.files.get(SETTINGS_PATH)?.replace(/(?<="project": ")[^"]*/, newProjectName(root));
+  return settings === undefined ? seed : { ...seed, files: new Map(seed.files).set(SETTINGS_PATH, settings) };
 }
 
 function resultOf(started: Started, { operands, color }: Invocation, preface: readonly string[] = []): CommandResult {
@@ -68,7 +77,11 @@ export const run: Runner = async (invocation) => {
     render: (result, source) => renderCheck(result, [source], false),
   };
   if (description === undefined) {
-    if (dir && named) return resultOf(await startFromSeed(claimFolder(dir, cwd), named, checker), invocation);
+    if (dir && named)
+      return resultOf(
+        await startFromSeed(claimFolder(dir, cwd), namedFor(resolve(cwd, dir), named), checker),
+        invocation,
+      );
     throw new UsageError(
       'Name a folder and what to put in it: `poly new DIR "what it should do"`, or `poly new DIR --seed NAME`. `poly new --list` shows the seeds.',
     );
@@ -80,7 +93,7 @@ export const run: Runner = async (invocation) => {
   const folder = claimFolder(dir, cwd, from && resolve(cwd, from));
   if (!pin) {
     const why = named ? 'named' : ranked[0].score > 0 ? 'nearest' : 'unrelated';
-    const started = await startFromSeed(folder, nearest[0], checker, description);
+    const started = await startFromSeed(folder, namedFor(resolve(cwd, dir), nearest[0]), checker, description);
     return resultOf(started, invocation, undraftedLines(nearest[0].name, why));
   }
   const drafter = { ...pin, timeoutMs: timeoutMs ?? pin.timeoutMs };

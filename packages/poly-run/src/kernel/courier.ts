@@ -4,7 +4,6 @@ import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
 import { messageOf } from '../errors.ts';
 import type { Guard } from '../restore/guard.ts';
 import type { Boundary } from '../store/committer.ts';
-import { readRow } from '../store/read.ts';
 import { type Clock, setAlarm } from '../store/time.ts';
 import { readBody, storeBody } from './bodies.ts';
 import type { Context } from './context.ts';
@@ -38,9 +37,6 @@ export async function carry(
   } catch (error) {
     return { kind: 'unsent', reason: `its anchor could not be written: ${messageOf(error)}` };
   }
-  const owner = await readRow(context.database.reader, 'instances', intent.instance).catch(() => undefined);
-  if (!owner) return { kind: 'unsent', reason: 'its instance could not be read from the store' };
-  const instanceKey = owner.key;
   const { signal } = control;
   const attempt: Attempt = {
     build: machine.build,
@@ -48,7 +44,7 @@ export async function carry(
     effect,
     machine: machine.plan.name,
     instance: intent.instance,
-    instanceKey,
+    instanceKey: permit.instanceKey,
     intent: intent.id,
     data: intent.data,
     key: intent.key,
