@@ -2,6 +2,7 @@
 import { showDuration } from '@poly-lang/core';
 import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
 import { messageOf } from '../errors.ts';
+import { inheritance } from '../gate/marks.ts';
 import type { Guard } from '../restore/guard.ts';
 import type { Boundary } from '../store/committer.ts';
 import { type Clock, setAlarm } from '../store/time.ts';
@@ -52,8 +53,14 @@ export async function carry(
     signal,
     maySend: () => !signal.aborted && ageMs() < validMs,
     readBody: (id) => readBody(context, id),
-    putBody: (bytes, options) =>
-      storeBody(context, intent.cause, bytes, { ...options, source: `effect:${intent.kind}` }),
+    putBody: async (bytes, options) =>
+      storeBody(
+        context,
+        intent.cause,
+        bytes,
+        { ...options, source: `effect:${intent.kind}` },
+        await inheritance(context.database, permit),
+      ),
   };
   onBoundary('attempt:before-send');
   if (!attempt.maySend()) return { kind: 'unsent', reason: 'its time ran out before it could leave' };
