@@ -15,6 +15,12 @@
       legacyPackages = eachSystem "internals";
 
       lib.mkPoly = import ./nix/mk-poly.nix;
+      lib.buildProgram = import ./nix/program.nix self.packages;
+
+      templates.default = {
+        path = ./nix/template;
+        description = "Package your admitted Poly program";
+      };
 
       overlays.default = final: prev: {
         poly-lang = self.lib.mkPoly {

@@ -74,6 +74,8 @@ let
   } // {
     pname = "poly";
     inherit (manifest) version;
+    # For program.nix, whose step runs on this Poly's Node and system.
+    inherit node runScript;
     meta = { inherit (manifest) description; mainProgram = "poly"; };
   };
 in

@@ -9,7 +9,7 @@ export type Request =
   | { readonly kind: 'help'; readonly text: string }
   | ({ readonly kind: 'run'; readonly command: Command } & Pick<Invocation, 'operands' | 'options'>);
 
-const isHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
+export const isHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
 
 export function parseArguments(words: readonly string[], commands: readonly Command[]): Request {
   if (words[0] === '--version' || words[0] === '-V') return { kind: 'version' };

@@ -11,7 +11,7 @@ const EXIT_CODES =
 const named = (names: readonly string[], commands: readonly Command[]): Command[] =>
   names.flatMap((name) => commands.find((command) => command.name === name) ?? []);
 
-function byTask(commands: readonly Command[]): string[] {
+export function byTask(commands: readonly Command[]): string[] {
   const width = Math.max(...commands.map(({ name }) => name.length));
   return TASKS.flatMap(({ title, commands: names }) => {
     const listed = named(names, commands);
@@ -46,7 +46,7 @@ export function commandHelp(command: Command): string {
     `${command.summary}.`,
     `Usage: ${usage(command)}`,
     `Options:\n${options}`,
-    `Examples:\n${columns(command.examples)}`,
+    ...(command.examples.length > 0 ? [`Examples:\n${columns(command.examples)}`] : []),
     `${EXIT_CODES}\nSet NO_COLOR to turn colours off.`,
   ].join('\n\n');
 }

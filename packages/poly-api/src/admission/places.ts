@@ -11,12 +11,14 @@ export const ACCEPTANCES_PATH = 'poly.accepted';
 export const STATE_FOLDER = '.poly';
 
 /** A relative folder would be one of the current project's, so it is not used. */
-export function ownerFolder(): string {
-  const { XDG_CONFIG_HOME = '' } = process.env;
-  const folder = isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), '.config');
-  if (!isAbsolute(folder)) throw new Failure('Your configuration cannot be found. Set XDG_CONFIG_HOME to a full path.');
+export function userFolder(variable: string, inHome: string, holds: string): string {
+  const given = process.env[variable] ?? '';
+  const folder = isAbsolute(given) ? given : join(homedir(), inHome);
+  if (!isAbsolute(folder)) throw new Failure(`Your ${holds} cannot be found. Set ${variable} to a full path.`);
   return join(folder, 'poly');
 }
+
+export const ownerFolder = (): string => userFolder('XDG_CONFIG_HOME', '.config', 'configuration');
 
 export function projectFolder(dir: unknown, cwd: string = process.cwd()): string {
   if (typeof dir !== 'string' || dir === '') throw new UsageError("Name the project's folder.");

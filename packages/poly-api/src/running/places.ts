@@ -1,13 +1,27 @@
 // Where a project's state lives. None of it is certified, so it comes from options and the environment.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
+import { parseProjectName } from '@poly-lang/project/settings';
 import { type Database, openSqlite } from '@poly-lang/run';
 import type { PostgresPool } from '@poly-lang/run/public';
-import { STATE_FOLDER } from '../admission/places.ts';
+import { STATE_FOLDER, settingsBytes, userFolder } from '../admission/places.ts';
 
 export const isPostgres = (store: string): boolean => /^postgres(ql)?:\/\//i.test(store);
+
+const WRITE_BITS = 0o222;
+
+/**
+ * A release is read-only and has a new path each time, so its state goes by the project's name.
+ * The mode is asked, and not the system, since root may write anywhere.
+ */
+function stateFolder(root: string): string {
+  const own = resolve(root, STATE_FOLDER);
+  const mode = statSync(root, { throwIfNoEntry: false })?.mode ?? WRITE_BITS;
+  if (mode & WRITE_BITS || existsSync(own)) return own;
+  return join(userFolder('XDG_STATE_HOME', '.local/state', 'state'), parseProjectName(settingsBytes(root)));
+}
 
 /** So that state is not committed by mistake. A folder that cannot be written fails later, where the cure is known. */
 function ignoreInGit(root: string, path: string): void {
@@ -48,7 +62,7 @@ export async function openDatabase(
   // It may hold a password, so it is neither quoted nor taken for the name of a file.
   if (store !== undefined && /^[a-z][a-z\d+.-]+:|^:memory:$|\b(host|password|dbname)=/i.test(store))
     throw new UsageError('A store is a postgres:// URL or the path of an SQLite file, and this is neither.');
-  const path = store === undefined ? resolve(root, STATE_FOLDER, 'store.db') : resolve(store);
+  const path = store === undefined ? join(stateFolder(root), 'store.db') : resolve(store);
   if (mustExist && !existsSync(path))
     throw new Failure(`There is no store at ${path}. Name one with \`--store\`, or run the program first.`);
   ignoreInGit(root, path);
@@ -57,7 +71,7 @@ export async function openDatabase(
 
 export function anchorFolder(root: string, anchor?: string): string {
   refuseUnlessText('anchor', anchor);
-  return anchor === undefined ? resolve(root, STATE_FOLDER, 'anchor') : resolve(anchor);
+  return anchor === undefined ? join(stateFolder(root), 'anchor') : resolve(anchor);
 }
 
 /** As `anchorFolder`, for a worker that is about to write there. */
