@@ -8,6 +8,7 @@ import { flakeOutputs } from './suites/flake-outputs.ts';
 import { freshClone } from './suites/fresh-clone.ts';
 import { installs } from './suites/installs.ts';
 import { packages } from './suites/packages.ts';
+import { programs } from './suites/programs.ts';
 import { rebuilds } from './suites/rebuilds.ts';
 import { releaseFiles } from './suites/release-files.ts';
 import { sandbox } from './suites/sandbox.ts';
@@ -34,5 +35,6 @@ describeWith(['nix', 'micromamba', 'git', 'npm', 'unshare'], 'the Nix build and 
   describe('the release', () => releaseFiles(shop));
   describe('installed in another project', () => installs(shop));
   describe('a rebuild', () => rebuilds(shop));
+  describe("a user's program", () => programs(shop));
   describe("as another flake's input", () => flakeInput(shop));
 });

@@ -1,0 +1,59 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, it } from 'vitest';
+import { serving, stampsOf } from '../../../../test/release/packages.ts';
+import { filesUnder, writeFile } from '../../../files.ts';
+import { INSTALLED_AT } from '../../../sandbox/plan.ts';
+import { refusal, succeed } from '../processes.ts';
+
+export function programs(shop) {
+  let options;
+  const nix = (...args) => succeed('nix', args, options);
+  const git = (...args) => succeed('git', args, options);
+
+  beforeAll(async () => {
+    const home = join(shop.folder, 'operator');
+    const env = { XDG_CONFIG_HOME: join(home, 'config'), XDG_STATE_HOME: join(home, 'state'), POLY_PASSPHRASE: 'test' };
+    options = { cwd: join(shop.folder, 'desk'), env: { ...shop.options.env, ...env } };
+    writeFile(join(options.cwd, 'refund.poly'), readFileSync(join(shop.clone, 'seeds/refund/refund.poly')));
+    const poly = join(await shop.built('poly'), INSTALLED_AT, 'dist/poly.js');
+    for (const words of ['init --name alice', 'admit', 'keys export keyrings.json'])
+      await succeed(process.execPath, [poly, ...words.split(' ')], options);
+
+    await git('init', '--quiet');
+    await nix('flake', 'init', '--template', `git+file://${shop.clone}`);
+    const flake = join(options.cwd, 'flake.nix');
+    writeFile(flake, readFileSync(flake, 'utf8').replace('/path/to/poly', shop.clone));
+    await git('add', '--all');
+  });
+
+  it('is built from the template on the Poly that is there, rebuilt identically, and run from its store path', async () => {
+    const { stdout, stderr } = await nix('build', '--no-link', '--json');
+    expect(stderr.match(/^building '.*/gm)).toEqual([expect.stringContaining('-desk.drv')]);
+    expect((await nix('build', '--no-link', '--rebuild')).stderr).toContain('checking outputs of');
+    const path = JSON.parse(stdout)[0].outputs.out;
+    const onDisk = join(shop.store, path);
+    expect(filesUnder(onDisk).filter((file) => !file.startsWith('share/desk/build/'))).toEqual([
+      'bin/desk',
+      ...['share/desk/poly.cert', 'share/desk/poly.json', 'share/desk/refund.poly'],
+    ]);
+
+    const before = stampsOf(onDisk);
+    // This store is not at /nix/store, and `nix run` puts it there.
+    const env = { ...process.env, ...options.env, POLY_STORE: '', POLY_ANCHOR: '' };
+    const server = await serving('nix', ['run', '.', '--', '--port', '0'], { ...options, env });
+    expect(server).toMatchObject({ event: 'listening', store: join(env.XDG_STATE_HOME, 'poly/desk/store.db') });
+    await nix('run', '.', '--', 'create', 'Desk/main');
+    expect(await server.stop()).toBe(0);
+    expect((await nix('run', '.', '--', 'ledger', 'verify')).stdout).toContain('1 instance');
+    expect(stampsOf(onDisk)).toEqual(before);
+  });
+
+  it('fails to build once a file is not the admitted one, or git does not track the keyrings', async () => {
+    appendFileSync(join(options.cwd, 'refund.poly'), '// Later.\n');
+    const build = () => refusal('nix', ['build', '--no-link'], options);
+    expect(await build()).toMatch(/desk cannot be packaged:\s+> +refund\.poly is not the file that was admitted/);
+    await git('rm', '--quiet', '--cached', 'keyrings.json');
+    expect(await build()).toContain('There is no keyrings.json. Write it with `poly keys export`');
+  });
+}
