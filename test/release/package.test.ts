@@ -14,14 +14,12 @@ withOwnConfiguration();
 
 const DOOR = `module shop
 service machine Door {
-  state { rung: bool = false }
+  state { ringing: bool = false, rung: bool = false }
   action Ring()
-  action Rang()
-  action Mute()
-  effect ring() { kind "door.ring" labels { write:store } ok -> Rang() failed -> Mute() }
-  on Ring { emit ring() }
-  on Rang { rung' = true }
-  on Mute { rung' = false }
+  action Rang(heard: bool)
+  effect ring() { kind "door.ring" labels { write:store } ok -> Rang(heard: true) failed -> Rang(heard: false) }
+  on Ring { require !ringing else reject "ringing" ringing' = true emit ring() }
+  on Rang(heard) { ringing' = false rung' = heard }
 }
 `;
 
@@ -100,7 +98,7 @@ it('a package holds only what is bound, serves and takes commands, and writes no
   const token = command('token').stdout.trim();
   const [{ id }] = JSON.parse(command('ls', '--json').stdout).instances;
   await until(async () =>
-    expect((await call(server.url, 'GET', `/v1/instances/${id}`, { token })).json.state).toEqual({ rung: true }),
+    expect((await call(server.url, 'GET', `/v1/instances/${id}`, { token })).json.state).toMatchObject({ rung: true }),
   );
   expect(await server.stop()).toBe(0);
   for (const words of ['verify', 'ledger verify', 'ledger show Door/front', 'upgrade --dry-run', 'reconcile'])

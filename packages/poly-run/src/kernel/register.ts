@@ -9,6 +9,10 @@ import { claimId, keepClaim, lostHistory, oncePerOf, releaseClaim } from './clai
 import type { Context } from './context.ts';
 import { buildRow, type Program } from './programs.ts';
 
+/** A transaction that writes, or a snapshot. */
+type View = Pick<Work, 'session' | 'rules'>;
+type Builds = Pick<Context, 'program' | 'programs'>;
+
 const effectsOf = ({ machines }: Program) => [...machines.values()].flatMap(({ module }) => module.description.effects);
 
 const said = (params: readonly string[]): string =>
@@ -22,7 +26,7 @@ function differences(program: Program, rules: Rules): Map<string, readonly strin
 }
 
 /** Every build in a store follows its rules, so what no person signed would change what a person's build does. */
-async function refuseDevChange({ session, rules }: Work, kind: string): Promise<void> {
+async function refuseDevChange({ session, rules }: View, kind: string): Promise<void> {
   for await (const page of pagesOf(session, 'builds')) {
     if (page.every(({ certificate }) => isByDevKey(certificate))) continue;
     throw new Failure(
@@ -33,8 +37,8 @@ async function refuseDevChange({ session, rules }: Work, kind: string): Promise<
 }
 
 async function refuseUnclaimable(
-  { programs }: Context,
-  { session }: Work,
+  { programs }: Builds,
+  { session }: View,
   kind: string,
   params: readonly string[],
 ): Promise<void> {
@@ -53,6 +57,25 @@ async function refuseUnclaimable(
       );
     }
   }
+}
+
+/** The kinds whose `once per` this build changes in the store. Throws `Failure` if it may not, and writes nothing. */
+export async function allowedRuleChanges(builds: Builds, view: View): Promise<string[]> {
+  const { build } = builds.program;
+  const changes = [...differences(builds.program, view.rules)].filter(([kind]) =>
+    view.rules.oncePer.some(([each]) => each === kind),
+  );
+  for (const [kind, params] of changes) {
+    if (isByDevKey(build.certificate)) await refuseDevChange(view, kind);
+    if (!build.oncePerAccepted.includes(kind)) {
+      throw new Failure(
+        `In this store ${kind} has ${said(oncePerOf(view.rules, kind))}, and in this build ${said(params)}. A person must accept ` +
+          'that change: put back the `poly.cert` that the store last ran, and use `poly admit` and `poly accept`.',
+      );
+    }
+    await refuseUnclaimable(builds, view, kind, params);
+  }
+  return changes.map(([kind]) => kind);
 }
 
 /** An intent that may have reached its target, or still may, takes the claim that it would have under the new rule. */
@@ -103,18 +126,7 @@ export async function registerBuild(context: Context, rulesNow: Rules): Promise<
     if (!stands(earlier)) work.put('builds', buildRow(build, earlier?.storedAt ?? work.now));
     const changes = differences(program, work.rules);
     const rules = { ...work.rules, oncePer: [...new Map([...work.rules.oncePer, ...changes])] };
-    for (const [kind, params] of changes) {
-      if (!work.rules.oncePer.some(([each]) => each === kind)) continue;
-      if (isDev) await refuseDevChange(work, kind);
-      if (!build.oncePerAccepted.includes(kind)) {
-        throw new Failure(
-          `In this store ${kind} has ${said(oncePerOf(work.rules, kind))}, and in this build ${said(params)}. A person must accept ` +
-            'that change: put back the `poly.cert` that the store last ran, and use `poly admit` and `poly accept`.',
-        );
-      }
-      await refuseUnclaimable(context, work, kind, params);
-      await fillClaims(work, rules, kind);
-    }
+    for (const kind of await allowedRuleChanges(context, work)) await fillClaims(work, rules, kind);
     await writeRules(work, rules);
   }
   await committer.alone('exclusive', { name: 'build', instances: [], run });

@@ -1,5 +1,6 @@
 // Moves to the loaded build the instances whose situation its check has explored. The search is passed in.
 
+import { allowedRuleChanges } from '../kernel/register.ts';
 import { withSnapshot } from '../ledger/snapshot.ts';
 import type { Session } from '../store/database.ts';
 import { pagesOf, readRow } from '../store/read.ts';
@@ -120,7 +121,10 @@ function whyUnreachable({ candidates, asks }: Party, answers: ReadonlyMap<Ask, A
 export async function upgradeStore(subject: Subject, judge: Judge): Promise<UpgradeReport> {
   const { database, program, committer } = subject;
   const { digest: build, manifest } = program.build;
-  const { parties, stayed, current, finished } = await withSnapshot(database, manifest.project, async ({ session }) => {
+  const { parties, stayed, current, finished } = await withSnapshot(database, manifest.project, async (snapshot) => {
+    const { session } = snapshot;
+    // The real upgrade would be refused as it put the build in the store, and so nobody would move.
+    if (!committer) await allowedRuleChanges(subject, snapshot);
     const [counts] = await session.all<{ current: number; finished: number }>(
       `SELECT (SELECT count(*) FROM poly_instances WHERE build = $1) AS "current",
         (SELECT count(*) FROM poly_instances WHERE build <> $1 AND terminal = 1) AS finished`,
