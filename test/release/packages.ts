@@ -29,7 +29,10 @@ export function packageOf(source, more = {}) {
   const plan = { name: 'shop', source, keyrings: keyringsPath(), node: process.execPath, poly, ...more };
   writeFileSync(planPath, JSON.stringify(plan));
   const env = { out, planPath, HOME: work };
-  const { status, stderr } = spawnSync(process.execPath, ['tools/bootstrap/program-step.js'], { env, encoding: 'utf8' });
+  const { status, stderr } = spawnSync(process.execPath, ['tools/bootstrap/program-step.js'], {
+    env,
+    encoding: 'utf8',
+  });
   setWritable(out, false);
   onTestFinished(() => setWritable(out, true));
   const bin = join(out, 'bin', plan.name);

@@ -7,14 +7,14 @@ import { INSTALLED_AT } from '../../../sandbox/plan.ts';
 import { refusal, succeed } from '../processes.ts';
 
 export function programs(shop) {
-  let options;
+  const options = {};
   const nix = (...args) => succeed('nix', args, options);
   const git = (...args) => succeed('git', args, options);
 
   beforeAll(async () => {
     const home = join(shop.folder, 'operator');
     const env = { XDG_CONFIG_HOME: join(home, 'config'), XDG_STATE_HOME: join(home, 'state'), POLY_PASSPHRASE: 'test' };
-    options = { cwd: join(shop.folder, 'desk'), env: { ...shop.options.env, ...env } };
+    Object.assign(options, { cwd: join(shop.folder, 'desk'), env: { ...shop.options.env, ...env } });
     writeFile(join(options.cwd, 'refund.poly'), readFileSync(join(shop.clone, 'seeds/refund/refund.poly')));
     const poly = join(await shop.built('poly'), INSTALLED_AT, 'dist/poly.js');
     for (const words of ['init --name alice', 'admit', 'keys export keyrings.json'])
