@@ -18,7 +18,8 @@
       lib.buildProgram = import ./nix/program.nix self.packages;
 
       templates.default = {
-        path = ./nix/template;
+        # A plain path is refused by `nix flake check` where the store is not at /nix/store.
+        path = builtins.path { name = "poly-template"; path = ./nix/template; };
         description = "Package your admitted Poly program";
       };
 

@@ -81,10 +81,14 @@ export const BUNDLE = {
   logLevel: 'warning',
 } as const satisfies BuildOptions;
 
-/** Split, these two would be some fifteen chunks, and opening them would be a tenth of a small check. */
+/** Split, each would be some fifteen chunks, and opening them would be a tenth of a small check. */
 export const WHOLE_BUNDLES = {
   ...BUNDLE,
-  entryPoints: { poly: 'packages/poly-cli/src/main.ts', check: `${COMMANDS}/check.ts` },
+  entryPoints: {
+    poly: 'packages/poly-cli/src/main.ts',
+    program: 'packages/poly-cli/src/program.ts',
+    check: `${COMMANDS}/check.ts`,
+  },
   splitting: false,
 } satisfies BuildOptions;
 
