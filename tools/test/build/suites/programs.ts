@@ -21,7 +21,9 @@ export function programs(shop) {
       await succeed(process.execPath, [poly, ...words.split(' ')], options);
 
     await git('init', '--quiet');
-    await nix('flake', 'init', '--template', `git+file://${shop.clone}`);
+    // Nix 2.8 looks for a template in /nix/store, and `nix shell` puts this store there.
+    const url = `git+file://${shop.clone}`;
+    await nix('shell', `${url}#nodejs`, '--command', 'nix', 'flake', 'init', '--template', url);
     const flake = join(options.cwd, 'flake.nix');
     writeFile(flake, readFileSync(flake, 'utf8').replace('/path/to/poly', shop.clone));
     await git('add', '--all');
@@ -39,7 +41,6 @@ export function programs(shop) {
     ]);
 
     const before = stampsOf(onDisk);
-    // This store is not at /nix/store, and `nix run` puts it there.
     const env = { ...process.env, ...options.env, POLY_STORE: '', POLY_ANCHOR: '' };
     const server = await serving('nix', ['run', '.', '--', '--port', '0'], { ...options, env });
     expect(server).toMatchObject({ event: 'listening', store: join(env.XDG_STATE_HOME, 'poly/desk/store.db') });
