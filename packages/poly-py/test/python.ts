@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 
 export const PACKAGE = join(import.meta.dirname, '..');
 
-const inherited = Object.entries(process.env).filter(([name]) => !/^(PYTHON|PIP_|POLY_(?!SOAK))/.test(name));
+const inherited = Object.entries(process.env).filter(([name]) => !/^(PYTHON|PIP_|POLY_(?!SOAK|SEED))/.test(name));
 export const PYTHON_ENV = { ...Object.fromEntries(inherited), PYTHONDONTWRITEBYTECODE: '1' };
 
 export const execute = (program, args, { cwd, env } = {}) =>
