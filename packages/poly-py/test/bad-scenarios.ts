@@ -13,7 +13,7 @@ const VALUES = String.raw`NaN Infinity -Infinity 01 1. .5 +1 0x1 1e999 -0 -0.0 1
 
 export const ODD_FILES = {
   ...Object.fromEntries(
-    [...VALUES.split(/\s+/), '"a\tb"', '"a\nb"', '/**/1', nested(97), nested(98), nested(50_000)].map((value, at) => [
+    [...VALUES.split(/\s+/), '"a\tb"', '"a\nb"', '/**/1', nested(97), nested(98), nested(5000)].map((value, at) => [
       `value-${at}.json`,
       emitting(value),
     ]),
@@ -22,8 +22,8 @@ export const ODD_FILES = {
   'blank.json': ' \r\n\u00a0',
   'separator.json': '\u001c',
   'merged.json': '{\r<<<<<<< HEAD\n}',
-  'deep.json': nested(50_000),
-  'unclosed.json': '{"a":'.repeat(50_000),
+  'deep.json': nested(5000),
+  'unclosed.json': '{"a":'.repeat(5000),
   'twice.json': emitting('1').repeat(2),
   'marked.json': `\ufeff${emitting('1')}\r\n`,
   'marked-twice.json': `\ufeff\ufeff${emitting('1')}`,

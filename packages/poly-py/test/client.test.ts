@@ -2,10 +2,10 @@ import { ERROR_STATUSES } from '@poly-lang/core';
 import { expect, it, onTestFinished } from 'vitest';
 import { makeProject } from '../../../test/serve/project.ts';
 import { describeWith } from '../../../tools/test/outside-programs.ts';
-import { expectToPass, python } from './python.ts';
+import { expectExampleToWork, expectToPass, python } from './python.ts';
 
 describeWith(['python3'], 'the Python client', () => {
-  it('calls every route of the real server', async () => {
+  it("works against the real server, as the manual's example does", async () => {
     const project = await makeProject(onTestFinished, {
       callers: { agent: ['mail.Box.Keep'] },
       sources: { inbox: { trusted: true, keys: ['bot'] } },
@@ -17,6 +17,7 @@ describeWith(['python3'], 'the Python client', () => {
       project.succeed('token --key bot'),
     ]);
     await expectToPass('test_client', { SERVER_URL: server.url, PERSON_TOKEN: person, AGENT_TOKEN: agent });
+    await expectExampleToWork(0, { POLY_TOKEN: person }, (code) => code.replace('http://127.0.0.1:7659', server.url));
     expect(project.payments.map(({ data }) => data)).toEqual([{ order: 'paid-once', cents: 40 }]);
   });
 

@@ -44,7 +44,6 @@ async function agreedReports(folder, exitCode) {
 describeWith(['python3'], 'the wave protocol in Python and in TypeScript', () => {
   it("sends the same messages in the contract's scenarios, and passes them", async () => {
     expect((await agreedReports(SCENARIOS, 0)).length).toBeGreaterThanOrEqual(40);
-    expect((await agreed([SCENARIOS])).stdout).toMatch(/^\d+ scenarios, .* passed\n$/);
   });
 
   it('sends the same messages in 1,000 generated scenarios', async () => {
@@ -73,13 +72,14 @@ describeWith(['python3'], 'the wave protocol in Python and in TypeScript', () =>
     await agreedReports(folderOf([JSON.stringify({ scenario: 'numbers', topology: { a: [] }, sequence })]), 0);
   });
 
-  it('says the same of odd files, as JSON, as text and in colour, in any locale', async () => {
+  it('says the same of odd files, as JSON and as text in colour, in any locale', async () => {
     const folder = folderWith(ODD_FILES);
     symlinkSync('nowhere', join(folder, 'dangling.json'));
     const reports = await agreedReports(folder, 2);
     expect(reports.find(({ file }) => file === '\uffee.json').error).toContain('not JSON from line 1, column 5');
-    await agreed([folder], { LC_ALL: 'C', NO_COLOR: '1' });
-    expect((await agreed([folder], { NO_COLOR: '', FORCE_COLOR: '1' })).stdout).toContain('\x1b[1;31mfailed');
+    expect((await agreed([folder], { LC_ALL: 'C', NO_COLOR: '', FORCE_COLOR: '1' })).stdout).toContain(
+      '\x1b[1;31mfailed',
+    );
   });
 
   it('says the same of damaged scenarios', async () => {

@@ -1,5 +1,6 @@
 // Runs Python on the package's source, and leaves no byte code in the tree.
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 
@@ -24,4 +25,11 @@ export async function expectToPass(module, env = {}) {
   const { status, stderr } = await python(['-W', 'error', '-m', 'unittest', module], { cwd: import.meta.dirname, env });
   expect(stderr).toMatch(/^\.+\n-+\nRan \d+ tests? in .*\n\nOK\n$/);
   expect(status).toBe(0);
+}
+
+/** Runs one of the examples in docs/python.md, which must print the text that follows it. */
+export async function expectExampleToWork(at, env = {}, adapt = (code) => code) {
+  const examples = readFileSync('docs/python.md', 'utf8').matchAll(/^```python\n(.*?)^```\n\n```text\n(.*?)^```$/gms);
+  const [, code, stdout] = [...examples][at];
+  expect(await python(['-c', adapt(code)], { env })).toEqual({ status: 0, stdout, stderr: '' });
 }

@@ -49,6 +49,14 @@ class Steps(unittest.TestCase):
         with self.assertRaises(poly.ConflictError):
             ada.dispatch(desk, "Ask", LARGE, action_id="request-17")
 
+    def test_a_step_by_key_creates_only_when_asked(self) -> None:
+        for key in (f"{text}!" for text in AWKWARD):
+            self.assertRaises(poly.NotFoundError, ada.dispatch_by_key, "refunds.Desk", key, "Ask", LARGE)
+            first = ada.dispatch_by_key("refunds.Desk", key, "Ask", LARGE, create=True, action_id="first")
+            again = ada.dispatch_by_key("refunds.Desk", key, "Ask", LARGE, action_id="first")
+            self.assertEqual((first.created, first.accepted, ada.get(first.id).key), (True, True, key))
+            self.assertEqual((again.id, again.seq), (first.id, first.seq))
+
     def test_a_configuration_is_deployed_once(self) -> None:
         first, again = (ada.deploy("mail.pair", key="pair") for _ in range(2))
         self.assertEqual((first.created, again.created, again.instances), (True, False, first.instances))

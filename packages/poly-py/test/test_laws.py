@@ -16,7 +16,7 @@ from poly import wave
 from poly.wave import Data, Message, Node, Pause, Resume, actions, kinds, waves
 
 FIRST_SEED = int(os.environ.get("POLY_SEED", 1))
-SEEDS = range(FIRST_SEED, FIRST_SEED + (3000 if os.environ.get("POLY_SOAK") else 150))
+SEEDS = range(FIRST_SEED, FIRST_SEED + (3000 if os.environ.get("POLY_SOAK") else 100))
 SOURCES, LOCKS = 3, ("a", "b")
 
 

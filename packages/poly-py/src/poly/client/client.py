@@ -16,6 +16,7 @@ from .results import (
     InstancePage,
     InstanceSummary,
     JsonObject,
+    KeyedStep,
     Step,
     Stored,
 )
@@ -62,6 +63,20 @@ class Client:
     ) -> Step:
         """Takes one step, which the machine may reject. With `action_id` it is safe to send again."""
         return self._post(Step, target("v1", "instances", id, "actions", action), data=data, actionId=action_id)
+
+    def dispatch_by_key(
+        self,
+        machine: str,
+        key: str,
+        action: str,
+        data: Mapping[str, object] | None = None,
+        *,
+        create: bool = False,
+        action_id: str | None = None,
+    ) -> KeyedStep:
+        """Takes one step on the instance that has this key. With `create`, there need not be one yet."""
+        path = target("v1", "machines", machine, "actions", action)
+        return self._post(KeyedStep, path, key=key, create=create, data=data, actionId=action_id)
 
     def get(self, id: str) -> Instance:
         """Reads an instance, with its open effects and timers."""

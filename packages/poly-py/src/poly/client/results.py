@@ -42,6 +42,12 @@ class Step(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class KeyedStep(Step):
+    id: str
+    created: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class InstanceSummary(Result):
     id: str
     machine: str

@@ -3,6 +3,7 @@
 import json
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 # Controls, line separators, lone surrogates and the marks that reorder text.
 UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -18,6 +19,7 @@ def printable(text: str) -> str:
     return UNPRINTABLE.sub(_escape, text)
 
 
+@lru_cache(maxsize=1024)
 def quote(text: str) -> str:
     return SURROGATE.sub(_escape, json.dumps(text, ensure_ascii=False))
 
@@ -27,10 +29,10 @@ def by_utf16(text: str) -> bytes:
 
 
 def _number(value: float) -> str:
+    if value % 1 == 0 and abs(value) <= 2**53:
+        return str(int(value))
     # Both languages choose the same shortest digits, and differ in where an exponent begins.
     digits = Decimal(repr(value))
-    if value == 0:
-        return "0"
     if 1e-6 <= abs(value) < 1e21:
         return f"{digits:f}".removesuffix(".0")
     return f"{digits:e}"
@@ -40,7 +42,7 @@ def canonical_json(value: object) -> str:
     """RFC 8785."""
     if isinstance(value, str):
         return quote(value)
-    if isinstance(value, float):
+    if type(value) is float or type(value) is int:
         return _number(value)
     if isinstance(value, list):
         return f"[{','.join(map(canonical_json, value))}]"
