@@ -10,13 +10,16 @@ pinned:
     "Poly's toolchain is not pinned for ${system}. Give buildProgram a `poly` that `lib.mkPoly` has built.")
 }:
 let
-  inherit (builtins) elem fromJSON isString match pathExists readFile toJSON;
+  inherit (builtins) elem fromJSON head isString match pathExists readFile toJSON;
   needed = path: advice:
     if pathExists path then path
     else throw "There is no ${baseNameOf path}. ${advice}, and `git add` it: Nix sees only the files that git tracks.";
 
   settings = fromJSON (readFile (needed (src + "/poly.json") "Run `poly init` in the folder that `src` names"));
-  given = if name != null then name else settings.project or null;
+  # `poly init` ends a project's name with random digits, which nobody wants to type.
+  project = settings.project or "";
+  plain = match "(.+)-[0-9a-f]{8}" project;
+  given = if name != null then name else if plain != null then head plain else project;
   command =
     if isString given && match "[A-Za-z0-9][A-Za-z0-9._-]*" given != null then given
     else throw "${toJSON given} cannot name a command. Give `name`, or `project` in poly.json, letters, digits, dots, - and _.";

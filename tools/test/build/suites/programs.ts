@@ -43,7 +43,10 @@ export function programs(shop) {
     const before = stampsOf(onDisk);
     const env = { ...process.env, ...options.env, POLY_STORE: '', POLY_ANCHOR: '' };
     const server = await serving('nix', ['run', '.', '--', '--port', '0'], { ...options, env });
-    expect(server).toMatchObject({ event: 'listening', store: join(env.XDG_STATE_HOME, 'poly/desk/store.db') });
+    expect(server).toMatchObject({
+      event: 'listening',
+      store: join(env.XDG_STATE_HOME, 'poly', server.project, 'store.db'),
+    });
     await nix('run', '.', '--', 'create', 'Desk/main');
     expect(await server.stop()).toBe(0);
     expect((await nix('run', '.', '--', 'ledger', 'verify')).stdout).toContain('1 instance');
