@@ -176,7 +176,7 @@ it.each([
 });
 
 it.each([
-  ['a policy', 'main.policy.poly', 'module p policy q { scope "shop" }', 'PL0901', 'policy'],
+  ['a policy of no program', 'other.policy.poly', 'module p policy q { scope "shop" }', 'PL1001', 'other.poly'],
   ['a machine that two files declare', 'copy.poly', STOCK, 'PL1002', 'shop.Stock'],
   [
     'two rules of `once per` for one kind',

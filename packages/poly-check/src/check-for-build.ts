@@ -3,7 +3,7 @@ import { type CheckResult, type JsonObject, type Module, placesToJson } from '@p
 import type { TypedConfiguration, TypedMachine } from '@poly-lang/lang';
 import { type Lowered, lower } from '@poly-lang/lower';
 import { prepareConfiguration } from '@poly-lang/ref';
-import { checkInputs, type Input } from './check-sources.ts';
+import { type Analyzed, checkInputs, type Input } from './check-sources.ts';
 import type { Environment } from './environment.ts';
 
 export interface CheckedSource {
@@ -12,6 +12,8 @@ export interface CheckedSource {
   /** Those whose check began. */
   readonly machines: readonly Lowered[];
   readonly configurations: readonly TypedConfiguration[];
+  /** Only of a policy's file. */
+  readonly policies?: Analyzed['policies'];
 }
 
 /** `sources` are those that have no error in their text. */
@@ -21,18 +23,15 @@ export async function checkForBuild(
 ): Promise<{ readonly result: CheckResult; readonly sources: readonly CheckedSource[] }> {
   const lowered = new Map<TypedMachine, Lowered>();
   const typed: (Omit<CheckedSource, 'machines'> & { readonly machines: readonly TypedMachine[] })[] = [];
-  const result = await checkInputs(
-    inputs,
-    { ...environment, pairPolicies: undefined },
-    {
-      onTyped: (input, { parsed, machines, configurations }) => typed.push({ input, parsed, machines, configurations }),
-      lower(machine) {
-        const module = lowered.get(machine) ?? lower(machine);
-        lowered.set(machine, module);
-        return module;
-      },
+  const result = await checkInputs(inputs, environment, {
+    onTyped: (input, { parsed, machines, configurations, policies }) =>
+      typed.push({ input, parsed, machines, configurations, policies }),
+    lower(machine) {
+      const module = lowered.get(machine) ?? lower(machine);
+      lowered.set(machine, module);
+      return module;
     },
-  );
+  });
   const sources = typed.map((each) => ({ ...each, machines: each.machines.flatMap((it) => lowered.get(it) ?? []) }));
   return { result, sources };
 }

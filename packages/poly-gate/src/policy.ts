@@ -17,7 +17,7 @@ import { type Cedar, type Narrowed, openEngine } from './policy-engine.ts';
 export type { Cedar };
 
 /** A program has far fewer. Past this many, they are worked out again as they are needed. */
-const NARROWED_MAX = 10_000;
+const NARROWED_MAX = 1_000;
 
 /** The statements that hold. */
 type Held = ReadonlySet<string>;
@@ -67,7 +67,7 @@ export function openPolicy(cedar: Cedar, plan: PolicyPlan, cedarText: string): A
       ask = narrow(declaredOf(proposal), known);
       narrowed.set(situation, ask);
     }
-    const held = new Set(ask(inputs));
+    const held = ask(inputs);
     return { rules: rules.map((read) => read(held)), monitors: monitors.map((read, at) => read(held, states[at])) };
   };
 }

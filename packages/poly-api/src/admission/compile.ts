@@ -7,21 +7,16 @@ import { loadModule } from '@poly-lang/lower';
 import { decodeText } from '@poly-lang/pins/files';
 import { parseSettings, type Settings } from '@poly-lang/project/settings';
 import { runtimeActions } from '@poly-lang/run';
-import {
-  bindFiles,
-  buildDigest,
-  type CertificateBody,
-  MANIFEST_PATH,
-  type OncePerRule,
-  sha256,
-} from '@poly-lang/trust';
+import { bindFiles, buildDigest, type CertificateBody, MANIFEST_PATH, type OncePerRule } from '@poly-lang/trust';
 import { environmentFor } from '../environment.ts';
 import { withIndex } from './build-folder.ts';
 import { declaredEffects } from './declared.ts';
 import { jsonText, readIfThere } from './disk.ts';
 import { checkRecords, premisesOf } from './evidence.ts';
+import { fileNameOf } from './file-name.ts';
 import { type BuiltMachine, compiledPath, planManifest } from './manifest.ts';
 import { SETTINGS_PATH, settingsBytes } from './places.ts';
+import { builtPolicies } from './policies.ts';
 import { refusalsOf } from './refusals.ts';
 import type { BuildOptions } from './results.ts';
 import { type ProjectSource, readProjectSources } from './sources.ts';
@@ -45,13 +40,6 @@ const NEVER_ACCEPTED: readonly string[] = ['PL4003', 'PL4004', 'PL4005'];
 
 export const canBeAccepted = ({ code }: Pick<Diagnostic, 'code'>): boolean =>
   verdictOf(code) === 'FINDINGS' && !NEVER_ACCEPTED.includes(code);
-
-/** A name that some file system would change, or take for another, is told apart by its digest. */
-function modulePath(name: string, names: readonly string[]): string {
-  const plain = name.replace(/[^\w.]/g, '_').slice(0, 100);
-  const isSafe = plain === name && names.filter((each) => each.toLowerCase() === name.toLowerCase()).length === 1;
-  return `build/machines/${isSafe ? name : `${plain}-${sha256(name).slice(0, 8)}`}.js`;
-}
 
 function readHandlers(root: string, { effects, providers }: Settings): Map<string, Buffer> {
   const paths = [...effects.values(), ...providers.values()].flatMap((each) =>
@@ -78,7 +66,7 @@ async function makeOutputs(
   for (const { input, parsed, machines: lowered } of checked) {
     for (const { machine, source: text } of lowered) {
       const { description } = machine;
-      const module = modulePath(description.name, names);
+      const module = `build/machines/${fileNameOf(description.name, names)}.js`;
       const declared = declaredEffects(parsed, machine.name);
       texts.set(module, text);
       machines.push({
@@ -90,6 +78,7 @@ async function makeOutputs(
       });
     }
   }
+  for (const { plan, text } of builtPolicies(checked)) texts.set(plan.cedar, text);
   for (const [path, bytes] of handlers) {
     const { compileHandler } = await import('./handlers.ts');
     texts.set(compiledPath(path), compileHandler(path, decodeText(bytes)));

@@ -11,6 +11,7 @@ import {
   type Manifest,
   type Module,
   type Place,
+  type PolicyItem,
   type Property,
   type Shape,
   showDomain,
@@ -20,6 +21,7 @@ import { type Fields, fieldsAt, listAt, namesIn, readJson, targetOf, textAt } fr
 import { installRoot } from '@poly-lang/pins/root';
 import type { CertificateBody, CheckRecord, Premise } from '@poly-lang/trust';
 import { machineDecl } from './declared.ts';
+import { policyDecls } from './policies.ts';
 import { propertyDigest } from './property-digest.ts';
 
 type Configuration = CheckedSource['configurations'][number];
@@ -27,6 +29,9 @@ type Configuration = CheckedSource['configurations'][number];
 const NO_PROPERTY: ReadonlySet<string> = new Set(['def', 'terminal', 'guard', 'action', 'handler', 'effect']);
 
 const isProperty = (item: Item): item is Property => !NO_PROPERTY.has(item.kind);
+
+const digestsOf = (parsed: Module, items: readonly Item[]): [name: string, digest: string][] =>
+  items.filter(isProperty).map((property) => [property.name.text, propertyDigest(parsed, items, property)]);
 
 const placesDomains = (prefix: string, places: readonly Place[]): CheckRecord['domains'] =>
   places.flatMap(({ name, shape }) => domainsOf(prefix + name, shape));
@@ -56,22 +61,25 @@ const machineDomains = ({ fields, actions }: MachineDescription): CheckRecord['d
 export function checkRecords({ checked }: CheckResult, sources: readonly CheckedSource[]): CheckRecord[] {
   function record(
     name: string,
-    parsed: Module,
-    items: readonly Item[],
+    digests: readonly (readonly [name: string, digest: string])[],
     rest: Pick<CheckRecord, 'service' | 'domains'>,
   ): CheckRecord {
     const [{ kind, states, transitions, validated, properties }] = checked.filter((each) => each.name === name);
     const statuses = new Map(properties.map((property) => [property.name, property.status]));
-    const recorded = items.filter(isProperty).map((property) => ({
-      name: property.name.text,
-      status: statuses.get(property.name.text) ?? 'unknown',
-      digest: propertyDigest(parsed, items, property),
-    }));
+    const recorded = digests.map(([name, digest]) => ({ name, status: statuses.get(name) ?? 'unknown', digest }));
     return { name, kind, states, transitions, validated, ...rest, properties: recorded };
   }
-  return sources.flatMap(({ parsed, machines, configurations }) => [
+  const ofPolicies = sources.flatMap((source) => {
+    const decls = [...source.parsed.decls, ...(source.policies?.program.decls ?? [])];
+    return policyDecls(source).map(({ name, decl: { items, scope } }) => {
+      const digestOf = (item: PolicyItem): string => propertyDigest({ decls }, [], { ...item, scope: scope.value });
+      const digests = items.map((item) => [item.name.text, digestOf(item)] as const);
+      return record(name, digests, { service: false, domains: [] });
+    });
+  });
+  const ofPrograms = sources.flatMap(({ parsed, machines, configurations }) => [
     ...machines.map(({ machine: { name, description } }) =>
-      record(description.name, parsed, machineDecl(parsed, name).items, {
+      record(description.name, digestsOf(parsed, machineDecl(parsed, name).items), {
         service: description.service,
         domains: machineDomains(description),
       }),
@@ -79,9 +87,13 @@ export function checkRecords({ checked }: CheckResult, sources: readonly Checked
     ...configurations.map(({ name, description }) => {
       const decl = parsed.decls.find((each) => each.kind === 'configuration' && each.name.text === name);
       const domains = [{ name: 'transit', domain: `0..${description.transit}` }];
-      return record(description.name, parsed, (decl as ConfigurationDecl).properties, { service: false, domains });
+      return record(description.name, digestsOf(parsed, (decl as ConfigurationDecl).properties), {
+        service: false,
+        domains,
+      });
     }),
   ]);
+  return [...ofPrograms, ...ofPolicies];
 }
 
 /** What `poly.json` lets a caller dispatch to some instance of a configuration, and its check never offered there. */

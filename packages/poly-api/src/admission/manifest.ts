@@ -16,6 +16,7 @@ import { isTarget } from '@poly-lang/run';
 import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
 import { type DeclaredEffect, ownDecls } from './declared.ts';
 import { budgetPlan, withCredential } from './limits.ts';
+import { builtPolicies } from './policies.ts';
 import { planRequest } from './requests.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
@@ -195,6 +196,7 @@ export function planManifest(
     const budgets = new Map(
       decls.flatMap((decl) => (decl.kind === 'budget' ? [[decl.name.text, budgetPlan(decl)]] : [])),
     );
+    const policies = builtPolicies(sources).map(({ plan }) => plan);
     const plans = {
       project: settings.project,
       machines: machines.map((machine) => machinePlan(settings, machines, machine, granted)),
@@ -205,6 +207,7 @@ export function planManifest(
       issuers: settings.issuers,
       escalationMs: settings.escalationMs,
       ...(budgets.size > 0 && { budgets: [...budgets.values()] }),
+      ...(policies.length > 0 && { policies }),
     };
     return { format: formatOf(plans), ...plans };
   });

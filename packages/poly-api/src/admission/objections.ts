@@ -20,7 +20,7 @@ export function findingsOf(diagnostics: readonly Diagnostic[]): Raised[] {
 }
 
 function propertyChanges(earlier: CertificateBody, build: Build): Raised[] {
-  return earlier.checked.flatMap(({ name: machine, service, properties }) => {
+  return earlier.checked.flatMap(({ name: machine, kind, service, properties }) => {
     const now = build.checked.find(({ name }) => name === machine);
     const changes = properties.flatMap(({ name, digest }): Raised[] => {
       const present = now?.properties.find((each) => each.name === name);
@@ -29,7 +29,7 @@ function propertyChanges(earlier: CertificateBody, build: Build): Raised[] {
       return [
         {
           id: `${present ? 'changed' : 'gone'}:${machine}.${name}`,
-          message: `the property ${name} of ${machine} ${what}`,
+          message: `${kind === 'policy' ? `${name} of the policy` : `the property ${name} of`} ${machine} ${what}`,
         },
       ];
     });

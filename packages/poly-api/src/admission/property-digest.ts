@@ -1,6 +1,6 @@
 // What a property says, apart from how it is laid out. The parsed tree is used, and not the typed one, whose positions
 // shift whenever a field or a constructor is added.
-import type { Decl, Item, Module, Property } from '@poly-lang/core';
+import type { Decl, Item, Module, PolicyItem, Property } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
 
 const withoutSpans = (tree: unknown): unknown =>
@@ -15,7 +15,11 @@ function namesIn(tree: unknown): string[] {
 }
 
 /** `items` are those of the property's machine. */
-export function propertyDigest({ decls }: Module, items: readonly Item[], property: Property): string {
+export function propertyDigest(
+  { decls }: Pick<Module, 'decls'>,
+  items: readonly Item[],
+  property: Property | (PolicyItem & { readonly scope: string }),
+): string {
   const definitions = [...decls, ...items].flatMap((each: Decl | Item) =>
     each.kind === 'const' || each.kind === 'def' ? [each] : [],
   );

@@ -3,6 +3,7 @@ import type { CheckedSource } from '@poly-lang/check/build';
 import { type Diagnostic, locator, type Problem } from '@poly-lang/core';
 import { ownDecls } from './declared.ts';
 import { budgetPlan } from './limits.ts';
+import { policyDecls, scopeClashes } from './policies.ts';
 
 /** A budget is known by its name in the whole project, so that modules can share it. */
 function budgetClashes(sources: readonly CheckedSource[]): Diagnostic[] {
@@ -26,11 +27,13 @@ function budgetClashes(sources: readonly CheckedSource[]): Diagnostic[] {
 function clashes(sources: readonly CheckedSource[]): Diagnostic[] {
   const files = new Map<string, string>();
   const rules = new Map<string, { readonly rule: string; readonly effect: string }>();
-  return sources.flatMap(({ input, machines, configurations }) => {
+  return sources.flatMap((source) => {
+    const { input, machines, configurations } = source;
     const problems: Problem[] = [];
     const named = [
       ...machines.map(({ machine }) => ({ name: machine.description.name, span: machine.spans.machine })),
       ...configurations.map(({ description, span }) => ({ name: description.name, span })),
+      ...policyDecls(source).map(({ name, decl }) => ({ name, span: decl.name.span })),
     ];
     for (const { name, span } of named) {
       const other = files.get(name);
@@ -59,5 +62,6 @@ export const showOncePer = (params: readonly string[]): string =>
 
 export const refusalsOf = (sources: readonly CheckedSource[]): Diagnostic[] => [
   ...budgetClashes(sources),
+  ...scopeClashes(sources),
   ...clashes(sources),
 ];

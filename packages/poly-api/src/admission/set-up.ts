@@ -1,5 +1,6 @@
 // The first `poly.json` of a project.
 import { basename, join } from 'node:path';
+import { isPolicyFile } from '@poly-lang/core';
 import { analyze } from '@poly-lang/lang';
 import { formatRecord } from '@poly-lang/pins/files';
 import { declaredEffects } from './declared.ts';
@@ -22,6 +23,7 @@ export function newProjectName(root: string): string {
 function hostEntries(root: string): Record<'effects' | 'providers', Map<string, object>> | null {
   const entries = { effects: new Map<string, object>(), providers: new Map<string, object>() };
   for (const source of sourcePaths(root).length > 0 ? readProjectSources(root) : []) {
+    if (isPolicyFile(source.file)) continue;
     const analysis = source.problem ? undefined : analyze(source.text, source);
     if (!analysis?.ok) return null;
     for (const { name, description } of analysis.machines) {

@@ -26,6 +26,15 @@ export const VIEW_COMMANDS: readonly Command[] = [
     load: async () => (await import('./graph.ts')).run,
   },
   {
+    name: 'export cedar',
+    summary: 'Print the Cedar text that a policy is lowered to',
+    operands: { usage: '[FILE|FOLDER]', min: 0, max: 1 },
+    options: [],
+    examples: [['poly export cedar refund.policy.poly', 'what the gate asks Cedar']],
+    personOnly: false,
+    load: async () => (await import('./export-cedar.ts')).run,
+  },
+  {
     name: 'explain',
     summary: 'Say what a code means, with a program that causes it and the fix',
     operands: { usage: '[CODE]', min: 0, max: 1 },

@@ -1,6 +1,6 @@
 // What the tree says of each token. The tree cannot be printed itself: it has no parentheses, and where the grammar
 // says `Int` it holds a number in place of the constants that were written.
-import type { Block, Decl, Ident, Item, Module, Property, Span, Stmt } from '@poly-lang/core';
+import type { Block, Decl, Ident, Item, Module, PolicyItem, Property, Span, Stmt } from '@poly-lang/core';
 import type { Token } from '../parse/lexer.ts';
 
 /** What starts a line of its own. A `section` has an empty line on each side. */
@@ -108,7 +108,12 @@ function markItem(survey: Survey, item: Item): void {
 }
 
 /** The keywords directly inside the declaration's braces that are among `words`. The tree has no node for these. */
-function keywordsIn({ guide, tokens, at }: Survey, decl: Decl, words: readonly string[], follower?: string): number[] {
+function keywordsIn(
+  { guide, tokens, at }: Survey,
+  decl: Decl | PolicyItem,
+  words: readonly string[],
+  follower?: string,
+): number[] {
   const found: number[] = [];
   let depth = 0;
   for (let position = at(decl); tokens[position].kind !== 'end'; position++) {
@@ -121,13 +126,25 @@ function keywordsIn({ guide, tokens, at }: Survey, decl: Decl, words: readonly s
   return found;
 }
 
+function markPolicyItem(survey: Survey, item: PolicyItem): void {
+  const { guide, at } = survey;
+  guide.starts.set(at(item), 'section');
+  if (item.kind === 'neverAllow') guide.heads.add(at(item.text) + 1);
+  const words = item.kind === 'rule' ? ['when', 'require', 'else', 'on'] : ['states', 'initial', 'from', 'deny', 'end'];
+  for (const position of item.kind === 'neverAllow' ? [] : keywordsIn(survey, item, words)) {
+    guide.starts.set(position, 'line');
+    // The `*` after `from` multiplies nothing.
+    if (item.kind === 'monitor') guide.labels.add(position);
+  }
+}
+
 function markDecl(survey: Survey, decl: Decl): void {
   const { guide, tokens, at } = survey;
   const mark = (start: Start, positions: readonly number[]): void => {
     for (const position of positions) guide.starts.set(position, start);
   };
   const namesOf = (named: readonly { readonly name: Ident }[]): number[] => named.map(({ name }) => at(name));
-  const isSection = ['machine', 'configuration', 'budget', 'credential'].includes(decl.kind);
+  const isSection = ['machine', 'configuration', 'budget', 'credential', 'policy'].includes(decl.kind);
   mark(isSection ? 'section' : decl.kind === 'union' && tokens[at(decl)].text === 'type' ? 'union' : 'line', [
     at(decl),
   ]);
@@ -149,6 +166,10 @@ function markDecl(survey: Survey, decl: Decl): void {
       return;
     case 'credential':
       mark('line', keywordsIn(survey, decl, ['provider', 'grant', 'scopes']));
+      return;
+    case 'policy':
+      mark('line', [at(decl.scope) - 1]);
+      for (const item of decl.items) markPolicyItem(survey, item);
       return;
     case 'claims':
       for (const position of namesOf(decl.fields.slice(1))) guide.claims.add(position);

@@ -7,7 +7,7 @@ import { COMMA, endsOperand, type Piece } from './nest.ts';
 type Phrase = readonly Piece[];
 type Inner = NonNullable<Piece['inner']>;
 
-const TAILS = ['else', 'reject', 'under', 'while', 'per', 'window'];
+const TAILS = ['else', 'reject', 'under', 'while', 'per', 'window', 'reason'];
 /** Loosest first. */
 const OPERATORS = ['leads', '? :', 'implies', '||', '&&', '== !=', '< <= > >=', '+ -', '* / %', '|'].map((level) =>
   level.split(' '),

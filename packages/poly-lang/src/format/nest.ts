@@ -22,7 +22,7 @@ export const COMMA: Piece = { text: ',', role: 'mark', gap: NO_GAP };
 const KEYWORDS = new Set([
   ...['after', 'attempts', 'check', 'cost', 'eventually', 'exact', 'has', 'if', 'in', 'match', 'require', 'send'],
   ...['terminal', 'to', 'transit', 'version', 'when', 'with'],
-  ...['audience', 'else', 'implies', 'leads', 'per', 'reject', 'under', 'while', 'window'],
+  ...['audience', 'else', 'implies', 'leads', 'per', 'reason', 'reject', 'under', 'while', 'window'],
 ]);
 const INFIXES = new Set(['||', '&&', '==', '!=', '<', '<=', '>', '>=', '+', '-', '*', '/', '%', '?', '|']);
 const CLOSERS: ReadonlyMap<string, string> = new Map([

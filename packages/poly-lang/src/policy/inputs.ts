@@ -87,16 +87,19 @@ export function newReader(unit: Unit, machines: readonly TypedMachine[]): Reader
     return undefined;
   }
 
-  function checkSpelling(scope: Scope, side: Expr, others: readonly Expr[]): void {
+  /** Whether a mistake has been reported. */
+  function isMisspelt(scope: Scope, side: Expr, others: readonly Expr[]): boolean {
+    const before = unit.problems.length;
     const path = inputPath(scope, side);
     const input = path ? joinPath(path).text : '';
-    if (!choices.has(input) || USAGE.has(input)) return;
+    if (!choices.has(input) || USAGE.has(input)) return false;
     for (const other of others) {
       const name = other.kind === 'name' && !isVariable(scope, other.name) ? other.name : null;
       if (other.kind === 'string' || (name && constantNamed(scope, name))) chosen(scope, input, other);
       else if (name && choices.get(input)?.[1].includes(name))
         report(unit, 'PL1201', other, `\`${input}\` is a string`, `write \`${JSON.stringify(name)}\`, in quotes.`);
     }
+    return unit.problems.length > before;
   }
 
   function typePath(path: readonly Ident[]): TypedExpr | undefined {
@@ -148,11 +151,10 @@ export function newReader(unit: Unit, machines: readonly TypedMachine[]): Reader
   }
 
   function typeOperation(scope: Scope, expr: Expr): TypedExpr | undefined {
-    if (expr.kind === 'in') checkSpelling(scope, expr.target, expr.options);
+    if (expr.kind === 'in' && isMisspelt(scope, expr.target, expr.options)) return FAILED;
     if (expr.kind === 'binary' && expr.operator === 'has') return typeHas(scope, expr.left, expr.right);
     if (expr.kind === 'binary' && (expr.operator === '==' || expr.operator === '!=')) {
-      checkSpelling(scope, expr.left, [expr.right]);
-      checkSpelling(scope, expr.right, [expr.left]);
+      if (isMisspelt(scope, expr.left, [expr.right]) || isMisspelt(scope, expr.right, [expr.left])) return FAILED;
     }
     const path = inputPath(scope, expr);
     return path ? typePath(path) : misspeltHead(scope, expr);

@@ -82,7 +82,11 @@ export function lowerCondition(context: Context, whole: TypedExpr): Truth {
     const either = (first: Term, second: Term): Term => any([all([test.yes, first]), all([test.no, second])]);
     if (expr.type.kind === 'bool') {
       const [a, b] = [expr.consequent, expr.alternate].map(truth);
-      return { yes: either(a.yes, b.yes), no: either(a.no, b.no) };
+      return {
+        yes: either(a.yes, b.yes),
+        no: either(a.no, b.no),
+        unknown: any([test.unknown, either(a.unknown, b.unknown)]),
+      };
     }
     const [a, b] = [expr.consequent, expr.alternate].map(value);
     const known = a.known === b.known ? all([not(isUnknown(test)), a.known]) : either(a.known, b.known);

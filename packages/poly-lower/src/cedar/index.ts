@@ -12,7 +12,7 @@ import {
 import type { TypedMonitor, TypedPolicy, TypedRule } from '@poly-lang/lang/policy';
 import { type Context, newContext } from './context.ts';
 import { lowerCondition } from './expressions.ts';
-import { isUnknown } from './kleene.ts';
+import { whereKnown } from './kleene.ts';
 import { quoted, statement } from './print.ts';
 import { all, among, FALSE, key, not, type Term, TooLarge, TRUE } from './terms.ts';
 
@@ -55,13 +55,13 @@ function monitorPlan({ item, reads }: TypedMonitor): MonitorPlan {
 
 function ruleStatements(context: Context, rule: TypedRule): Statement[] {
   const { name, text, ...outcomes } = rulePlan(rule);
-  const when = rule.when ? lowerCondition(context, rule.when) : { yes: TRUE, no: FALSE };
+  const when = rule.when ? lowerCondition(context, rule.when) : whereKnown(TRUE, TRUE);
   const require = lowerCondition(context, rule.require);
   const findings: [RuleFinding, Statement['annotations'], Term][] = [
     ['applies', { text }, when.yes],
-    ['may-apply', { outcome: outcomes.onUnknown }, isUnknown(when)],
+    ['may-apply', { outcome: outcomes.onUnknown }, when.unknown],
     ['broken', { outcome: outcomes.else }, all([when.yes, require.no])],
-    ['unproven', { outcome: outcomes.else }, all([when.yes, isUnknown(require)])],
+    ['unproven', { outcome: outcomes.else }, all([when.yes, require.unknown])],
   ];
   return findings.map(([finding, annotations, condition]) => ({
     id: statementId(name, finding),

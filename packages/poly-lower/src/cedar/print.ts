@@ -3,7 +3,7 @@ import { cedarString } from '@poly-lang/core';
 import { type Scalar, type Term, TooLarge } from './terms.ts';
 
 /** The engine overflows its stack at about 100 levels of brackets. */
-const DEPTH_MAX = 32;
+const DEPTH_MAX = 64;
 /** It also recurses along a chain, so a longer one is bracketed in groups. */
 const CHAIN_MAX = 8;
 
