@@ -114,6 +114,19 @@ it('runs a handler for real, in an environment, with a secret that is not the re
   expect([await phaseOf(rt, first), await phaseOf(rt, second)]).toEqual(['Declined', 'Closed']);
 });
 
+it('answers the requests that a handler makes side by side, one by one', async () => {
+  const handler = `export default (_, { request }) => Promise.all(['a', 'b'].map((part) => request('${PLACE}/refunds/' + part)));`;
+  const rt = await shop({ effects: { [REFUND]: { handler: 'refund.js' } } }, { 'refund.js': handler });
+  const id = await ask(rt, 'A-1');
+  await expect(rt.settle()).rejects.toThrow('Nothing answers');
+  await expect.poll(() => rt.requests().length).toBe(2);
+  rt.script(REFUND, 'hold');
+  await rt.reply(REFUND, 'ok');
+  expect(await phaseOf(rt, id)).toBe('Paying');
+  await rt.reply(REFUND, 'ok');
+  expect(await phaseOf(rt, id)).toBe('Paid');
+});
+
 it('fails the test with what a script throws, and lets a script dispatch before it answers', async () => {
   const rt = await shop();
   const { id: clerk } = await rt.create('shop.Clerk');

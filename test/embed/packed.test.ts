@@ -111,3 +111,12 @@ it.each(readdirSync('seeds'))('`node --test` passes in a new project from the se
   expect(stdout).toMatch(/^# pass [1-9]\d*\n# fail 0$/m);
   expect([status, files()]).toEqual([0, before]);
 });
+
+it("the manual's test passes", () => {
+  const [, example] = /^```js\n(.*?)^```$/ms.exec(readFileSync('docs/testing.md', 'utf8'));
+  cpSync('seeds/subscription/subscription.poly', join(service, 'manual/subscription/subscription.poly'));
+  write('manual/charge.test.mjs', example);
+  expect(node(['--test-reporter=tap', 'charge.test.mjs'], join(service, 'manual')).stdout).toContain(
+    '# pass 1\n# fail 0',
+  );
+});

@@ -5,7 +5,7 @@ export const DEV: OptionSpec = { name: 'dev', help: "Trust the project's develop
 export const STORE: OptionSpec = {
   name: 'store',
   value: 'URL|FILE',
-  help: 'A postgres:// URL or an SQLite file (default: $POLY_STORE, or .poly/store.db)',
+  help: 'A postgres:// URL (?schema=NAME) or an SQLite file (default: $POLY_STORE, or .poly/store.db)',
 };
 
 export const ANCHOR: OptionSpec = {

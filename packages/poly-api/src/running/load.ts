@@ -90,7 +90,7 @@ function agentNamed({ project }: Connection, name: string): Caller {
   const entry = keys.findLast((key) => key.name === name);
   if (entry?.kind === 'agent' && !entry.revoked) return { kind: 'agent', name, claims: { id: name, ...entry.claims } };
   const agents = keys.flatMap((key) => (key.kind === 'agent' && !key.revoked ? key.name : []));
-  const advice = didYouMean(name, agents) ?? 'add one with `poly keys new NAME --agent`.';
+  const advice = didYouMean(name, agents) ?? 'add one with `poly keys add NAME --agent`.';
   const why = !entry
     ? `no key has that name; ${advice}`
     : entry.revoked

@@ -26,7 +26,8 @@ export function createFlights(): Flights {
     signal: AbortSignal,
     work: (flight: Flight) => Promise<Result>,
   ): Promise<Result> {
-    let isOver = false;
+    // A handler may wait on several requests at once, and cannot end while any is parked.
+    let [isOver, parkedCount] = [false, 0];
     function rest(): void {
       running.delete(flight);
       if (running.size === 0) onRest();
@@ -39,10 +40,11 @@ export function createFlights(): Flights {
           function resume(given: Parameters<typeof resolve>[0]): void {
             forget();
             stop.removeEventListener('abort', abort);
-            if (!isOver) running.set(flight, kind);
+            if (--parkedCount === 0 && !isOver) running.set(flight, kind);
             resolve(given);
           }
           const forget = until(resume);
+          parkedCount++;
           stop.addEventListener('abort', abort);
           rest();
         }),

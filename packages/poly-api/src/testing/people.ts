@@ -47,6 +47,7 @@ function refuseUnused({ machines }: Manifest, credential: string, scopes: readon
 
 export function gateCallsOn(kernel: Kernel, { build, signer }: TestProject): GateCalls {
   const { context } = kernel;
+  const authority = () => context.look((work) => readAuthority(context, work));
   const inbox = () => context.look(({ session }) => readInbox(session));
 
   async function file(type: RecordType, body: object, life?: unknown, by = signer(TESTER, 'person')): Promise<string> {
@@ -79,13 +80,18 @@ export function gateCallsOn(kernel: Kernel, { build, signer }: TestProject): Gat
       const allows = listOf('What a mandate allows', allowed).map((each) => allowanceOf(kernel, each));
       const body = { agent, key: signer(agent, 'agent').id, parent, allows };
       if (parent === null) return file('mandate', body, expiresIn ?? LIFE);
-      const { mandates } = await context.look((work) => readAuthority(context, work));
+      const { mandates } = await authority();
       const held = mandates.find(({ id }) => id === parent)?.body;
       if (!held) throw new RuntimeError('not-found', '`parent` must be an id that `mandate` gave.');
       const end = expiresIn === undefined ? { expiresAt: held.expiresAt } : {};
       return file('delegation', { ...body, ...end }, expiresIn, signer(held.agent, 'agent'));
     },
-    revoke: async (record) => void (await file('revocation', { record })),
+    async revoke(record) {
+      const { grants, mandates } = await authority();
+      if (![...grants, ...mandates].some(({ id }) => id === record))
+        throw new RuntimeError('not-found', '`revoke` takes an id that `grant` or `mandate` gave.');
+      await file('revocation', { record });
+    },
     inbox,
     approve: (intent) => answer(intent, 'approve'),
     deny: (intent) => answer(intent, 'deny'),

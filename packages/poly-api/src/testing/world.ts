@@ -135,8 +135,9 @@ export function createWorld(parts: WorldParts): World {
       return structuredClone(recorded.filter((request) => kind === undefined || request.kind === kind));
     },
     async step() {
-      [...unscripted].find(({ request }) => isAnswerable(request))?.resume();
-      if (await flights.step()) return true;
+      const scripted = [...unscripted].find(({ request }) => isAnswerable(request));
+      scripted?.resume();
+      if ((await flights.step()) || scripted) return true;
       const [first] = unscripted;
       if (!first) return false;
       const { kind, method, url } = first.request;
