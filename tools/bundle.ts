@@ -93,7 +93,7 @@ export const WHOLE_BUNDLES = {
 } satisfies BuildOptions;
 
 /**
- * For where `require` cannot load an ES module: Node before 20.19 or 22.12, and Jest. The library and the test kit are
+ * For where `require` cannot load an ES module: Node before 20.19 or 22.12. The library and the test kit are
  * one file, so that an error from either is of the one class.
  */
 export const COMMONJS_BUNDLE = {
