@@ -9,7 +9,10 @@ import { invocationOf } from './offered.ts';
 
 const report = (message: Report): void => parentPort?.postMessage(message);
 
-async function run({ root, offer, args }: Job, signal: AbortSignal): Promise<Answer> {
+/** As at the terminal, a command takes over its interruption by asking for the signal. */
+let cancellation: AbortController | undefined;
+
+async function run({ root, offer, args }: Job): Promise<Answer> {
   const command = COMMANDS.find(({ name }) => name === offer.command);
   if (!command?.load) throw new Error(`\`poly ${offer.command}\` has no code`);
   const given = invocationOf(root, offer, command, args);
@@ -17,7 +20,10 @@ async function run({ root, offer, args }: Job, signal: AbortSignal): Promise<Ans
     ...given,
     cwd: root,
     mayRead: (path) => whyBarred(root, path) === undefined,
-    signal,
+    get signal() {
+      cancellation ??= new AbortController();
+      return cancellation.signal;
+    },
     color: false,
     onProgress: (line) => report({ kind: 'progress', line }),
   });
@@ -25,6 +31,8 @@ async function run({ root, offer, args }: Job, signal: AbortSignal): Promise<Ans
   return { text: text(), json: JSON.parse(JSON.stringify(json)), isError: exitCode >= EXIT_FAILURE };
 }
 
-const cancellation = new AbortController();
-parentPort?.on('message', () => cancellation.abort());
-report({ kind: 'done', answer: await run(workerData, cancellation.signal).catch(failureAnswer) });
+// In a thread, `exit` ends only the thread.
+parentPort?.on('message', () => (cancellation ? cancellation.abort() : process.exit()));
+report({ kind: 'done', answer: await run(workerData).catch(failureAnswer) });
+// It ends by itself, since a thread that is stopped never reaps a child process that it has just killed.
+parentPort?.unref();

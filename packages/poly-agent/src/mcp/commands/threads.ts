@@ -5,8 +5,8 @@ import { failureAnswer, type Job, type Report } from './job.ts';
 
 /** More calls wait their turn. */
 const THREADS_MAX = 8;
-/** For a cancelled command to end its child process. One that does not listen is then stopped where it is. */
-const CANCEL_GRACE_MS = 3000;
+/** For a thread that is cancelled or done to end its child processes. It is then stopped where it is. */
+const GRACE_MS = 10_000;
 
 type Progress = (line: string) => void;
 
@@ -23,15 +23,15 @@ function runInThread(job: Job, signal: AbortSignal, onProgress: Progress): Promi
   // Standard output is the protocol's.
   worker.stdout.on('data', (chunk) => process.stderr.write(chunk));
   let answer = failureAnswer(new Failure('The command was stopped before it had an answer.'));
-  const cancel = (): void => {
+  const stopLater = (): void => void setTimeout(() => worker.terminate(), GRACE_MS).unref();
+  signal.addEventListener('abort', () => {
     worker.postMessage('cancel');
-    setTimeout(() => worker.terminate(), CANCEL_GRACE_MS).unref();
-  };
-  signal.addEventListener('abort', cancel);
+    stopLater();
+  });
   worker.on('message', (report: Report) => {
     if (report.kind === 'progress') return onProgress(report.line);
     answer = report.answer;
-    void worker.terminate();
+    stopLater();
   });
   worker.on('error', (error) => {
     answer = failureAnswer(error);
