@@ -18,6 +18,7 @@ import { mapExpressions } from '../map-expressions.ts';
 import { asPath } from '../parse/expressions.ts';
 import { BUILT_IN_TYPES } from '../types/declarations.ts';
 import { joinPath } from '../types/names.ts';
+import { fixedAction } from './fixed-action.ts';
 
 export interface Names {
   /** Of one of the module's own declarations. */
@@ -48,14 +49,6 @@ const namesOf = (declared: readonly { readonly name: Ident }[]): Ident[] => decl
 
 const isAction = (expr: Expr, sight: Sight): boolean =>
   sight.actions !== null && expr.kind === 'name' && expr.name === 'action';
-
-/** The action that `expr` being true pins down. */
-function fixedAction(expr: Expr, sight: Sight): string | undefined {
-  if (expr.kind !== 'binary') return undefined;
-  if (expr.operator === '&&') return fixedAction(expr.right, sight) ?? fixedAction(expr.left, sight);
-  const other = isAction(expr.left, sight) ? expr.right : isAction(expr.right, sight) ? expr.left : null;
-  return expr.operator === '==' && other?.kind === 'name' ? other.name : undefined;
-}
 
 export function rename(decls: readonly Decl[], names: Names): Decl[] {
   const declared = (...kinds: Decl['kind'][]): Set<string> =>
@@ -121,7 +114,8 @@ export function rename(decls: readonly Decl[], names: Names): Decl[] {
       case 'binary': {
         const { operator, left, right } = expr;
         if (isAction(left, sight) || isAction(right, sight)) return expr;
-        const fixed = operator === '&&' || operator === 'implies' ? fixedAction(left, sight) : undefined;
+        const fixed =
+          operator === '&&' || operator === 'implies' ? fixedAction(left, (each) => isAction(each, sight)) : undefined;
         const params = namesOf(sight.actions?.get(fixed ?? '') ?? []);
         return { ...expr, left: expression(left, sight), right: expression(right, seeing(sight, params)) };
       }
