@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { type CheckResult, showNumber } from '@poly-lang/core';
 import { filesUnder, withTemporaryFolder } from '../files.ts';
 import { AUDIT_ROWS } from './audit-rows.ts';
+import { EDITOR_ROWS } from './editor-rows.ts';
 import {
   BARE_NODE,
   execute,
@@ -93,6 +94,7 @@ export const ROWS: readonly Row[] = [
   { name: 'twophase-9', unit: ' bytes a state', goal: 100, measure: memory },
   { name: 'start-up', unit: '×', goal: 4, measure: startUp },
   { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },
+  ...EDITOR_ROWS,
   ...MINE_ROWS,
   ...AUDIT_ROWS,
   ...RUN_ROWS,

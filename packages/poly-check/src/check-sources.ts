@@ -120,8 +120,12 @@ export function problemsOf({ input, problems, results }: Examined): Problem[] {
   return [...problems, ...found].sort((a, b) => position(a) - position(b));
 }
 
+/** A policy is told after the program that it governs, whatever their names. */
+const policiesLast = (a: Source, b: Source): number => Number(isPolicyFile(a.file)) - Number(isPolicyFile(b.file));
+
 /** There is at least one source. */
-export function gather(sources: readonly Examined[], isSampled: boolean): CheckResult {
+export function gather(examined: readonly Examined[], isSampled: boolean): CheckResult {
+  const sources = examined.toSorted((a, b) => policiesLast(a.input, b.input));
   const set = Object.fromEntries(sources.flatMap(({ input }) => [...(input.set ?? [])]));
   const results = sources.flatMap(({ input: { file }, results }) => results.map((result) => ({ ...result, file })));
   const checked = results.flatMap(({ checked, file }) => (checked ? [{ ...checked, file }] : []));
@@ -146,9 +150,7 @@ export async function checkInputs(
 ): Promise<CheckResult> {
   const examined: Examined[] = [];
   let started = 0;
-  const paired = await withPolicies(inputs, environment);
-  // A policy is told after the program that it governs, whatever their names.
-  for (const input of paired.toSorted((a, b) => Number(isPolicyFile(a.file)) - Number(isPolicyFile(b.file)))) {
+  for (const input of (await withPolicies(inputs, environment)).toSorted(policiesLast)) {
     const analysis = analyzeInput(input);
     if (analysis.ok) onlooker?.onTyped(input, analysis);
     const results = [];

@@ -28,10 +28,14 @@ function programsIn(folder: string, isDeep: boolean): string[] {
     });
 }
 
+/** The nearest folder with a `poly.json`, from this absolute one upwards. */
+export function projectAbove(folder: string): string | undefined {
+  if (isProject(folder)) return folder;
+  return folder === dirname(folder) ? undefined : projectAbove(dirname(folder));
+}
+
 /** Both are absolute. A project inside the project is another one. */
 export function programsNear(folder: string): string[] {
-  for (let above = folder; ; above = dirname(above)) {
-    if (isProject(above)) return programsIn(above, true);
-    if (above === dirname(above)) return programsIn(folder, false);
-  }
+  const project = projectAbove(folder);
+  return programsIn(project ?? folder, project !== undefined);
 }

@@ -34,7 +34,7 @@ export type Runner = (invocation: Invocation) => Promise<CommandResult>;
 export type Server = (invocation: Invocation) => Promise<number>;
 
 /** The servers are poly-agent's, which imports this package. So the table only names them, and poly-cli loads them. */
-export type ServerName = 'lsp' | 'mcp' | 'run-mcp';
+export type ServerName = 'lsp' | 'watch' | 'mcp' | 'run-mcp';
 
 export interface Command {
   /** One word or two, such as `check` or `vendor add`. */

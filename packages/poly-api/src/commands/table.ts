@@ -23,6 +23,7 @@ export const COMMANDS: readonly Command[] = [
     summary: 'Explore every reachable state, and prove each property or show the shortest way to break it',
     operands: { usage: '[FILE|FOLDER]...', min: 0, max: Number.POSITIVE_INFINITY },
     options: [
+      { name: 'watch', help: 'Stay, and check again what each edit changes' },
       { name: 'set', value: 'NAME=VALUE', repeatable: true, help: 'Give a `const` another value' },
       {
         name: 'html',
@@ -46,6 +47,7 @@ export const COMMANDS: readonly Command[] = [
     ],
     personOnly: false,
     load: async () => (await import('./check.ts')).run,
+    server: { name: 'watch', when: 'watch' },
   },
   {
     name: 'new',
