@@ -67,7 +67,7 @@ const sevenMore = (at) =>
   Array.from({ length: 7 }, (_, i) => `effect.kind ${at % 2 ? '!=' : '=='} (${i} < ${at} ? "note" : "x")`);
 
 it.each([
-  ['long chains', 'true', (inner, at) => [`(${inner})`, ...sevenMore(at)].join(at % 2 ? ' && ' : ' || '), '', 52],
+  ['long chains', 'true', (inner, at) => [`(${inner})`, ...sevenMore(at)].join(at % 2 ? ' && ' : ' || '), '', 20],
   ['choices', AMOUNT, (inner, at) => `effect.kind == "note" ? ${at} : ${inner}`, '> 0', 66],
   ['sums', AMOUNT, (inner) => `1 - (${inner})`, '> 0', 66],
 ])('the deepest %s that are not refused fit the stack of the engine', (_, innermost, around, test, deepest) => {
@@ -76,6 +76,6 @@ it.each([
   let depth = deepest;
   while (at(depth).problems) depth--;
   const { cedar, reference } = at(depth);
-  expect([depth > 15, depth < deepest]).toEqual([true, true]);
+  expect([depth > 10, depth < deepest]).toEqual([true, true]);
   expect(cedar(paying(1), [])).toEqual(reference(paying(1), []));
 });

@@ -114,6 +114,20 @@ describe.each(['Cents', '0..100000000', 'int'])('a quantity that is passed into 
 });
 
 it.each([
+  ['Conf', '0.7', 'effect.payload.it > 0.6', 'PL6503'],
+  ['map<0..1, Cents>', 'both', 'effect.payload.it[1] == 77', 'PL6503'],
+  ['map<0..1, int>', 'both', 'effect.payload.it[1] == 77', 'PL1201'],
+  ['map<0..1, int>', '[0, total]', 'effect.payload.it[1] == 77', 'PL1201'],
+  ['Line', 'line', 'effect.payload.it.cents == 77', 'PL1201'],
+])('a parameter of %s that is given %s does not pass `never` %s', async (type, argument, condition, code) => {
+  const program = `module shop quantity Cents 0..1000 type Line = { cents: 0..1000 }
+    machine Till { state { done: bool = false, blank: Line check { { cents: 0 } } = { cents: 0 } } terminal done
+      action Pay(total: Cents) effect pay(it: ${type}) { labels { write:store } }
+      on Pay { let both = [total, total] let line = { ...blank, cents: total } done' = true emit pay(${argument}) } }`;
+  expect(codesOf(await checkPair(program, policyOf(never(condition))))).toEqual([code]);
+});
+
+it.each([
   [{ maxStates: 2 }, 'INCONCLUSIVE'],
   [{ signal: AbortSignal.abort() }, 'INCONCLUSIVE'],
   [{ sample: 3 }, 'UNDERPOWERED'],

@@ -50,7 +50,6 @@ const analyses = new Map();
 export function bothWays(open, program, policy) {
   if (!analyses.has(program)) analyses.set(program, analyze(program));
   const subject = analyzePolicies(policy, analyses.get(program));
-  if (subject.problems?.[0]?.code === 'PL0902') return subject;
   if (!subject.ok) throw new Error(`${policy}\n${JSON.stringify([subject.problems, analyses.get(program).problems])}`);
   const lowered = lowerPolicy(subject.policies[0]);
   if (Array.isArray(lowered)) return { problems: lowered };

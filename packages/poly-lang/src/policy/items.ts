@@ -39,5 +39,10 @@ export function typePolicy(
       typed(item.when);
     }
   }
+  for (const { param, thousandths } of scope.tally.comparisons) {
+    const input = inputs[param];
+    if (input.from === 'payload')
+      unit.payloadPoints.set(input.field, [...(unit.payloadPoints.get(input.field) ?? []), thousandths]);
+  }
   return { name: `${module}.${decl.name.text}`, decl, inputs, rules, monitors };
 }

@@ -77,6 +77,7 @@ export function declareTypes(decls: readonly Decl[], problems: Problem[]): Unit 
     definitions: newDefinitions(),
     trials: newTally(),
     cuts: new Map(),
+    payloadPoints: new Map(),
     depth: 0,
     signatures: new Map(),
     typeNamed,

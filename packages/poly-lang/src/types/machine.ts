@@ -8,6 +8,7 @@ import {
   type MachineDecl,
   type MachineDescription,
   misfit,
+  type Place,
   type Property,
   type Span,
   showDomain,
@@ -234,12 +235,19 @@ export function typeMachine(
         handled: handlers[action] !== undefined,
       };
     });
+    function withPayloadPoints(place: Place): Place {
+      const compared = place.shape.kind === 'conf' && !homeOf(signature.name) && unit.payloadPoints.get(place.name);
+      return compared ? { ...place, shape: { kind: 'conf', points: confPoints(compared) } } : place;
+    }
     const description: MachineDescription = {
       name: homeOf(signature.name) ? signature.name : `${modulePath}.${signature.name}`,
       service: decl.service,
       fields: places(signature.fields, 'state'),
       actions,
-      effects: effects.map((effect, at) => ({ ...effect, params: places(signature.effects[at].params, 'state') })),
+      effects: effects.map((effect, at) => ({
+        ...effect,
+        params: places(signature.effects[at].params, 'state').map(withPayloadPoints),
+      })),
       properties: properties.map((property) => property.description),
     };
     const costs = actions.map(({ params, claims }, at) => ({

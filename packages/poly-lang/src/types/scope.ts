@@ -31,6 +31,8 @@ export interface Unit {
   readonly trials: Tally;
   /** Where the stretches of each quantity start. */
   readonly cuts: Map<string, Set<number>>;
+  /** The thousandths that a policy compares each `Conf` of a payload with, by the parameter's name. */
+  readonly payloadPoints: Map<string, number[]>;
   /** Of the expression being typed, counted through constants and calls. */
   depth: number;
   readonly signatures: Map<string, Signature>;

@@ -4,7 +4,7 @@ import { type Scalar, type Term, TooLarge } from './terms.ts';
 
 /** The engine overflows its stack at about 100 levels of brackets. */
 const DEPTH_MAX = 64;
-/** It also recurses along a chain, so a longer one is bracketed in groups. */
+/** It also recurses along a chain, so a longer one is bracketed in groups, and two links count as a level. */
 const CHAIN_MAX = 8;
 
 const [IF, OR, AND, RELATION, SUM, PRODUCT, UNARY, PRIMARY] = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -30,8 +30,8 @@ function grouped(term: Term & { kind: 'all' | 'any' }): readonly Term[] {
 
 function written(term: Term, depth: number): readonly [text: string, binding: number] {
   if (depth > DEPTH_MAX) throw new TooLarge(`is nested more than ${DEPTH_MAX} levels deep`);
-  const part = (inner: Term, least: number): string => {
-    const [text, binding] = written(inner, depth + 1);
+  const part = (inner: Term, least: number, levels = 1): string => {
+    const [text, binding] = written(inner, depth + levels);
     return binding >= least ? text : `(${text})`;
   };
   switch (term.kind) {
@@ -45,7 +45,8 @@ function written(term: Term, depth: number): readonly [text: string, binding: nu
       return [`!${part(term.parts[0], PRIMARY)}`, UNARY];
     case 'all':
     case 'any': {
-      const parts = grouped(term as Term & { kind: 'all' | 'any' }).map((each) => part(each, RELATION));
+      const chain = grouped(term as Term & { kind: 'all' | 'any' });
+      const parts = chain.map((each) => part(each, RELATION, Math.ceil(chain.length / 2)));
       const gap = depth === 0 ? '\n  ' : ' ';
       return term.kind === 'all' ? [parts.join(` &&${gap}`), AND] : [parts.join(` ||${gap}`), OR];
     }
