@@ -49,3 +49,20 @@ export interface Check {
   /** What it saw, in plain words. */
   readonly message: string;
 }
+
+/** What a mined rule that a person judged real says of an instance's steps so far. */
+export interface Advice {
+  /** The miner's id and sentence. */
+  readonly rule: string;
+  readonly text: string;
+  /** `pending`: it awaits a later step. `unknown`: the steps do not tell. */
+  readonly finding: 'broken' | 'pending' | 'unknown' | 'kept';
+  /** The finding, in plain words. */
+  readonly message: string;
+  /** In the log: the cases that it applied to, and those of them that broke it. */
+  readonly support: number;
+  readonly broken: number;
+  /** The adjudication, and who signed it. */
+  readonly record: string;
+  readonly by: string;
+}

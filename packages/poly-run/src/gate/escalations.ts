@@ -1,6 +1,8 @@
 // What waits for a person, and what an approval of it must name.
 import type { JsonObject } from '@poly-lang/core';
+import type { Advice } from '@poly-lang/gate/facts';
 import { digestOf } from '@poly-lang/trust';
+import { adviceAtGate } from '../advice/recorded.ts';
 import type { Session } from '../store/database.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { Cause, Escalation, IntentRow } from '../store/rows.ts';
@@ -24,6 +26,8 @@ export interface Waiting extends Escalation {
   /** The digest of the kind and data, which an approval binds. */
   readonly payload: string;
   readonly cause: Cause;
+  /** What the real rules said when it was escalated, the broken ones first. */
+  readonly advice: readonly Advice[];
 }
 
 export async function waitingOf(session: Session, row: IntentRow): Promise<Waiting | undefined> {
@@ -46,6 +50,7 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
     message,
     since,
     deadline,
+    advice: await adviceAtGate(session, row),
   };
 }
 
