@@ -10,19 +10,20 @@ pinned:
     "Poly's toolchain is not pinned for ${system}. Give buildProgram a `poly` that `lib.mkPoly` has built.")
 }:
 let
-  inherit (builtins) elem fromJSON head isString match pathExists readFile toJSON;
-  needed = path: advice:
-    if pathExists path then path
-    else throw "There is no ${baseNameOf path}. ${advice}, and `git add` it: Nix sees only the files that git tracks.";
+  inherit (builtins) elem fromJSON hashFile head isString length match pathExists readFile split toJSON;
 
-  settings = fromJSON (readFile (needed (src + "/poly.json") "Run `poly init` in the folder that `src` names"));
+  manifest = src + "/build/manifest.json";
+  digests = src + "/build/poly.sha256";
+  # A changed one may not be JSON. Nix would stop without naming it, where the step says what is wrong.
+  isAsBuilt = pathExists manifest && pathExists digests
+    && length (split (hashFile "sha256" manifest) (readFile digests)) > 1;
+  project = if isAsBuilt then (fromJSON (readFile manifest)).project else "program";
   # `poly init` ends a project's name with random digits, which nobody wants to type.
-  project = settings.project or "";
   plain = match "(.+)-[0-9a-f]{8}" project;
-  given = if name != null then name else if plain != null then head plain else project;
   command =
-    if isString given && match "[A-Za-z0-9][A-Za-z0-9._-]*" given != null then given
-    else throw "${toJSON given} cannot name a command. Give `name`, or `project` in poly.json, letters, digits, dots, - and _.";
+    if name == null then (if plain == null then project else head plain)
+    else if isString name && match "[A-Za-z0-9][A-Za-z0-9._-]*" name != null then name
+    else throw "${toJSON name} cannot name a command. Give `name` only letters, digits, dots, - and _.";
 
   package = poly.runScript command "program-step.js" {
     inherit keyringsPin poly rebuild;
@@ -30,7 +31,8 @@ let
     name = command;
     keyrings = builtins.path {
       name = "keyrings.json";
-      path = needed keyrings "Write it with `poly keys export`";
+      path = if pathExists keyrings then keyrings else throw
+        "There is no ${baseNameOf keyrings}. Write it with `poly keys export`, and `git add` it: Nix sees only the files that git tracks.";
     };
     # Where there is no git to hide it, .poly/ would put a private key and a store where everyone can read them.
     source = builtins.path {

@@ -5,6 +5,9 @@ function columns(rows: readonly (readonly [string, string])[]): string {
   return rows.map(([left, right]) => `  ${left.padEnd(width)}   ${right}`).join('\n');
 }
 
+const examplesPart = (examples: Command['examples']): string[] =>
+  examples.length > 0 ? [`Examples:\n${columns(examples)}`] : [];
+
 const EXIT_CODES =
   'Exit codes: 0 CLEAN, 1 FINDINGS, 2 REFUSED, INCONCLUSIVE or UNDERPOWERED, 4 could not run, 64 wrong usage.';
 
@@ -27,7 +30,7 @@ export function overview(commands: readonly Command[]): string {
     'Poly checks every reachable state of the programs that move your money.',
     'Usage: poly COMMAND [OPTIONS]',
     ...byTask(commands),
-    `Examples:\n${columns(leading.flatMap(({ examples }) => examples.slice(0, 1)))}`,
+    ...examplesPart(leading.flatMap(({ examples }) => examples.slice(0, 1))),
     `Run \`poly COMMAND --help\` for its options, and \`poly --version\` for the version.\n${EXIT_CODES}`,
   ].join('\n\n');
 }
@@ -46,7 +49,7 @@ export function commandHelp(command: Command): string {
     `${command.summary}.`,
     `Usage: ${usage(command)}`,
     `Options:\n${options}`,
-    ...(command.examples.length > 0 ? [`Examples:\n${columns(command.examples)}`] : []),
+    ...examplesPart(command.examples),
     `${EXIT_CODES}\nSet NO_COLOR to turn colours off.`,
   ].join('\n\n');
 }

@@ -54,9 +54,11 @@ export function programs(shop) {
   });
 
   it('fails to build once a file is not the admitted one, or git does not track the keyrings', async () => {
-    appendFileSync(join(options.cwd, 'refund.poly'), '// Later.\n');
+    for (const file of ['poly.json', 'refund.poly']) appendFileSync(join(options.cwd, file), '// Later.\n');
     const build = () => refusal('nix', ['build', '--no-link'], options);
-    expect(await build()).toMatch(/desk cannot be packaged:\s+> +refund\.poly is not the file that was admitted/);
+    expect(await build()).toMatch(
+      /desk cannot be packaged:\s+> +poly\.json is not the file that was admitted\.\s+> +refund\.poly is not the file/,
+    );
     await git('rm', '--quiet', '--cached', 'keyrings.json');
     expect(await build()).toContain('There is no keyrings.json. Write it with `poly keys export`');
   });
