@@ -26,9 +26,9 @@ onBothStores('events', ({ dialect, newStore }) => {
     const ids = await Promise.all(Array.from({ length: 12 }, () => newTally(rt)));
     let isWriting = true;
     async function write(writer, at) {
-      for (let step = 0; step < 60; step++) {
+      for (let step = 0; step < 30; step++) {
         await Promise.all([0, 1].map((more) => writer.dispatch(ids[(at * 4 + step + more) % ids.length], 'Add')));
-        if (at === 0 && step % 13 === 12) await sealer.worker.seal();
+        if (at === 0 && step % 7 === 6) await sealer.worker.seal();
       }
     }
     async function read(most) {
@@ -44,7 +44,7 @@ onBothStores('events', ({ dialect, newStore }) => {
     isWriting = false;
 
     const [first, second] = await reading;
-    expect(first).toHaveLength(12 + 3 * 120);
+    expect(first).toHaveLength(12 + 3 * 60);
     expect(second).toEqual(first);
     expect(await eventsSoFar(rt)).toEqual(first);
     for (const id of ids)

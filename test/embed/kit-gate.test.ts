@@ -92,6 +92,15 @@ it('lets the test approve or deny what waits, or leave it to its deadline', asyn
   expect([await lastRuling(), rt.requests().map(({ data }) => data.amount)]).toEqual(['denied: unanswered', [1001]]);
 });
 
+it("asks the project's policy", async () => {
+  const { rt, ask } = await openDesk({
+    'desk.policy.poly': `module desk.rules
+      policy limits { scope "desk" obligation closed "The desk is closed." rule { require false else deny } }`,
+  });
+  await rt.grant('bank', ['refund']);
+  expect(await ask(1)).toMatch(/^denied: .*closed/);
+});
+
 it('names what a record gets wrong', async () => {
   const { rt } = await openDesk();
   for (const [call, message] of [
