@@ -100,6 +100,28 @@ describe('rename', () => {
     expect(renamedAt(text.replace('Q { On', 'Q { |On'), 'Z')).toBe(text.replace(/(?<=Q \{ |Q = )On/g, 'Z'));
   });
 
+  it('tells apart all that share one name', () => {
+    const text = `module m const x = 1 enum E { x, y } type R = { x: 0..1, e: E } type U = V { x: 0..1 } | W
+      def f(x: 0..1): 0..1 = x
+      service machine M { state { r: R = { x: x, e: E.x }, u: U = W, at: map<E, bool> = { x: true, y: false } }
+        action x(x: 0..1) action B()
+        on x(x) { r' = { ...r, x: f(x: x) } u' = V { x: x } }
+        on B { match u { V { x: z } => r' = { x: z, e: y }, W => reject "w" } }
+        step property x: action == x implies post.r.x == x && (exists x in E: at[x]) }`;
+    const names = namesOf(sourcesOf({ 'a.poly': text }));
+    const declared = names
+      .mentionsIn(names.sources[0])
+      .filter(({ span, symbols: [symbol] }) => symbol.span === span && symbol.name === 'x');
+    const counts = declared.map((mention) => {
+      const after = renamed(names, mention, 'zNew');
+      expect(skeleton(after)).toBe(skeleton(names.sources));
+      return `${mention.symbols[0].kind} ${after[0].text.match(/zNew/g).length}`;
+    });
+    expect(counts.join(', ')).toBe(
+      'constant 2, constructor 3, field 5, field 3, parameter 3, action 3, parameter 5, property 1, local 2',
+    );
+  });
+
   it.each([
     ['state', /state \{ state: .* state' = n/],
     ['n', 'a name would come to mean something else'],
@@ -182,6 +204,8 @@ service machine M {
     [typing('').replace('Later()', 'Later(to: |'), 'Principal', 'Idle'],
     [typing('').replace('labels { exec }', 'class |'), 'irreversible', 'labels'],
     [`${typing('')}\nconfiguration c {\n  g[2]: M\n  inputs { g[*].|`, 'Later', 'box'],
+    ['module m const N = 2 type T = { a: 0..| }', 'N', 'T'],
+    ['module m const A = [[0], A] const B = |', 'A', 'require'],
     ['module m\nuse |', 'store', 'machine'],
     ['|', 'module', 'require'],
   ])('knows what the grammar allows: %#', (marked, wanted, unwanted) => {

@@ -7,6 +7,7 @@ import { declareModule } from './declare.ts';
 import { balanced, LooseCursor, readDraft, supplied } from './loose.ts';
 import { readNames } from './read.ts';
 import { HOLE, type Offer, type Project } from './sight.ts';
+import { allOf } from './symbol.ts';
 
 const REPAIRS_MAX = 8;
 
@@ -14,10 +15,17 @@ class Listener extends LooseCursor {
   readonly keywords = new Set<string>();
   /** What was first expected at each token, in the words of the error. */
   readonly missed = new Map<Token, string>();
+  /** Where the grammar says `Int`, the parser looks the name up itself. */
+  wantsConstant = false;
 
   override at(text: string, ahead = 0): boolean {
     if (ahead === 0 && this.peek().text === HOLE && /^[a-z]/i.test(text)) this.keywords.add(text);
     return super.at(text, ahead);
+  }
+
+  override declarationOf(keyword: string, name: string): number | undefined {
+    this.wantsConstant ||= keyword === 'const' && name === HOLE;
+    return super.declarationOf(keyword, name);
   }
 
   override fail(expected: string, hint?: string): never {
@@ -59,20 +67,22 @@ function offersAt(
 ): Offer[] {
   const added: Token[] = [];
   const keywords = new Set<string>();
+  let constants: Offer[] = [];
   for (let round = 0; round < REPAIRS_MAX; round++) {
     const tokens = balanced(source.text, [...before, hole, ...added, ...after]);
     const cursor = new Listener(tokens);
     const draft = readDraft(tokens, cursor);
     for (const keyword of cursor.keywords) keywords.add(keyword);
-    const { offers } = readNames(project, declareModule(source, draft));
-    if (offers.length > 0) return [...offers.flat(), ...keywords];
+    const { offers, module } = readNames(project, declareModule(source, draft));
+    constants = cursor.wantsConstant ? allOf(module, 'constant') : constants;
+    if (offers.length > 0) return [...offers.flat(), ...constants, ...keywords];
     const expected = cursor.missed.get(tokens[tokens.indexOf(added.at(-1) ?? hole) + 1]);
     // Where a statement starts, a name is the field of a write.
     const repair = round === 0 && keywords.has('emit') && keywords.has('let') ? "'" : expected && repairFor(expected);
     if (!repair) break;
     added.push(...supplied(repair, hole.span.end));
   }
-  return [...keywords];
+  return [...constants, ...keywords];
 }
 
 /** Null inside a comment, a string or a number. */

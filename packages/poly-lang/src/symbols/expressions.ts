@@ -23,6 +23,9 @@ import { allOf, type Declared, type Sort, tableOf } from './symbol.ts';
 
 type Of<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 
+/** A constant that goes round in a circle can be expected to be ever new sorts of map. */
+const READINGS_MAX = 16;
+
 const isAction = (sight: Sight, expr: Expr): boolean =>
   Boolean(sight.readsAction) &&
   expr.kind === 'name' &&
@@ -40,7 +43,7 @@ export function readFolded(sight: Sight, offset: number, tokensLater?: number): 
 export function readConstant(sight: Sight, constant: Declared, expected: Sort): Sort {
   const { reading } = constant.home === sight.reading.module.home ? sight : inFileOf(constant, sight);
   const known = reading.constants.get(constant) ?? new Map<Sort, Sort>();
-  if (!known.has(expected) && constant.value) {
+  if (!known.has(expected) && known.size < READINGS_MAX && constant.value) {
     reading.constants.set(constant, known.set(expected, null));
     known.set(expected, readExpr({ reading, machine: null, variables: [] }, constant.value, expected));
   }
