@@ -16,6 +16,7 @@ import {
   type Keyrings,
   type RecordType,
   readUnverified,
+  unseal,
   verifyRecord,
 } from '@poly-lang/trust';
 import { derivedId } from '../kernel/ids.ts';
@@ -104,6 +105,14 @@ export async function chainTo(work: Work, last: RecordRow, keyrings: Keyrings): 
   return chain;
 }
 
+/** Those that expired long ago are not verified again and again. The newest is kept, to say what became of it. */
+function withoutExpired(rows: readonly RecordRow[], now: number): RecordRow[] {
+  return rows.filter(({ envelope }, at) => {
+    const { expiresAt } = Object(unseal(envelope)?.payload.body) as JsonObject;
+    return at === 0 || (typeof expiresAt === 'number' && now < expiresAt);
+  });
+}
+
 export interface StandingRecords {
   /** The keyrings, read once for a transaction. */
   keyrings(work: Work): Keyrings;
@@ -156,11 +165,13 @@ export function createStanding(readKeyrings: () => Keyrings): StandingRecords {
       remembered(work, subject, async () => read(await rowsAbout(work, subject), keyrings(work))),
     grantsOf: (work, credential) =>
       remembered(work, `credential ${credential}`, async () =>
-        inTurn(await rowsAbout(work, subjectOf('credential', credential)), (row) => grantIn(work, row, keyrings(work))),
+        inTurn(withoutExpired(await rowsAbout(work, subjectOf('credential', credential)), work.now), (row) =>
+          grantIn(work, row, keyrings(work)),
+        ),
       ),
     chainsOf: (work, agent) =>
       remembered(work, `agent ${agent}`, async () => {
-        const chains = await inTurn(await rowsAbout(work, subjectOf('agent', agent)), (row) =>
+        const chains = await inTurn(withoutExpired(await rowsAbout(work, subjectOf('agent', agent)), work.now), (row) =>
           chainTo(work, row, keyrings(work)),
         );
         return chains.filter((chain) => chain.at(-1)?.body.agent === agent);
