@@ -1,0 +1,80 @@
+// Grants, mandates and escalations, as a person reads them. The lines are not yet `printable`.
+import type { JsonObject } from '@poly-lang/core';
+import { type Allowance, type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
+import type { Waiting } from '@poly-lang/run/gate';
+import { timeText } from '../serving/values.ts';
+import type { Draft, Unsigned } from './drafts.ts';
+
+const LABEL_WIDTH = 9;
+
+export const field = (label: string, text: string): string => `  ${label.padEnd(LABEL_WIDTH)} ${text}`;
+
+const fields = (label: string, texts: readonly string[]): string[] =>
+  texts.map((text, at) => field(at === 0 ? label : '', text));
+
+const noteLines = ({ note }: { readonly note?: string }): string[] =>
+  note === undefined ? [] : [field('note', JSON.stringify(note))];
+
+function allowanceText({ kind, values, ceilings }: Allowance): string {
+  const limits = [
+    ...Object.entries(values).map(([name, listed]) => `${name} is ${listed.map((it) => JSON.stringify(it)).join(' or ')}`),
+    ...Object.entries(ceilings).map(([name, ceiling]) => `${name} is at most ${ceiling}`),
+  ];
+  return `${kind}, ${limits.length > 0 ? `where ${limits.join(' and ')}` : 'with any payload'}`;
+}
+
+function termLines(body: Unsigned<Grant> | Unsigned<Mandate>): string[] {
+  const terms =
+    'credential' in body
+      ? [field('grants', `${body.credential} { ${body.scopes.join(', ')} }`)]
+      : [
+          field('agent', body.agent),
+          ...fields('may cause', body.allows.map(allowanceText)),
+          ...(body.parent === null ? [] : [field('part of', `mandate ${shortId({ id: body.parent })}`)]),
+        ];
+  return [...terms, field('until', timeText(body.expiresAt)), ...noteLines(body)];
+}
+
+export const nounOf = ({ body }: Standing<Grant | Mandate>): string => ('credential' in body ? 'grant' : 'mandate');
+
+export const standingLines = (record: Standing<Grant | Mandate>): string[] => [
+  `${nounOf(record)} ${shortId(record)}, by ${record.by}, ${record.flaw ?? 'is in force'}`,
+  ...termLines(record.body),
+];
+
+/** Whole, and as JSON, so that no text in it can pass for another field. */
+const payloadTexts = (data: JsonObject): string[] =>
+  Object.entries(data).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+
+export const intentLines = (of: Omit<Waiting, 'reason' | 'message' | 'since' | 'deadline'>): string[] => [
+  `${of.kind}, intent ${of.intent}`,
+  ...fields('payload', payloadTexts(of.data)),
+  field('from', `${of.machine} ${of.key === null ? of.instance : JSON.stringify(of.key)}`),
+  field('caused by', of.cause.kind === 'host' ? 'the host program' : `the ${of.cause.kind} ${of.cause.name}`),
+];
+
+export const waitingLines = (waiting: Waiting): string[] => [
+  ...intentLines(waiting),
+  field('waits for', `${waiting.reason}: ${waiting.message}`),
+  field('denied at', `${timeText(waiting.deadline)}, if nobody answers`),
+];
+
+export function draftLines(draft: Draft, signer: string): string[] {
+  switch (draft.type) {
+    case 'grant':
+    case 'mandate':
+      return [`${signer} is about to sign a ${draft.type}:`, ...termLines(draft.body)];
+    case 'delegation':
+      return [`${signer} is about to pass on a mandate:`, ...termLines(draft.body)];
+    case 'revocation':
+    case 'withdrawal':
+      return [`${signer} is about to revoke this:`, ...standingLines(draft.target), ...noteLines(draft.body)];
+    case 'approval':
+      return [
+        `${signer} is about to ${draft.body.answer} this:`,
+        ...waitingLines(draft.waiting),
+        field('digest', draft.body.payload),
+        ...noteLines(draft.body),
+      ];
+  }
+}

@@ -1,0 +1,38 @@
+import { printable } from '@poly-lang/core';
+import { answerCommand, type Explanation, type Opinion } from '@poly-lang/run/gate';
+import { timeText } from '../serving/values.ts';
+import { field, intentLines } from './text.ts';
+
+const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
+  pass: 'passed',
+  warn: 'warned',
+  lifted: 'was lifted by a person',
+  escalate: 'escalated',
+  deny: 'denied',
+  'not-applicable': 'did not apply',
+  'not-asked': 'was not asked',
+};
+
+export const sawText = (saw: NonNullable<Opinion['saw']>): string =>
+  saw.map(({ name, value }) => `${name} ${value === undefined ? 'unknown' : `= ${JSON.stringify(value)}`}`).join(', ');
+
+const opinionLines = ({ by, rule, outcome, message, saw = [] }: Opinion): string[] => [
+  `    ${by.padEnd(7)}  ${rule === undefined ? '' : `${rule} `}${OUTCOMES[outcome]}: ${message}`,
+  ...(saw.length > 0 ? [`${' '.repeat(15)}it saw ${sawText(saw)}`] : []),
+];
+
+/** `flags` are those that find the same project and store again. */
+export function whyText(why: Explanation, flags: string): string {
+  const { status, outcome, escalation, history } = why;
+  const denial = history.some(({ type }) => type === 'denied') ? 'denied, and so ' : '';
+  const now = escalation ? `waits for a person until ${timeText(escalation.deadline)}` : (outcome ?? status);
+  return [
+    ...intentLines(why),
+    field('now', denial + now),
+    '',
+    ...history.flatMap(({ at, text, opinions }) => [`${timeText(at)}  ${text}`, ...opinions.flatMap(opinionLines)]),
+    ...(escalation ? ['', `To approve it: ${answerCommand({ ...why, ...escalation })}${flags}`] : []),
+  ]
+    .map(printable)
+    .join('\n');
+}
