@@ -20,6 +20,7 @@ export { check, checkSource } from './check.ts';
 export * from './ledger/library.ts';
 export { load } from './load.ts';
 export type { CheckOptions, CheckProgress } from './options.ts';
+export type * from './people/calls.ts';
 export type {
   AnyProgram,
   CallerRuntime,

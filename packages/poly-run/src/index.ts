@@ -14,7 +14,7 @@ export { evaluate } from './kernel/evaluate.ts';
 export { isInstanceId, keyedId } from './kernel/ids.ts';
 export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
 export { DATA_LENGTH_MAX, readOffer, refuseOversized } from './kernel/offer.ts';
-export type { Machine, Program } from './kernel/programs.ts';
+export { evaluateBuild, type Machine, noSuch, type Program } from './kernel/programs.ts';
 export type {
   Body,
   BodyOptions,

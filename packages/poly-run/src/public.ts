@@ -1,6 +1,7 @@
 // What the library exports of the runtime. It loads none of the kernel.
 export * from './effects/handler-types.ts';
 export { RuntimeError, type RuntimeErrorCode } from './errors.ts';
+export type * from './gate/results.ts';
 export type * from './kernel/keyed.ts';
 export type * from './kernel/results.ts';
 export type { LedgerEvent } from './ledger/events.ts';

@@ -9,7 +9,7 @@ export interface Authenticated extends Caller {
 }
 
 /** An issuer's people may be every customer, so only those whom the owner named see everything. */
-const readsAll = ({ kind, issuer }: Authenticated): boolean => kind === 'person' && issuer === null;
+export const readsAll = ({ kind, issuer }: Authenticated): boolean => kind === 'person' && issuer === null;
 
 const machinesOpenTo = ({ machines }: Manifest, { kind }: Caller): string[] =>
   machines.filter(({ callable }) => callable[kind].length > 0).map(({ name }) => name);
@@ -20,8 +20,11 @@ export function refuseUnlessReadsAll(caller: Authenticated, what: string): void 
 }
 
 /** Whoever may dispatch to an instance is told its state in any case. */
+export const mayRead = (manifest: Manifest, caller: Authenticated, machine: string): boolean =>
+  readsAll(caller) || machinesOpenTo(manifest, caller).includes(machine);
+
 export function refuseUnlessReads(manifest: Manifest, caller: Authenticated, machine: string): void {
-  if (readsAll(caller) || machinesOpenTo(manifest, caller).includes(machine)) return;
+  if (mayRead(manifest, caller, machine)) return;
   throw new Refused(
     'forbidden',
     `poly.json gives a caller of the kind "${caller.kind}" no action of this instance's machine, so it may not read it. List some under \`callers\`.`,

@@ -2,6 +2,7 @@
 import { type HttpReply, type HttpRequest, jsonReply } from '@poly-lang/core';
 import { BODY_BYTES_MAX, type Kernel } from '@poly-lang/run';
 import { type Authenticated, refuseUnlessPuts, refuseUnlessReads, refuseUnlessReadsAll } from './access.ts';
+import { GATE_ROUTES } from './gate-routes.ts';
 import { Refused } from './refused.ts';
 import { bytesOf, fieldsOf, headerOf, optionalText, type Query, requiredText, wholeNumber } from './request.ts';
 
@@ -107,4 +108,5 @@ export const CALLER_ROUTES: readonly Route<(call: Call) => Promise<HttpReply>>[]
   { method: 'POST', path: '/v1/deployments', answer: deploy },
   { method: 'POST', path: '/v1/bodies', query: ['source', 'audience', 'owner'], answer: put },
   { method: 'GET', path: '/v1/caller', answer: whoCalls },
+  ...GATE_ROUTES,
 ];

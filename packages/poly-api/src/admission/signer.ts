@@ -53,8 +53,11 @@ export function findKey(root: string, { key, dev = false }: SignerOptions): KeyF
   throw new Failure("A development key counts only with `--dev`. Give that, or use a person's key.");
 }
 
+export async function unlockFile(file: KeyFile, passphrase?: string): Promise<Signer> {
+  return unlockKey(file, file.lock ? (passphrase ?? (await askPassphrase(file.name))) : undefined);
+}
+
 /** Whether the keyrings trust the key is judged where what it signs is used. */
 export async function loadSigner(root: string, options: SignerOptions = {}): Promise<Signer> {
-  const file = findKey(root, options);
-  return unlockKey(file, file.lock ? (options.passphrase ?? (await askPassphrase(file.name))) : undefined);
+  return unlockFile(findKey(root, options), options.passphrase);
 }

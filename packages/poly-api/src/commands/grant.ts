@@ -34,7 +34,11 @@ function lifeOf(invocation: Invocation, isNeeded: boolean): LifeOptions {
     throw new UsageError('It must end. Say when, as in `--for 8h` or `--until 2031-01-31`.');
   if (life !== undefined && /^[\d.\s]+$/.test(life))
     throw new UsageError(`\`--for\` needs a unit, as in ${life.trim()}h or ${life.trim()}d.`);
-  return { expiresIn: millisecondsFlag(invocation, 'for'), expiresAt: until === undefined ? until : timeOf(until), note };
+  return {
+    expiresIn: millisecondsFlag(invocation, 'for'),
+    expiresAt: until === undefined ? until : timeOf(until),
+    note,
+  };
 }
 
 async function list(invocation: Invocation, what: keyof Authority): Promise<CommandResult> {
@@ -70,7 +74,8 @@ export const runGrant: Runner = async (invocation) => {
 function pairsOf(invocation: Invocation, flag: string, known: readonly string[]): [string, string][] {
   return listFlag(invocation, flag).map((pair) => {
     const [, name, text] = /^([^={]+)=(.*)$/s.exec(pair) ?? [];
-    if (name === undefined) throw new UsageError(`\`--${flag}\` takes a parameter, \`=\` and a value, not \`${pair}\`.`);
+    if (name === undefined)
+      throw new UsageError(`\`--${flag}\` takes a parameter, \`=\` and a value, not \`${pair}\`.`);
     refuseUnlessAmong('None of those kinds has a parameter', name.normalize(), known);
     return [name.normalize(), text];
   });

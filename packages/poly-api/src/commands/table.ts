@@ -3,6 +3,7 @@ import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
 import { CONTRACT } from './contract-table.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
+import { GATE_COMMANDS, GATE_TASK } from './gate-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
 import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
 import { LSP } from './lsp-table.ts';
@@ -84,6 +85,7 @@ export const COMMANDS: readonly Command[] = [
   ...ADMISSION_COMMANDS,
   ...LEDGER_COMMANDS,
   ...SERVE_COMMANDS,
+  ...GATE_COMMANDS,
   ...AUDIT_COMMANDS,
   RECONCILE,
   CONTRACT,
@@ -168,6 +170,7 @@ export const TASKS: readonly Task[] = [
   { title: 'Work in an editor, or with an agent', commands: ['lsp', 'mcp'] },
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
+  GATE_TASK,
   { title: 'Operate it', commands: ['reconcile'] },
   LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },

@@ -52,7 +52,8 @@ function noteOf({ note }: NoteOptions): NoteOptions {
 }
 
 function endOf({ now }: Sight, { expiresIn, expiresAt }: LifeOptions, otherwise?: number): number {
-  if (expiresIn !== undefined && expiresAt !== undefined) throw badRequest('Give `expiresIn` or `expiresAt`, not both.');
+  if (expiresIn !== undefined && expiresAt !== undefined)
+    throw badRequest('Give `expiresIn` or `expiresAt`, not both.');
   const end = expiresIn === undefined ? (expiresAt ?? otherwise) : now + millisecondsOf('`expiresIn`', expiresIn);
   if (end === undefined) throw badRequest("It must end. Give `expiresIn`, such as '30d', or `expiresAt`.");
   if (end > TIME_MAX) throw badRequest('It would end after the year 9999. Give it a shorter life.');

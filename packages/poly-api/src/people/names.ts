@@ -2,8 +2,7 @@
 import { didYouMean, type Json, type Place, valueFromJson } from '@poly-lang/core';
 import type { Allowance } from '@poly-lang/gate';
 import { parse } from '@poly-lang/lang';
-import { type Program, RuntimeError } from '@poly-lang/run';
-import { noSuch } from '@poly-lang/run/testing';
+import { noSuch, type Program, RuntimeError } from '@poly-lang/run';
 import { optionsOf } from '../running/arguments.ts';
 import type { Allowed } from './calls.ts';
 import type { Sight } from './sight.ts';
@@ -23,7 +22,7 @@ export function listOf<Item>(what: string, given: readonly Item[] | undefined): 
 function declaredScopes({ build }: Program, credential: string): string[] {
   return [...build.files].flatMap(([path, bytes]) => {
     const parsed = path.endsWith('.poly') ? parse(Buffer.from(bytes).toString()) : undefined;
-    return (parsed?.ok ? parsed.module.items : []).flatMap((item) =>
+    return (parsed?.ok ? parsed.module.decls : []).flatMap((item) =>
       item.kind === 'credential' && item.name.text === credential ? item.scopes.map(({ text }) => text) : [],
     );
   });
@@ -61,7 +60,8 @@ function refuseMisfit(name: string, value: Json, places: readonly Place[]): void
   if (places.some(({ shape }) => valueFromJson(shape, value) !== undefined)) return;
   const [{ shape }] = places;
   const names = shape.kind === 'union' ? shape.constructors.map((each) => each.name) : [];
-  const hint = didYouMean(String(value), names) ?? `give a value of its type${names.length > 0 ? `: ${names.join(', ')}` : ''}.`;
+  const hint =
+    didYouMean(String(value), names) ?? `give a value of its type${names.length > 0 ? `: ${names.join(', ')}` : ''}.`;
   throw badRequest(`\`${name}\` can never be ${JSON.stringify(value)?.slice(0, 100)}; ${hint}`);
 }
 
@@ -109,7 +109,9 @@ export function oneWithId<Item extends { readonly id: string }>(
   const found = typeof named === 'string' && named !== '' ? items.filter(({ id }) => id.startsWith(named)) : [];
   if (found.length === 1) return found[0];
   if (found.length > 1)
-    throw badRequest(`${named} is the start of ${found.length} ids, such as ${found[0].id} and ${found[1].id}. Give more of it.`);
+    throw badRequest(
+      `${named} is the start of ${found.length} ids, such as ${found[0].id} and ${found[1].id}. Give more of it.`,
+    );
   throw new RuntimeError(
     'not-found',
     `There is no ${what} ${JSON.stringify(String(named).slice(0, 100))}. \`poly grant --list\` and \`poly mandate --list\` show the ids.`,

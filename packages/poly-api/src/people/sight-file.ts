@@ -16,7 +16,12 @@ const areTexts = (...values: readonly unknown[]): boolean => values.every((value
 
 function isWaiting({ intent, instance, machine, kind, data, cause, reason, message, deadline }: JsonObject): boolean {
   const isCaused = isObject(cause) && areTexts(cause.kind, cause.name);
-  return areTexts(intent, instance, machine, kind, reason, message) && isObject(data) && isCaused && Number.isInteger(deadline);
+  return (
+    areTexts(intent, instance, machine, kind, reason, message) &&
+    isObject(data) &&
+    isCaused &&
+    Number.isInteger(deadline)
+  );
 }
 
 export async function readSight(path: string, { build, keyrings }: OpenProject): Promise<Sight> {
@@ -50,7 +55,8 @@ export async function readSight(path: string, { build, keyrings }: OpenProject):
     keyrings: keyrings(),
     authority: async () => ({ grants: records(grants, readGrant), mandates: records(mandates, readMandate) }),
     async waiting(named) {
-      if (!Array.isArray(inbox) || !inbox.every((entry) => isObject(entry) && isWaiting(entry))) throw unfit('GET /v1/inbox');
+      if (!Array.isArray(inbox) || !inbox.every((entry) => isObject(entry) && isWaiting(entry)))
+        throw unfit('GET /v1/inbox');
       const entries = inbox as unknown as Waiting[];
       const exact = entries.filter(({ intent }) => intent === named);
       const found = exact.length > 0 ? exact : entries.filter(({ intent }) => named !== '' && intent.startsWith(named));

@@ -1,7 +1,8 @@
 // What a signer sees before signing. Commands, the library and the test kit all draft from this.
-import type { Keyrings } from '@poly-lang/trust';
+
 import { type Kernel, type Program, RuntimeError } from '@poly-lang/run';
 import { type Authority, findIntent, governing, readAuthority, type Waiting, waitingOf } from '@poly-lang/run/gate';
+import type { Keyrings } from '@poly-lang/trust';
 
 export interface Sight {
   /** The store's id and time. */

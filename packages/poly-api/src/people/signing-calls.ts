@@ -36,7 +36,9 @@ export function signingCalls(kernel: Kernel, signer: Signer): SigningCalls {
     },
     async mandate(agent, allowed, more) {
       const { parent, ...options } = optionsOf('mandate', more, [...LIFE, 'parent']);
-      return file(async (sight) => draftMandate(sight, await parentFor(sight, signer, parent), agent, allowed, options));
+      return file(async (sight) =>
+        draftMandate(sight, await parentFor(sight, signer, parent), agent, allowed, options),
+      );
     },
     async revoke(id, more) {
       await file((sight) => draftRevocation(sight, signer, id, optionsOf('revoke', more, ['note'])));

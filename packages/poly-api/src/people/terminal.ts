@@ -5,7 +5,7 @@ import { Failure, printable } from '@poly-lang/core';
 import { shellWord } from '@poly-lang/pins/text';
 import type { Kernel } from '@poly-lang/run';
 import { digestOf, type KeyFile, type Keyrings, keyIdOf, parsePublicKey, type RecordType } from '@poly-lang/trust';
-import { cannot } from '../admission/disk.ts';
+import { cannot, codeOf } from '../admission/disk.ts';
 import { openProject } from '../admission/open.ts';
 import { projectFolder } from '../admission/places.ts';
 import { findKey, unlockFile } from '../admission/signer.ts';
@@ -15,8 +15,8 @@ import { storeFlags } from '../commands/store-flags.ts';
 import { isPostgres } from '../running/places.ts';
 import { forTerminal, onKernel } from '../serving/session.ts';
 import { type Author, type Draft, refuseUnlessMay, signDraft } from './drafts.ts';
-import { readSight } from './sight-file.ts';
 import { type Sight, sightOf } from './sight.ts';
+import { readSight } from './sight-file.ts';
 import { draftLines } from './text.ts';
 
 export const rootOf = (invocation: Invocation, dir = textFlag(invocation, 'dir')): string =>
@@ -37,7 +37,8 @@ export function placeFlags(invocation: Invocation, dir = textFlag(invocation, 'd
 /** As the keyrings have it, since whoever holds a key file can change what that says of itself. */
 function authorOf({ name, publicKey }: KeyFile, keyrings: Keyrings): Author {
   const entry = keyrings.find(keyIdOf(parsePublicKey(publicKey)));
-  if (!entry) throw new Failure(`The key ${name} is not in the keyrings. Have a person add it, with \`poly keys add\`.`);
+  if (!entry)
+    throw new Failure(`The key ${name} is not in the keyrings. Have a person add it, with \`poly keys add\`.`);
   if (entry.revoked) throw new Failure(`The key ${name} is revoked. Use another, with \`--key\`.`);
   return entry;
 }
@@ -46,7 +47,8 @@ function writeNew(path: string, text: string): void {
   try {
     writeFileSync(path, text, { flag: 'wx' });
   } catch (error) {
-    throw cannot('make the new file', path, error);
+    if (codeOf(error) !== 'EEXIST') throw cannot('write', path, error);
+    throw new Failure(`${path} is there already. Give \`--out\` a new file.`);
   }
 }
 
@@ -93,13 +95,15 @@ export async function signInTerminal(
       return { exitCode: 0, json, text: () => printable(doneText(draft, id)) };
     }
     const text = JSON.stringify(envelope);
-    if (out === undefined || out === '-') return { exitCode: 0, json: { ...json, filed: false, envelope }, text: () => text };
+    if (out === undefined || out === '-')
+      return { exitCode: 0, json: { ...json, filed: false, envelope }, text: () => text };
     writeNew(resolve(invocation.cwd, out), `${text}\n`);
     const told = `Signed, and not filed. It counts once ${out} is sent to POST /v1/records.`;
     return { exitCode: 0, json: { ...json, envelope }, text: () => printable(told) };
   }
 
-  if (seen === undefined) return onKernel(invocation, root, true, async (kernel) => sign(await sightOf(kernel), kernel));
+  if (seen === undefined)
+    return onKernel(invocation, root, true, async (kernel) => sign(await sightOf(kernel), kernel));
   return readSight(resolve(invocation.cwd, seen), project)
     .then(sign)
     .catch((error: unknown) => Promise.reject(forTerminal(error)));

@@ -17,7 +17,9 @@ const noteLines = ({ note }: { readonly note?: string }): string[] =>
 
 function allowanceText({ kind, values, ceilings }: Allowance): string {
   const limits = [
-    ...Object.entries(values).map(([name, listed]) => `${name} is ${listed.map((it) => JSON.stringify(it)).join(' or ')}`),
+    ...Object.entries(values).map(
+      ([name, listed]) => `${name} is ${listed.map((it) => JSON.stringify(it)).join(' or ')}`,
+    ),
     ...Object.entries(ceilings).map(([name, ceiling]) => `${name} is at most ${ceiling}`),
   ];
   return `${kind}, ${limits.length > 0 ? `where ${limits.join(' and ')}` : 'with any payload'}`;

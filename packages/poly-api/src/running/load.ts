@@ -10,6 +10,7 @@ import {
 } from '@poly-lang/run';
 import { atAddress } from '@poly-lang/run/address';
 import type { KeyAddress, KeyedStep } from '@poly-lang/run/public';
+import { gateOn } from '../people/library.ts';
 import { millisecondsOf, optionsOf, signalOf } from './arguments.ts';
 import { type Connection, connect } from './connect.ts';
 import type { CallerRuntime, DispatchOptions, LoadOptions, Runtime } from './runtime.ts';
@@ -104,6 +105,7 @@ export function runtimeOn(connection: Connection, watcher: Watcher): Runtime {
   return {
     build: connection.project.build.digest,
     ...callsBy(connection, () => HOST),
+    ...gateOn(connection),
     asAgent(name) {
       if (typeof name !== 'string')
         throw new RuntimeError('bad-request', "`asAgent` takes the name of an agent's key.");

@@ -3,7 +3,9 @@ import type { JsonObject } from '@poly-lang/core';
 import type {
   Body,
   BodyOptions,
+  Explanation,
   FeedEvent,
+  Filed,
   HostHandler,
   InstancePage,
   InstanceView,
@@ -15,7 +17,9 @@ import type {
   PostgresPool,
   Status,
   StepResult,
+  Waiting,
 } from '@poly-lang/run/public';
+import type { KeyOptions, SigningCalls } from '../people/calls.ts';
 import type { UpgradeOptions, UpgradeReport } from '../upgrade/result.ts';
 
 export interface ProgramTypes {
@@ -165,6 +169,14 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
     kind: Kind,
     handler: HostHandler<Part<Program['effects'][Kind], 'data'>, Part<Program['effects'][Kind], 'result'>>,
   ): void;
+  /** Unlocks a key, and gives the calls that sign with it. An agent's may only pass on a mandate, and take that back. */
+  withKey(options?: KeyOptions): Promise<SigningCalls<Program>>;
+  /** Takes a record that was signed elsewhere. It counts only by its signature. */
+  file(envelope: unknown): Promise<Filed>;
+  /** The effects that wait for a person, oldest first. */
+  inbox(): Promise<Waiting[]>;
+  /** What `poly why --json` prints. */
+  why(intent: string): Promise<Explanation>;
   /** Moves to the loaded build each instance that its check covers, and says why the others stay. */
   upgrade(options?: UpgradeOptions): Promise<UpgradeReport>;
   status(): Promise<Status>;

@@ -30,9 +30,28 @@ async function refuseEmptyDatabase(root: string, store: string): Promise<void> {
     throw new Failure(`There is no store in ${database.address}. Name one with \`--store\`, or run the program first.`);
 }
 
-function forTerminal(error: unknown): unknown {
+export function forTerminal(error: unknown): unknown {
   if (!(error instanceof RuntimeError || error instanceof Refused)) return error;
   return error.code === 'bad-request' ? new UsageError(error.message) : new Failure(error.message);
+}
+
+/** With no caller, and so no key. */
+export async function onKernel<Result>(
+  invocation: Invocation,
+  root: string,
+  mustExist: boolean,
+  work: (kernel: Kernel) => Promise<Result>,
+): Promise<Result> {
+  const { dev, store } = storeFlags(invocation);
+  if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
+  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist });
+  try {
+    return await work(kernel);
+  } catch (error) {
+    throw forTerminal(error);
+  } finally {
+    await close();
+  }
 }
 
 export async function inSession<Result>(
@@ -40,18 +59,10 @@ export async function inSession<Result>(
   { dir = textFlag(invocation, 'dir') ?? '.', mustExist }: SessionOptions,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
-  const { dev, store } = storeFlags(invocation);
+  const { dev } = storeFlags(invocation);
   // Before the store is opened, so that a caller who is refused leaves none behind.
   const { root, keyrings } = openProject(dir, { dev });
   const caller = identifySigner(await loadSigner(root, { dev, key: textFlag(invocation, 'key') }), keyrings());
   if ('refused' in caller) throw new Failure(caller.refused);
-  if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
-  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist });
-  try {
-    return await work({ kernel, caller });
-  } catch (error) {
-    throw forTerminal(error);
-  } finally {
-    await close();
-  }
+  return onKernel(invocation, root, mustExist, (kernel) => work({ kernel, caller }));
 }

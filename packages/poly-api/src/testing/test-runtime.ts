@@ -1,6 +1,7 @@
 // The test kit, as a test sees it.
 import type { Json, JsonObject } from '@poly-lang/core';
-import type { Notice } from '@poly-lang/run/public';
+import type { Notice, Waiting } from '@poly-lang/run/public';
+import type { SigningCalls } from '../people/calls.ts';
 import type { AnyProgram, Duration, LoadOptions, ProgramTypes, Runtime } from '../running/runtime.ts';
 
 export interface TestOptions extends Pick<LoadOptions, 'environment' | 'onEvent' | 'onNotice'> {
@@ -59,38 +60,13 @@ export type Scripted = Outcome | ((request: RecordedRequest) => Outcome | Promis
 
 type Kind<Program extends ProgramTypes> = keyof Program['effects'] & string;
 
-/** A kind, or a kind with the values and ceilings that each effect's parameters must keep to. */
-export type Allowed<Program extends ProgramTypes = AnyProgram> =
-  | Kind<Program>
-  | {
-      readonly kind: Kind<Program>;
-      readonly values?: Readonly<Record<string, readonly Json[]>>;
-      readonly ceilings?: Readonly<Record<string, number>>;
-    };
+export type { Allowed } from '../people/calls.ts';
 
 /** An intent that waits for a person. */
-export interface InboxEntry extends Pick<RecordedRequest, 'intent' | 'instance' | 'kind' | 'data'> {
-  readonly reason: string;
-  readonly message: string;
-  /** It is denied at this time, if nobody has answered. */
-  readonly deadline: number;
-}
+export type InboxEntry = Waiting;
 
-/** What a person would sign. A grant or a mandate lasts 365 days unless it says otherwise, and its id is the result. */
-export interface GateCalls<Program extends ProgramTypes = AnyProgram> {
-  grant(credential: string, scopes: readonly string[], options?: { readonly expiresIn?: Duration }): Promise<string>;
-  /** With `parent`, the agent that holds that mandate passes it on, by default until it ends. */
-  mandate(
-    agent: string,
-    allows: readonly Allowed<Program>[],
-    options?: { readonly expiresIn?: Duration; readonly parent?: string },
-  ): Promise<string>;
-  revoke(id: string): Promise<void>;
-  /** Oldest first. */
-  inbox(): Promise<InboxEntry[]>;
-  approve(intent: string): Promise<void>;
-  deny(intent: string): Promise<void>;
-}
+/** Signed by a person whom the kit makes up, or with `parent` by that mandate's holder. What has no end lasts 365 days. */
+export type GateCalls<Program extends ProgramTypes = AnyProgram> = SigningCalls<Program>;
 
 /** A `Runtime` whose effects, timers and messages move only in `settle`, `advance` and `waitFor`. */
 export interface TestRuntime<Program extends ProgramTypes = AnyProgram> extends Runtime<Program>, GateCalls<Program> {

@@ -124,7 +124,15 @@ export async function explainIntent(
   for (const event of events) {
     const { at, position, type } = event;
     const opinions = await opinionsOf(event, position > allowedAt);
-    history.push({ at, position, type, text: textOf(event, intent), opinions });
+    const isNamed = event.type === 'escalated' || event.type === 'approved' || event.type === 'denied';
+    history.push({
+      at,
+      position,
+      type,
+      ...(isNamed && { reason: event.reason }),
+      text: textOf(event, intent),
+      opinions,
+    });
   }
   const { id, instance, kind, data, cause, status, outcome } = intent;
   return {

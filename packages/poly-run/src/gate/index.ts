@@ -1,7 +1,12 @@
+export { isIntentId } from '../kernel/ids.ts';
 export { eventsOfIntent } from '../ledger/intent-events.ts';
 export { escalationOf, payloadDigest, readInbox, type Waiting, waitingOf } from './escalations.ts';
+export { explainIntent } from './explain.ts';
 export type { Filed } from './filing.ts';
 export { governing } from './governor.ts';
+export { answerCommand, findIntent, noIntent } from './intents.ts';
 export type { OpenPolicy } from './policies.ts';
+export { storedBuilds } from './proposals.ts';
+export type { Explanation, Moment, Opinion } from './results.ts';
 export { signFor } from './signing.ts';
 export { type Authority, type BudgetView, type CapView, readAuthority, readBudgets } from './views.ts';

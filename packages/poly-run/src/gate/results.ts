@@ -35,6 +35,8 @@ export interface Moment {
   readonly position: number;
   /** The event's type. */
   readonly type: string;
+  /** The stable name of what was escalated, lifted or denied. */
+  readonly reason?: string;
   readonly text: string;
   /** For a decision of the gate, in the order of asking. */
   readonly opinions: readonly Opinion[];

@@ -142,6 +142,39 @@ function deploymentPaths({ build }: Program): JsonObject {
   return { '/v1/deployments': { post } };
 }
 
+const TEXT: Schema = { type: 'string' };
+const SIGNATURES: Schema = { type: 'array', items: closed({ keyid: TEXT, sig: TEXT }, ['keyid', 'sig']) };
+const ENVELOPE = { payloadType: TEXT, payload: TEXT, signatures: SIGNATURES };
+
+const GATE_PATHS: JsonObject = {
+  '/v1/records': {
+    post: operation(
+      'fileRecord',
+      'File a signed record, such as a command writes with --out',
+      { 201: gives('Filed', 'It counts from now') },
+      { requestBody: takes(closed(ENVELOPE, Object.keys(ENVELOPE))) },
+    ),
+  },
+  '/v1/inbox': {
+    get: operation('getInbox', 'List the effects that wait for a person', {
+      200: gives('Inbox', 'Oldest first. Anyone but a person of the keyring is told only of their own'),
+    }),
+  },
+  '/v1/intents/{intent}/why': {
+    get: operation(
+      'explainIntent',
+      'Tell what the gate saw and said of an effect, and what became of it',
+      { 200: gives('Explanation', 'Anyone but a person of the keyring is given only an outline of their own') },
+      { parameters: [{ name: 'intent', in: 'path', required: true, schema: TEXT }] },
+    ),
+  },
+  '/v1/authority': {
+    get: operation('getAuthority', 'List grants and mandates', {
+      200: gives('Authority', 'An agent is told only of the mandates that it holds or has passed on'),
+    }),
+  },
+};
+
 const FIXED_PATHS: JsonObject = {
   '/v1/bodies': {
     post: operation(
@@ -190,7 +223,7 @@ export function describeApi(program: Program): JsonObject {
     openapi: '3.1.0',
     info: { title: manifest.project, version: digest },
     security: [{ token: [] }],
-    paths: { ...instancePaths(machines), ...deploymentPaths(program), ...FIXED_PATHS },
+    paths: { ...instancePaths(machines), ...deploymentPaths(program), ...GATE_PATHS, ...FIXED_PATHS },
     components: {
       securitySchemes: { token: { type: 'http', scheme: 'bearer', bearerFormat: 'JWT', description } },
       schemas: { ...REPLY_SCHEMAS, ...programSchemas(machines) },

@@ -48,6 +48,33 @@ const INTENT = object({
 const TIMER = object({ key: TEXT, action: TEXT, data: OBJECT, deadline: TIME }, { index: {} });
 const ERROR_CODE: Schema = { ...TEXT, description: 'More may be added', examples: Object.keys(ERROR_STATUSES) };
 
+const CAUSE = object({ kind: TEXT, name: TEXT });
+const PROPOSED = {
+  intent: TEXT,
+  instance: INSTANCE_ID,
+  machine: TEXT,
+  key: TEXT_OR_NULL,
+  kind: TEXT,
+  data: OBJECT,
+  payload: DIGEST,
+  cause: CAUSE,
+};
+const ESCALATION = { reason: TEXT, message: TEXT, since: TIME, deadline: TIME };
+const OPINION = object(
+  { by: TEXT, outcome: TEXT, message: TEXT },
+  { rule: TEXT, reason: TEXT, saw: listOf(object({ name: TEXT }, { value: {} })) },
+);
+const MOMENT = object(
+  { at: TIME, position: WHOLE, type: TEXT, text: TEXT, opinions: listOf(OPINION) },
+  { reason: TEXT },
+);
+const STANDING = object({
+  id: DIGEST,
+  by: TEXT,
+  body: OBJECT,
+  flaw: { ...TEXT_OR_NULL, description: 'Why it does not count now' },
+});
+
 export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   Created: object({ id: INSTANCE_ID, created: FLAG, seq: WHOLE, state: STATE }),
   Deployed: object({ created: FLAG, instances: { type: 'object', additionalProperties: INSTANCE_ID } }),
@@ -59,6 +86,16 @@ export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   EventPage: object({ events: listOf(ref('Event')), next: { type: ['integer', 'null'] } }),
   Stored: object({ id: DIGEST }),
   Caller: object({ kind: oneOfWords('person', 'agent'), name: TEXT, issuer: TEXT_OR_NULL, claims: OBJECT }),
+  Filed: object({ id: DIGEST, type: TEXT, by: TEXT }),
+  Inbox: object({ store: TEXT, inbox: listOf(object({ ...PROPOSED, ...ESCALATION }, { command: TEXT })) }),
+  Explanation: object({
+    ...PROPOSED,
+    status: TEXT,
+    outcome: TEXT_OR_NULL,
+    escalation: { ...object(ESCALATION), type: ['object', 'null'] },
+    history: listOf(MOMENT),
+  }),
+  Authority: object({ store: TEXT, grants: listOf(STANDING), mandates: listOf(STANDING) }),
   Health: object({ status: oneOfWords('ok', 'held', 'down'), build: DIGEST }, { message: TEXT }),
   Error: object({ error: object({ code: ERROR_CODE, message: TEXT }) }),
 };
