@@ -11,7 +11,7 @@ it.each([
   ['chekc', '`check`'],
   ['Check', '`check`'],
   ['expl', '`explain`'],
-  ['gra', '`grade` or `graph`'],
+  ['gra', '`grade` or `graph` or `grant`'],
   ['format', '`fmt`'],
   ['audit', '`pins audit`'],
   ['audti', '`pins audit`'],

@@ -2,7 +2,7 @@ import { type Json, type JsonObject, UsageError } from '@poly-lang/core';
 import type { Allowance, Grant, Mandate, Standing } from '@poly-lang/gate';
 import type { Authority } from '@poly-lang/run/gate';
 import type { LifeOptions } from '../people/calls.ts';
-import { draftGrant, draftMandate, draftRevocation, parentFor } from '../people/drafts.ts';
+import { draftGrant, draftMandate, draftRevocation, inherit, parentFor } from '../people/drafts.ts';
 import { paramsOfKind, refuseUnlessAmong } from '../people/names.ts';
 import { type Sight, sightOf } from '../people/sight.ts';
 import { linesText, rootOf, signInTerminal } from '../people/terminal.ts';
@@ -112,7 +112,10 @@ export const runMandate: Runner = async (invocation) => {
     const given = listFlag(invocation, 'kind');
     const kinds = given.length > 0 ? given : parent?.body.allows.map(({ kind }) => kind);
     if (!kinds) throw usage();
-    return draftMandate(sight, parent, agent, allowancesOf(invocation, sight, kinds), lifeOf(invocation, !parent));
+    const allows = allowancesOf(invocation, sight, kinds).flatMap((each) =>
+      parent ? inherit(each, parent.body) : each,
+    );
+    return draftMandate(sight, parent, agent, allows, lifeOf(invocation, !parent));
   });
 };
 

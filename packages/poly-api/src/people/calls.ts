@@ -31,7 +31,7 @@ export type Answerable = string | Pick<Waiting, 'intent' | 'payload' | 'reason'>
 /** Each call signs one record and files it. A grant or a mandate gives its id. */
 export interface SigningCalls<Program extends ProgramTypes = AnyProgram> {
   grant(credential: string, scopes: readonly string[], options?: LifeOptions): Promise<string>;
-  /** An agent passes on part of its own mandate, which is `parent` if it holds several. What it does not give is inherited. */
+  /** An agent passes on part of its own mandate, which is `parent` if it holds several. Without `allows` or an end, it has the parent's. */
   mandate(
     agent: string,
     allows?: readonly Allowed<Program>[],

@@ -90,7 +90,7 @@ export async function parentFor(sight: Sight, author: Author, named?: string): P
 }
 
 /** The parent may allow a kind in several ways. Those are kept that the child's own limits fit. */
-function inherit(child: Allowance, parent: Mandate): Allowance[] {
+export function inherit(child: Allowance, parent: Mandate): Allowance[] {
   const merged = parent.allows
     .filter(({ kind }) => kind === child.kind)
     .map(({ kind, values, ceilings }) => ({
@@ -113,7 +113,7 @@ export function draftMandate(
   const given = () => listOf('What a mandate allows', allowed).map((each) => checkedAllowance(sight, each));
   if (!parent)
     return { type: 'mandate', body: { ...holder, parent: null, allows: given(), expiresAt: endOf(sight, options) } };
-  const allows = allowed === undefined ? parent.body.allows : given().flatMap((each) => inherit(each, parent.body));
+  const allows = allowed === undefined ? parent.body.allows : given();
   const body = { ...holder, parent: parent.id, allows, expiresAt: endOf(sight, options, parent.body.expiresAt) };
   const wider = whyWider(body, parent.body);
   if (wider)

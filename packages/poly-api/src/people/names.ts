@@ -96,7 +96,7 @@ export function keyOfAgent({ keyrings: { keys }, programs }: Sight, name: string
   if (entry) throw badRequest(`${name} is a person, and only an agent needs a mandate.`);
   const agents = keys.flatMap((key) => (key.kind === 'agent' && !key.revoked ? key.name : []));
   const known = [...agents, ...new Set(issuers.map(({ issuer }) => `${issuer}#SUBJECT`))];
-  const make = known.length > 0 ? '' : ' `poly keys new NAME --agent` makes one.';
+  const make = known.length > 0 ? '' : ' `poly keys add NAME --agent` adds one.';
   throw badRequest(`The keyrings have no agent ${noSuch(name, known)}${make}`);
 }
 
@@ -114,6 +114,6 @@ export function oneWithId<Item extends { readonly id: string }>(
     );
   throw new RuntimeError(
     'not-found',
-    `There is no ${what} ${JSON.stringify(String(named).slice(0, 100))}. \`poly grant --list\` and \`poly mandate --list\` show the ids.`,
+    `There is no ${what} ${JSON.stringify(String(named).slice(0, 100))}. Use an id that \`grant\` or \`mandate\` gave; each shows them with \`--list\`.`,
   );
 }

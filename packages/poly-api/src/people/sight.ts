@@ -23,7 +23,7 @@ export function sightOf({ context }: Kernel): Promise<Sight> {
       const found = await waitingOf(session, intent);
       if (found) return found;
       throw new RuntimeError(
-        'conflict',
+        'not-found',
         `Intent ${intent.id} does not wait for a person: it is ${intent.outcome ?? intent.status}. See \`poly why ${intent.id}\`.`,
       );
     });
