@@ -38,7 +38,21 @@ const inbox = (call: Call): Promise<HttpReply> =>
 /** By the keys that it keeps, so that one which is added later is not told by mistake. */
 function outlineOfWaiting(waiting: Waiting): Waiting {
   const { intent, instance, machine, key, kind, data, payload, cause, reason, since, deadline } = waiting;
-  return { intent, instance, machine, key, kind, data, payload, cause, reason, message: UNTOLD, since, deadline };
+  return {
+    intent,
+    instance,
+    machine,
+    key,
+    kind,
+    data,
+    payload,
+    cause,
+    reason,
+    message: UNTOLD,
+    since,
+    deadline,
+    advice: [],
+  };
 }
 
 const OUTLINED = ['allowed', 'escalated', 'denied', 'approved', 'attempt', 'completed'];

@@ -166,7 +166,7 @@ export const COMMANDS: readonly Command[] = [
 export const TASKS: readonly Task[] = [
   { title: 'Start a program', commands: ['new', 'mine'] },
   { title: 'Check it', commands: ['check', 'grade'] },
-  { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types'] },
+  { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types', 'export cedar'] },
   { title: 'Work in an editor, or with an agent', commands: ['lsp', 'mcp'] },
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },

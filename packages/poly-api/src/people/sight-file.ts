@@ -60,7 +60,7 @@ export async function readSight(path: string, { build, keyrings }: OpenProject):
       const entries = inbox as unknown as Waiting[];
       const exact = entries.filter(({ intent }) => intent === named);
       const found = exact.length > 0 ? exact : entries.filter(({ intent }) => named !== '' && intent.startsWith(named));
-      if (found.length === 1) return { ...found[0], payload: payloadDigest(found[0]) };
+      if (found.length === 1) return { ...found[0], payload: payloadDigest(found[0]), advice: [] };
       throw new Failure(`${path} has ${found.length} intents whose id starts with ${named}. Give the whole id of one.`);
     },
   };

@@ -1,7 +1,7 @@
 // Grants, mandates and escalations, as a person reads them. The lines are not yet `printable`.
 import type { JsonObject } from '@poly-lang/core';
 import { type Allowance, type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
-import type { Waiting } from '@poly-lang/run/gate';
+import type { Explanation, Waiting } from '@poly-lang/run/gate';
 import { timeText } from '../serving/values.ts';
 import type { Draft, Unsigned } from './drafts.ts';
 
@@ -48,17 +48,21 @@ export const standingLines = (record: Standing<Grant | Mandate>): string[] => [
 const payloadTexts = (data: JsonObject): string[] =>
   Object.entries(data).map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
 
-export const intentLines = (of: Omit<Waiting, 'reason' | 'message' | 'since' | 'deadline'>): string[] => [
+export const intentLines = (of: Waiting | Explanation): string[] => [
   `${of.kind}, intent ${of.intent}`,
   ...fields('payload', payloadTexts(of.data)),
   field('from', `${of.machine} ${of.key === null ? of.instance : JSON.stringify(of.key)}`),
   field('caused by', of.cause.kind === 'host' ? 'the host program' : `the ${of.cause.kind} ${of.cause.name}`),
 ];
 
+export const adviceText = ({ finding, text, message }: Waiting['advice'][number]): string =>
+  `${finding}: ${text} (${message})`;
+
 export const waitingLines = (waiting: Waiting): string[] => [
   ...intentLines(waiting),
   field('waits for', `${waiting.reason}: ${waiting.message}`),
   field('denied at', `${timeText(waiting.deadline)}, if nobody answers`),
+  ...fields('advice', waiting.advice.map(adviceText)),
 ];
 
 export function draftLines(draft: Draft, signer: string): string[] {

@@ -1,11 +1,10 @@
 // What waits for a person, and what an approval of it must name.
-import type { JsonObject } from '@poly-lang/core';
-import type { Advice } from '@poly-lang/gate/facts';
 import { digestOf } from '@poly-lang/trust';
 import { adviceAtGate } from '../advice/recorded.ts';
 import type { Session } from '../store/database.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { Cause, Escalation, IntentRow } from '../store/rows.ts';
+import type { Escalation, IntentRow } from '../store/rows.ts';
+import type { Waiting } from './results.ts';
 
 export const payloadDigest = ({ kind, data }: Pick<IntentRow, 'kind' | 'data'>): string => digestOf({ kind, data });
 
@@ -16,19 +15,7 @@ export function escalationOf({ status, escalation, createdAt, dueAt }: IntentRow
   return escalation ?? { reason: 'outside-check-domain', message, since: createdAt, deadline: dueAt ?? 0 };
 }
 
-export interface Waiting extends Escalation {
-  readonly intent: string;
-  readonly instance: string;
-  readonly machine: string;
-  readonly key: string | null;
-  readonly kind: string;
-  readonly data: JsonObject;
-  /** The digest of the kind and data, which an approval binds. */
-  readonly payload: string;
-  readonly cause: Cause;
-  /** What the real rules said when it was escalated, the broken ones first. */
-  readonly advice: readonly Advice[];
-}
+export type { Waiting };
 
 export async function waitingOf(session: Session, row: IntentRow): Promise<Waiting | undefined> {
   const escalation = escalationOf(row);

@@ -13,12 +13,13 @@ import type { Explanation, Moment, Opinion } from './results.ts';
 
 type Decided = Extract<LedgerEvent, { type: 'allowed' | 'denied' | 'escalated' }>;
 
-const ANSWERS = {
+const ANSWERS: Readonly<Record<string, string>> = {
   ok: 'succeeded',
   refused: 'was refused by the target',
   unsent: 'was not sent',
   'in-doubt': 'is in doubt',
-} as const;
+  unauthorized: 'was turned away for its credential',
+};
 
 const because = (reason: string | undefined): string => (reason === undefined ? '' : `: ${reason}`);
 const noted = (note: string | undefined): string => (note === undefined ? '' : `, noting ${JSON.stringify(note)}`);

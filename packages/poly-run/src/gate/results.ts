@@ -1,6 +1,6 @@
 // What the gate tells people. The library exports these types, and `--json` and HTTP give them as they are.
 import type { Json, JsonObject } from '@poly-lang/core';
-import type { Check } from '@poly-lang/gate/facts';
+import type { Advice, Check } from '@poly-lang/gate/facts';
 import type { Cause, Escalation, IntentRow } from '../store/rows.ts';
 
 interface Proposed {
@@ -15,7 +15,10 @@ interface Proposed {
   readonly cause: Cause;
 }
 
-export interface Waiting extends Proposed, Escalation {}
+export interface Waiting extends Proposed, Escalation {
+  /** What the real rules said when it was escalated, the broken ones first. */
+  readonly advice: readonly Advice[];
+}
 
 /** What one refusal, rule or monitor made of an intent. */
 export interface Opinion {

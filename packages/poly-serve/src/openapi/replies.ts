@@ -87,7 +87,10 @@ export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   Stored: object({ id: DIGEST }),
   Caller: object({ kind: oneOfWords('person', 'agent'), name: TEXT, issuer: TEXT_OR_NULL, claims: OBJECT }),
   Filed: object({ id: DIGEST, type: TEXT, by: TEXT }),
-  Inbox: object({ store: TEXT, inbox: listOf(object({ ...PROPOSED, ...ESCALATION }, { command: TEXT })) }),
+  Inbox: object({
+    store: TEXT,
+    inbox: listOf(object({ ...PROPOSED, ...ESCALATION, advice: listOf(OBJECT) }, { command: TEXT })),
+  }),
   Explanation: object({
     ...PROPOSED,
     status: TEXT,
