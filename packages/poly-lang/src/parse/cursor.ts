@@ -36,7 +36,8 @@ export function tooDeep(span: Span): Problem {
 const is = (token: Token, text: string): boolean =>
   token.text === text && (token.kind === 'word' || token.kind === 'mark');
 
-const braceChange = (token: Token): number => (is(token, '{') ? 1 : is(token, '}') ? -1 : 0);
+const braceChange = (token: Token): number =>
+  token.kind !== 'mark' ? 0 : token.text === '{' ? 1 : token.text === '}' ? -1 : 0;
 
 const FOREIGN_OPERATORS: ReadonlyMap<string, string> = new Map([
   ['and', 'write `&&` for "and".'],
@@ -54,13 +55,20 @@ const DEFINING_WORDS = ['const', 'def', 'enum', 'type'];
 function findDeclarations(tokens: readonly Token[]): Map<string, Map<string, number>> {
   const found = new Map(DEFINING_WORDS.map((word) => [word, new Map<string, number>()]));
   let open = 0;
-  for (const [at, token] of tokens.entries()) {
+  for (let at = 0; at < tokens.length; at++) {
+    const token = tokens[at];
     open += braceChange(token);
     const names = open === 0 && token.kind === 'word' ? found.get(token.text) : undefined;
     if (!names || tokens[at + 1].kind !== 'word' || names.has(tokens[at + 1].text)) continue;
     if (tokens[at + 2].kind === 'mark') names.set(tokens[at + 1].text, at);
   }
   return found;
+}
+
+function declaredWords(tokens: readonly Token[]): Set<string> {
+  const declares = (at: number): boolean =>
+    is(tokens[at + 1], ':') || (at > 0 && (is(tokens[at - 1], 'def') || is(tokens[at - 1], 'const')));
+  return new Set(tokens.flatMap(({ kind, text }, at) => (kind === 'word' && declares(at) ? [text] : [])));
 }
 
 /** The parser's place in the tokens, with the terminals of the grammar and the recovery from errors. */
@@ -70,7 +78,8 @@ export class Cursor {
   private readonly tokens: readonly Token[];
   /** With a brace missing, whatever follows an error would only be misread. */
   private readonly recoverable: boolean;
-  private readonly declared: ReadonlySet<string>;
+  /** Found only when an unbuilt word is met. */
+  private declared: ReadonlySet<string> | undefined;
   private readonly declarations: ReadonlyMap<string, ReadonlyMap<string, number>>;
   private position = 0;
   private depth = 0;
@@ -83,9 +92,6 @@ export class Cursor {
     this.tokens = tokens;
     this.constants = constants;
     this.declarations = findDeclarations(tokens);
-    const declares = (at: number): boolean =>
-      is(tokens[at + 1], ':') || (at > 0 && (is(tokens[at - 1], 'def') || is(tokens[at - 1], 'const')));
-    this.declared = new Set(tokens.flatMap(({ kind, text }, at) => (kind === 'word' && declares(at) ? [text] : [])));
     this.recoverable = tokens.reduce((open, token) => open + braceChange(token), 0) === 0;
   }
 
@@ -185,7 +191,9 @@ export class Cursor {
 
   /** A word that the file declares as a name is that name. */
   isUnbuilt({ kind, text }: Token): boolean {
-    return kind === 'word' && UNBUILT_WORDS.has(text) && !this.declared.has(text);
+    if (kind !== 'word' || !UNBUILT_WORDS.has(text)) return false;
+    this.declared ??= declaredWords(this.tokens);
+    return !this.declared.has(text);
   }
 
   nested<Result>(parse: () => Result): Result {

@@ -15,6 +15,8 @@ export interface Token {
 type Scanned = Pick<Token, 'kind' | 'text' | 'hint'> & { readonly length: number };
 
 const SPACE = /\s+|\/\/[^\r\n]*/y;
+/** Most tokens are one of these, which need no normalizing. */
+const PLAIN_WORD = /[A-Za-z_$][\w$]*(?![\w$\u0080-\uffff])/y;
 const ASCII_WORD = /[\w$]+(?![\w$\u0080-\uffff])/y;
 /** Unicode classes are slow to compile, and as a literal would be on every start. Plain words never need them. */
 const ANY_WORD = String.raw`[\p{ID_Start}$_\d][\p{ID_Continue}$\u200c\u200d]*`;
@@ -33,7 +35,7 @@ const STRAY_HINTS: ReadonlyMap<string, string> = new Map([
 
 function match(pattern: RegExp, text: string, at: number): string | undefined {
   pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
+  return pattern.test(text) ? text.slice(at, pattern.lastIndex) : undefined;
 }
 
 function scanString(text: string, start: number): Scanned {
@@ -86,6 +88,8 @@ function scan(text: string, at: number): Scanned {
       length: text.length - at,
     };
   }
+  const plain = match(PLAIN_WORD, text, at);
+  if (plain) return { kind: 'word', text: plain, length: plain.length };
   const mark = match(MARK, text, at);
   if (mark) return { kind: 'mark', text: mark, length: mark.length };
   const decimal = match(DECIMAL, text, at);
@@ -109,7 +113,7 @@ export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   for (let at = 0; ; ) {
     const start = skipBlank(text, at);
-    const startsLine = at === 0 || /[\r\n]/.test(text.slice(at, start));
+    const startsLine = at === 0 || (start > at && /[\r\n]/.test(text.slice(at, start)));
     if (start >= text.length) return [...tokens, { kind: 'end', text: '', span: { start: at, end: at }, startsLine }];
     const scanned = scan(text, start);
     at = start + scanned.length;

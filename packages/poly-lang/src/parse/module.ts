@@ -59,13 +59,13 @@ function wholeModule(cursor: Cursor): Module {
 }
 
 /** A chain of operators is parsed in a loop, yet every later pass recurses into it. */
-function refuseDeepTrees(module: Module): void {
-  const pending: [node: object, depth: number][] = [[module, 0]];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [node, above] = next;
-    const depth = 'kind' in node ? above + 1 : above;
-    if (depth > LIMITS.nesting && 'span' in node) throw new Refusal(tooDeep(node.span as Span));
-    for (const part of Object.values(node)) if (typeof part === 'object' && part) pending.push([part, depth]);
+function refuseDeepTrees(node: object, above = 0): void {
+  const depth = 'kind' in node ? above + 1 : above;
+  if (depth > LIMITS.nesting && 'span' in node) throw new Refusal(tooDeep(node.span as Span));
+  const parts: unknown[] = Array.isArray(node) ? node : Object.values(node);
+  for (let at = parts.length - 1; at >= 0; at--) {
+    const part = parts[at];
+    if (typeof part === 'object' && part && !('start' in part)) refuseDeepTrees(part, depth);
   }
 }
 
