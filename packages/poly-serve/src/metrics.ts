@@ -1,6 +1,6 @@
 // Counters are this process's own, and gauges are the whole store's. No label holds a caller's text.
 import type { LedgerEvent, Notice, Status } from '@poly-lang/run';
-import { counter, gauge, histogram } from './prometheus.ts';
+import { counter, gauge, gauges, histogram } from './prometheus.ts';
 
 const BOUNDS_SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5];
 
@@ -10,7 +10,7 @@ export interface Metrics {
   countRequest(method: string, route: string, status: number, durationMs: number): void;
   countTurnedAway(reason: string): void;
   /** `status` is null while the store is down. */
-  render(status: Status | null, build: string): string;
+  render(build: string, status: Status | null, idle: number | null): string;
 }
 
 const storeGauges = (status: Status): string[] => [
@@ -21,6 +21,18 @@ const storeGauges = (status: Status): string[] => [
   ),
   gauge('poly_store_clock_ahead_seconds', "How far the store's time is ahead of the clock.", status.aheadMs / 1000),
   gauge('poly_intents_open', 'Effects that are not completed.', status.intents),
+  gauge('poly_intents_in_doubt', 'Effects that ended in doubt, and that no person has resolved.', status.inDoubt),
+  gauge(
+    'poly_completions_rejected',
+    'Completions that a machine rejected, and that no person has dealt with.',
+    status.rejectedCompletions,
+  ),
+  gauge('poly_holds', 'Holds on attempts, by a person or a 401.', status.holds.length),
+  gauges(
+    'poly_kind_held',
+    'Each hold on attempts. The kind * is every kind.',
+    status.holds.map(({ kind, cause }) => [1, { kind: kind ?? '*', cause }]),
+  ),
   gauge('poly_timers_pending', 'Timers that have not fired.', status.timers),
   gauge('poly_messages_pending', 'Messages that are not delivered.', status.messages),
 ];
@@ -47,11 +59,14 @@ export function createMetrics(): Metrics {
       durations.observe({ method, route }, durationMs / 1000);
     },
     countTurnedAway: (reason) => turnedAway.add({ reason }),
-    render: (status, build) =>
+    render: (build, status, idle) =>
       [
         gauge('poly_build_info', 'The digest of the build that is served.', 1, { build }),
         gauge('poly_store_up', 'Whether the store answers.', status ? 1 : 0),
         ...(status ? storeGauges(status) : []),
+        ...(idle === null
+          ? []
+          : [gauge('poly_instances_idle', 'Unfinished instances that have been idle too long.', idle)]),
         ...[events, steps, answers, outcomes, notices, requests, turnedAway, durations].map((each) => each.render()),
         gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
       ].join(''),

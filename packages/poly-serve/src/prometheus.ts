@@ -25,8 +25,16 @@ function labelText(labels: Labels): string {
 const family = (name: string, type: string, help: string, samples: readonly string[]): string =>
   [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`, ...samples, ''].join('\n');
 
+export const gauges = (name: string, help: string, series: readonly (readonly [number, Labels])[]): string =>
+  family(
+    name,
+    'gauge',
+    help,
+    series.map(([value, labels]) => `${name}${labelText(labels)} ${value}`),
+  );
+
 export const gauge = (name: string, help: string, value: number, labels: Labels = {}): string =>
-  family(name, 'gauge', help, [`${name}${labelText(labels)} ${value}`]);
+  gauges(name, help, [[value, labels]]);
 
 export function counter(name: string, help: string): Counter {
   const series = new Map<string, number>();

@@ -1,6 +1,7 @@
 // From a request to its reply: find the route, authenticate, answer, and count and log it.
 import { type HttpReply, type HttpRequest, jsonReply, refusalReply } from '@poly-lang/core';
 import { type Kernel, messageOf } from '@poly-lang/run';
+import { IDLE_DEFAULT_MS, readIdle } from '@poly-lang/run/operate';
 import type { Authenticated } from './access.ts';
 import { healthReply, watchStatus } from './health.ts';
 import type { Log } from './log.ts';
@@ -17,6 +18,8 @@ export interface ServiceParts {
   readonly authenticate: (token: string) => Promise<Authenticated | { readonly refused: string }>;
   readonly metrics: Metrics;
   readonly log: Log;
+  /** After how long an instance counts as idle. */
+  readonly idleMs?: number;
 }
 
 /** What is known of a request so far. None of it is the client's own text, but for a caller's verified name. */
@@ -29,15 +32,23 @@ interface Trace {
 
 type Answer = (request: HttpRequest, params: Record<string, string>, query: string, trace: Trace) => Promise<HttpReply>;
 
+/** Counting reads every unfinished instance, so it is given at most a hundredth of the time. */
+const IDLE_REST_FACTOR = 100;
+
 /** These tell nothing of any instance or caller. */
-function openRoutes({ kernel, metrics }: ServiceParts): Route<Answer>[] {
-  const { program } = kernel.context;
+function openRoutes({ kernel, metrics, idleMs = IDLE_DEFAULT_MS }: ServiceParts): Route<Answer>[] {
+  const { context } = kernel;
+  const { program } = context;
   const status = watchStatus(kernel.status);
+  const idle = watchStatus(
+    () => context.look(async (work) => (await readIdle(context, work, idleMs)).length),
+    IDLE_REST_FACTOR,
+  );
   const description = jsonReply(200, describeApi(program));
   const scrape = async (): Promise<HttpReply> => ({
     status: 200,
     headers: { 'content-type': 'text/plain; version=0.0.4; charset=utf-8' },
-    body: metrics.render(await status(), program.build.digest),
+    body: metrics.render(program.build.digest, ...(await Promise.all([status(), idle()]))),
   });
   return [
     { method: 'GET', path: '/health', answer: async () => healthReply(await status(), program.build.digest) },

@@ -15,5 +15,9 @@ export interface Certified {
   readonly oncePerAccepted: readonly string[];
 }
 
-/** Verifies a certificate against the current keyrings, and each file against it. Throws `Failure`. */
-export type OpenBuild = (certificate: string, read: (path: string) => Uint8Array | undefined) => Certified;
+/** Verifies a certificate against the current keyrings, and each file against it. `filedAt` is when a store took it. Throws `Failure`. */
+export type OpenBuild = (
+  certificate: string,
+  read: (path: string) => Uint8Array | undefined,
+  filedAt?: number,
+) => Certified;

@@ -22,9 +22,10 @@ export type KeyringChange =
       readonly kind: KeyKind;
       readonly publicKey: string;
       readonly claims: JsonObject;
+      readonly recovery?: true;
     }
   | { readonly change: 'claims'; readonly id: string; readonly claims: JsonObject }
-  | { readonly change: 'revoke'; readonly id: string };
+  | { readonly change: 'revoke'; readonly id: string; readonly since?: number };
 
 export interface KeyringLog {
   readonly changes: readonly Envelope[];
@@ -40,7 +41,7 @@ const EVERY_PROJECT = '*';
 
 const isGoodPerson = ({ kind, revoked }: KeyEntry): boolean => kind === 'person' && !revoked;
 
-function entryToAdd({ keys, find }: Keyrings, { name, kind, publicKey: text, claims }: JsonObject): KeyEntry {
+function entryToAdd({ keys, find }: Keyrings, { name, kind, publicKey: text, claims, recovery }: JsonObject): KeyEntry {
   refuseBadKeyName(name);
   if ((kind !== 'person' && kind !== 'agent') || !isObject(claims)) throw new Failure('An entry is damaged.');
   const publicKey = parsePublicKey(text);
@@ -52,17 +53,24 @@ function entryToAdd({ keys, find }: Keyrings, { name, kind, publicKey: text, cla
   }
   if (keys.some((key) => key.name === name && !key.revoked))
     throw new Failure(`There is a key named ${name} already. Choose another name, or revoke that key first.`);
-  return { id, name, kind, publicKey, claims, revoked: false, dev: false };
+  return { id, name, kind, publicKey, claims, revoked: false, dev: false, ...(recovery === true && { recovery }) };
 }
+
+/** A theft may turn out to be older than was thought. Nothing that a revocation has voided is made good again. */
+export const voidsMore = ({ revoked, revokedSince }: KeyEntry, since: number | undefined): boolean =>
+  !revoked || (revokedSince !== undefined && (since === undefined || since < revokedSince));
 
 /** Throws `Failure` if the change cannot be made, whoever signs it. */
 export function applyChange(keyrings: Keyrings, body: JsonObject): Keyrings {
   if (body.change === 'add') return keyringsOf([...keyrings.keys, entryToAdd(keyrings, body)]);
   const { change, id, claims } = body;
-  const edit = change === 'revoke' ? { revoked: true } : change === 'claims' && isObject(claims) ? { claims } : null;
+  const revokedSince = Number.isSafeInteger(body.since) ? (body.since as number) : undefined;
+  const edit =
+    change === 'revoke' ? { revoked: true, revokedSince } : change === 'claims' && isObject(claims) ? { claims } : null;
   if (!edit) throw new Failure('It is a kind of change that needs a newer Poly.');
   const entry = keyrings.find(String(id));
-  if (!entry || entry.revoked) throw new Failure('The key that it names is not there, or is revoked.');
+  if (!entry || (change === 'revoke' ? !voidsMore(entry, revokedSince) : entry.revoked))
+    throw new Failure('The key that it names is not there, or is revoked.');
   const keys = keyrings.keys.map((key) => (key === entry ? { ...key, ...edit } : key));
   if (!keys.some(isGoodPerson))
     throw new Failure(`${entry.name} is the last person, and nobody else could sign. Add another person first.`);

@@ -11,6 +11,10 @@ export interface KeyEntry {
   readonly publicKey: KeyObject;
   readonly claims: JsonObject;
   readonly revoked: boolean;
+  /** What a store took from it before this time stays good history. Without it, nothing of a revoked key's does. */
+  readonly revokedSince?: number;
+  /** It signs changes to the keyrings, and nothing else. */
+  readonly recovery?: true;
   /** A project's development key, which is present only under `--dev`. */
   readonly dev: boolean;
 }
@@ -71,6 +75,14 @@ export function signerOf(name: string, kind: KeyKind, privateKey: KeyObject): Si
 export function keyringsOf(keys: readonly KeyEntry[]): Keyrings {
   const byId = new Map(keys.map((key) => [key.id, key]));
   return { keys, find: (id) => byId.get(id) };
+}
+
+/** For judging what a store took at this time of its own. A signature's date is only its signer's word. */
+export function keyringsAt(keyrings: Keyrings, filedAt: number | undefined): Keyrings {
+  const wasGood = ({ revokedSince }: KeyEntry): boolean =>
+    revokedSince !== undefined && typeof filedAt === 'number' && filedAt < revokedSince;
+  if (!keyrings.keys.some(wasGood)) return keyrings;
+  return keyringsOf(keyrings.keys.map((key) => (wasGood(key) ? { ...key, revoked: false } : key)));
 }
 
 /** It counts as a person, unless the keyrings know the key as something else. */

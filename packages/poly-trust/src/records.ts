@@ -6,6 +6,7 @@ import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
 export const RECORD_TYPES = [
   ...(['approval', 'acceptance', 'verdict', 'adjudication', 'resolution'] as const),
   ...(['certificate', 'grant', 'mandate', 'revocation', 'keyring-change'] as const),
+  ...(['settlement', 'retry', 'abandonment', 'pause', 'resumption'] as const),
 ] as const;
 
 /** All that an agent may sign: passing on part of its mandate, and taking that back. Neither adds to what a person gave. */
@@ -111,6 +112,10 @@ export function verifyRecord(
   refuseAgent(signer, type);
   if (signer.revoked)
     throw new Failure(`The ${type} is signed by ${signer.name}, whose key is revoked. Sign it again with a good key.`);
+  if (signer.recovery && type !== 'keyring-change')
+    throw new Failure(
+      `The ${type} is signed by ${signer.name}, a recovery key, which only changes the keyrings. Use a person's own key.`,
+    );
   if (record.project !== project)
     throw new Failure(`The ${type} is for the project ${quoted(record.project)}, and this is ${quoted(project)}.`);
   return { signer, body: record.body };

@@ -62,8 +62,9 @@ function entryOf(keyrings: Keyrings, id: unknown, claimedName: unknown): KeyEntr
   return entry ?? 'The key is not in the keyrings. Have a person add it with `poly keys add`.';
 }
 
-function identityOf({ kind, name, claims, revoked }: KeyEntry): Judgement {
+function identityOf({ kind, name, claims, revoked, recovery }: KeyEntry): Judgement {
   if (revoked) return { refused: `The key ${name} is revoked. Use another.` };
+  if (recovery) return { refused: `The key ${name} is a recovery key, which only changes the keyrings. Use another.` };
   return { kind, name, issuer: null, claims: { id: name, ...claims } };
 }
 

@@ -72,7 +72,10 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
       return [offer, 'bold', ...claimed, ...changes(before, state), ...intents.map(intentText)];
     }
     case 'undelivered':
-      return [`${event.action} from ${event.sender} did not fit this build, and took no step`, 'yellow'];
+      return [
+        `${event.action} from ${event.sender} ${event.abandoned ? 'came after it was abandoned' : 'did not fit this build'}, and took no step`,
+        'yellow',
+      ];
     case 'marked':
       return [`marked: \`${event.part}\` is outside what was checked`, 'yellow'];
     case 'allowed':
@@ -101,6 +104,12 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
         'bold',
         ...changes(before, event.state),
       ];
+    case 'resolved':
+      return [`${intent} ${event.happened ? 'happened' : 'did not happen'}, says ${event.by}: ${event.reason}`, 'bold'];
+    case 'retried':
+      return [`${intent} retried by ${event.by}: ${event.reason}`, 'bold'];
+    case 'abandoned':
+      return [`abandoned by ${event.by}: ${event.reason}`, 'yellow'];
     case 'reconciled':
       return [`${intent} is in doubt, after a restore that a person reconciled`, 'yellow'];
   }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { verifyStore } from '@poly-lang/run/ledger';
-import { type RecordType, verifyRecord } from '@poly-lang/trust';
+import { keyringsAt, type RecordType, verifyRecord } from '@poly-lang/trust';
 import { anchorFolder } from '../running/places.ts';
 import { withStore } from './open.ts';
 import { replayerOf } from './replay.ts';
@@ -13,8 +13,8 @@ export function verifyLedger(dir: string, options: LedgerOptions = {}): Promise<
       project,
       anchorFolder: anchorFolder(resolve(dir), options.anchor),
       openBuild,
-      openRecord: ({ envelope, type }) =>
-        verifyRecord(envelope, { type: type as RecordType, project, keyrings: keyrings() }).body,
+      openRecord: ({ envelope, type, storedAt }) =>
+        verifyRecord(envelope, { type: type as RecordType, project, keyrings: keyringsAt(keyrings(), storedAt) }).body,
       replayerOf,
       onProgress: options.onProgress,
     }),

@@ -1,5 +1,5 @@
 // Between the outbox, which decides that an attempt is made, and whatever makes it.
-import type { EffectDescription, EffectPlan, Json, JsonObject } from '@poly-lang/core';
+import type { EffectDescription, EffectPlan, Json, JsonObject, Manifest } from '@poly-lang/core';
 import type { Certified } from '@poly-lang/trust';
 import type { Body, BodyOptions } from '../kernel/results.ts';
 
@@ -30,14 +30,29 @@ export interface Attempt {
   putBody(bytes: Uint8Array, options: Omit<BodyOptions, 'source'>): Promise<string>;
 }
 
+/** What an attempt that was answered 401 went out with. It is never stored as it is. */
+export interface SentSecrets {
+  readonly credentials: readonly string[];
+  readonly digest: string;
+}
+
 /** A reason goes to the ledger and to logs, so it holds no credential and nothing that a target or handler wrote at length. */
 export type Answer =
   | { readonly kind: 'ok'; readonly result: Json }
-  /** The target definitely did not act, and would answer the same again. */
-  | { readonly kind: 'refused'; readonly reason: string }
+  /** The target definitely did not act, and would answer the same again: if `unauthorized`, only to the same secret. */
+  | { readonly kind: 'refused'; readonly reason: string; readonly unauthorized?: SentSecrets }
   /** Nothing that could make the target act has left. Another attempt may be made. */
   | { readonly kind: 'unsent'; readonly reason: string }
-  | { readonly kind: 'in-doubt'; readonly reason: string; readonly retryAfterMs?: number };
+  | {
+      readonly kind: 'in-doubt';
+      readonly reason: string;
+      readonly retryAfterMs?: number;
+      readonly unauthorized?: SentSecrets;
+    };
 
 /** One that throws, or outlasts its signal, is in doubt. */
-export type Perform = (attempt: Attempt) => Promise<Answer>;
+export interface Perform {
+  (attempt: Attempt): Promise<Answer>;
+  /** The digest that these credentials would go out with now. Undefined if one cannot be read. */
+  digestSecrets?(manifest: Manifest, credentials: readonly string[]): string | undefined;
+}

@@ -1,6 +1,7 @@
 // One request of an attempt, followed through its redirects. The default performer and handlers both go out by it.
 import type { StatusMeanings } from '@poly-lang/core';
-import type { Answer, Attempt } from './attempt.ts';
+import { digestOf } from '@poly-lang/trust';
+import type { Answer, Attempt, SentSecrets } from './attempt.ts';
 import { scrubbed } from './scrub.ts';
 import type { Credential } from './secrets.ts';
 import { meaningOf, retryAfterMs } from './statuses.ts';
@@ -64,6 +65,15 @@ function judged(response: Incoming, remark: string, listed?: StatusMeanings): Ex
   return { kind, reason, response, ...(waitMs !== undefined && { retryAfterMs: waitMs }) };
 }
 
+export const sentSecrets = (credentials: readonly Credential[]): SentSecrets => ({
+  credentials: credentials.map(({ name }) => name),
+  digest: digestOf(credentials.map(({ secret }) => secret)),
+});
+
+/** Unless `poly.json` gives the status a meaning of its own. */
+const isUnauthorized = (status: number, listed?: StatusMeanings): boolean =>
+  status === 401 && !(listed && [listed.ok, listed.refused, listed.inDoubt].flat().includes(status));
+
 export async function exchange(outlet: Outlet, request: Request, redirectsLeft = REDIRECTS_MAX): Promise<Exchanged> {
   const { attempt, transport, routes, credentials } = outlet;
   const { url, method, body } = request;
@@ -86,6 +96,8 @@ export async function exchange(outlet: Outlet, request: Request, redirectsLeft =
     credentials.map(({ secret }) => secret),
   );
   const { status } = response;
+  if (isUnauthorized(status, request.statuses))
+    return { kind: 'refused', reason: 'HTTP 401', response, unauthorized: sentSecrets(credentials) };
   if (!REDIRECTS.includes(status)) return judged(response, '', request.statuses);
 
   const next = redirectTarget(routes, address, response.headers.location);

@@ -1,8 +1,8 @@
 // Hands each attempt to whatever its build's manifest names.
-import { type CredentialPlan, showDuration } from '@poly-lang/core';
+import { type CredentialPlan, type Manifest, showDuration } from '@poly-lang/core';
 import { type Clock, setAlarm } from '../store/time.ts';
-import type { Answer, Attempt } from './attempt.ts';
-import type { Outlet } from './exchange.ts';
+import type { Answer, Attempt, Perform } from './attempt.ts';
+import { type Outlet, sentSecrets } from './exchange.ts';
 import type { HostHandler } from './handler-types.ts';
 import { askHost } from './host.ts';
 import { askTarget } from './http.ts';
@@ -23,7 +23,7 @@ export interface PerformerParts extends Setup {
   readonly secretOf?: (credential: CredentialPlan) => string;
 }
 
-export interface ClosablePerform {
+export interface ClosablePerform extends Pick<Perform, 'digestSecrets'> {
   /** `transport` is for this attempt alone. */
   (attempt: Attempt, transport?: Transport): Promise<Answer>;
   /** Ends the handlers' threads. The transport is its owner's to close. */
@@ -82,5 +82,10 @@ export function createPerformer(parts: PerformerParts): ClosablePerform {
       return performer.kind === 'http' ? askTarget(outlet, performer) : runHandler(pool, outlet, performer.file);
     });
   }
-  return Object.assign(perform, { close: pool.close });
+  function digestSecrets({ credentials }: Manifest, names: readonly string[]): string | undefined {
+    const plans = credentials.filter(({ name }) => names.includes(name));
+    const read = plans.map((plan) => readCredential(plan, parts.root, parts.secretOf?.(plan)));
+    return read.every((each) => typeof each !== 'string') ? sentSecrets(read).digest : undefined;
+  }
+  return Object.assign(perform, { close: pool.close, digestSecrets });
 }

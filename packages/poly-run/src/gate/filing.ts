@@ -15,6 +15,7 @@ import { RuntimeError } from '../errors.ts';
 import { change, holdIntent } from '../kernel/completion.ts';
 import type { Context } from '../kernel/context.ts';
 import { isIntentId } from '../kernel/ids.ts';
+import { REPAIR_FILERS } from '../operate/filers.ts';
 import { writeRules } from '../store/committer.ts';
 import { readRow } from '../store/read.ts';
 import type { RecordRow } from '../store/rows.ts';
@@ -129,6 +130,7 @@ const FILERS: Partial<Record<RecordType, Filer>> = {
   revocation: fileRevocation,
   withdrawal: fileRevocation,
   approval: fileApproval,
+  ...REPAIR_FILERS,
 };
 
 /** A record's id is its digest, so nothing that is not signed may be part of it. */

@@ -2,7 +2,8 @@
 import { type Completion, type EffectDescription, type Json, valueToJson } from '@poly-lang/core';
 import { release } from '../gate/budgets.ts';
 import { type EventBody, record } from '../ledger/events.ts';
-import type { IntentRow, Outcome } from '../store/rows.ts';
+import { noteTrouble, whyRejected } from '../operate/troubles.ts';
+import type { InstanceRow, IntentRow, Outcome } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { releaseClaim } from './claims.ts';
 import type { Context } from './context.ts';
@@ -64,6 +65,23 @@ export async function whyUnusable(held: HeldIntent, result: Json): Promise<strin
   }
 }
 
+/** All of an intent's end but its completion. It needs no build. */
+export async function endIntent(
+  work: Work,
+  instance: InstanceRow,
+  intent: IntentRow,
+  outcome: Outcome,
+  reason?: string,
+): Promise<InstanceRow> {
+  work.put('intents', { ...intent, status: 'completed', outcome, dueAt: null });
+  if (outcome === 'failed') {
+    await releaseClaim(work, intent);
+    await release(work, intent.reserved ?? []);
+  }
+  if (outcome === 'exhausted' && !intent.resolution) await noteTrouble(work, 'in-doubt', intent, reason ?? outcome);
+  return record(work, instance, { type: 'completed', intent: intent.id, outcome, reason });
+}
+
 export async function complete(
   held: HeldIntent,
   outcome: Outcome,
@@ -71,17 +89,16 @@ export async function complete(
   result: Json = null,
 ): Promise<void> {
   const { work, effect, intent } = held;
-  work.put('intents', { ...intent, status: 'completed', outcome, dueAt: null });
-  if (outcome === 'failed') {
-    await releaseClaim(work, intent);
-    await release(work, intent.reserved ?? []);
-  }
-  held.instance = record(work, held.instance, { type: 'completed', intent: intent.id, outcome, reason });
+  held.instance = await endIntent(work, held.instance, intent, outcome, reason);
+  if (intent.retry) return;
   const on = (wanted: Outcome): Completion | undefined => effect.completions.find((each) => each.outcome === wanted);
   const completion = on(outcome) ?? (outcome === 'ok' ? undefined : on('failed'));
   if (!completion) return;
   const origin = { kind: 'completion', intent: intent.id, outcome } as const;
-  await takeStep(held, await offerFor(held, completion, result), intent.cause, origin);
+  const offer = await offerFor(held, completion, result);
+  const step = await takeStep(held, offer, intent.cause, origin);
+  if (step.stepKind !== 'accepted')
+    await noteTrouble(work, 'rejected-completion', intent, whyRejected({ ...step, action: offer.action }));
 }
 
 /** It is `failed` only if no attempt can have reached the target. */

@@ -46,8 +46,11 @@ export function deliverMessage(context: Context, { id, instance }: Due): Move<vo
     const message = await work.get('messages', id);
     if (!message) return;
     const { sender, action, data, cause } = message;
-    const held = await holdOwner(context, work, instance);
     work.remove('messages', id);
+    const receiver = await work.get('instances', instance);
+    if (receiver?.abandoned)
+      return void record(work, receiver, { type: 'undelivered', message: id, sender, action, abandoned: true });
+    const held = await holdOwner(context, work, instance);
     // The sender may run another build than the receiver.
     const offer = await readOffer(work, held.machine, action, data).catch((error: unknown) => {
       if (!isBadRequest(error)) throw error;

@@ -86,6 +86,11 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
     const first = actionRow && (await work.get('actions', actionRow));
     // Before the data is typed, so that a repeat is known even after an upgrade has changed the action.
     if (first && isRepeat(first)) return first.result;
+    if (held.instance.abandoned)
+      throw new RuntimeError(
+        'conflict',
+        `A person has abandoned the instance ${id}, so it takes no more steps. See \`poly ledger show ${id}\`.`,
+      );
     refuseUnlessCallable(held, caller, action);
     const offer = await readOffer(work, held.machine, action, data, claimed);
     refuseOversized(action, offer.parts);

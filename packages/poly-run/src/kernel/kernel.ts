@@ -8,6 +8,8 @@ import { claimGovernance } from '../gate/governor.ts';
 import { createPolicies, type OpenPolicy, openWithCedar } from '../gate/policies.ts';
 import { createStanding } from '../gate/standing.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
+import { countTroubles } from '../operate/attention.ts';
+import { holdsIn } from '../operate/holds.ts';
 import type { AnchorPlace } from '../restore/anchor-folder.ts';
 import { startGuard } from '../restore/guard.ts';
 import { type Boundary, createCommitter } from '../store/committer.ts';
@@ -22,7 +24,7 @@ import { type CreateRequest, create, deploy } from './create.ts';
 import { type DispatchRequest, dispatch } from './dispatch.ts';
 import { randomId } from './ids.ts';
 import { noticeOf } from './notices.ts';
-import { createPrograms, evaluateBuild } from './programs.ts';
+import { createPrograms, evaluateBuild, refuseUnlessFiledInTime } from './programs.ts';
 import { registerBuild } from './register.ts';
 import type {
   Body,
@@ -71,7 +73,7 @@ export interface Kernel {
   deploy(caller: Caller, request: { readonly configuration: string; readonly key?: string }): Promise<Deployed>;
   dispatch(caller: Caller, request: DispatchRequest): Promise<StepResult>;
   put(caller: Caller, bytes: Uint8Array | string, options: BodyOptions): Promise<string>;
-  /** Takes a signed grant, mandate, revocation or approval, whoever brings it. */
+  /** Takes a signed grant, mandate, revocation, approval or operator's record, whoever brings it. */
   file(envelope: unknown): Promise<Filed>;
   read(id: string): Promise<Body | undefined>;
   get(id: string): Promise<InstanceView>;
@@ -84,6 +86,8 @@ export interface Kernel {
 
 async function assemble(parts: KernelParts): Promise<Kernel> {
   const { build, database, onEvent, onNotice: notify = () => {}, onBoundary = () => {} } = parts;
+  if (parts.keyrings().keys.some(({ revokedSince }) => revokedSince !== undefined))
+    await refuseUnlessFiledInTime(database, build, parts.openBuild);
   const program = await evaluateBuild(build);
   await openStore(database, build.manifest.project);
   const time = storeTime(database, parts.clock);
@@ -160,7 +164,8 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     events: whileOpen((id, options) => readEvents(database, id, options)),
     status: whileOpen(async () => {
       const { now, aheadMs, rules } = await time.read(database.reader);
-      return { ...(await readBacklog(database)), hold: rules.hold?.reason ?? null, now, aheadMs };
+      const counts = { ...(await readBacklog(database)), ...(await countTroubles(database.reader)) };
+      return { ...counts, hold: rules.hold?.reason ?? null, holds: holdsIn(rules), now, aheadMs };
     }),
     close(graceMs = GRACE_MS) {
       closing ??= close(graceMs);

@@ -20,7 +20,7 @@ export function noticeOf(event: LedgerEvent): Notice | undefined {
     case 'undelivered':
       return warn(
         'step-refused',
-        `The message ${event.action} from ${event.sender} does not fit this instance's build, and was dropped.`,
+        `The message ${event.action} from ${event.sender} ${event.abandoned ? 'is for an abandoned instance' : "does not fit this instance's build"}, and was dropped.`,
       );
     case 'escalated':
       return warn(
@@ -32,6 +32,12 @@ export function noticeOf(event: LedgerEvent): Notice | undefined {
     case 'completed':
       if (event.outcome !== 'exhausted') return undefined;
       return warn('in-doubt', `The intent ${event.intent} may or may not have happened: ${event.reason}`);
+    case 'answer':
+      if (!event.late || event.answer !== 'ok') return undefined;
+      return warn(
+        'in-doubt',
+        `The intent ${event.intent} was answered \`ok\` after it had ended. See \`poly ls --attention\`.`,
+      );
     default:
       return undefined;
   }

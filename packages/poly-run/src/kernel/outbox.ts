@@ -4,6 +4,8 @@ import { BACKOFF_MAX_MS, type EffectDescription, type EffectPlan } from '@poly-l
 import type { Answer } from '../effects/attempt.ts';
 import { decide, decideAgain, deny, readsToDecide } from '../gate/decide.ts';
 import { record } from '../ledger/events.ts';
+import { isKindHeld } from '../operate/holds.ts';
+import { heedLateOk, isRetryVoid } from '../operate/second-thoughts.ts';
 import type { Count, Guard } from '../restore/guard.ts';
 import type { Move, Read } from '../store/committer.ts';
 import type { IntentRow } from '../store/rows.ts';
@@ -32,7 +34,7 @@ const planOf = ({ machine, effect }: HeldIntent): EffectPlan =>
   machine.plan.effects[machine.module.description.effects.indexOf(effect)];
 
 /** The time from which its target may have forgotten its key. */
-function windowEnd(held: HeldIntent): number {
+export function windowEnd(held: HeldIntent): number {
   const { idempotence } = held.effect;
   if (idempotence?.kind !== 'header') return Number.POSITIVE_INFINITY;
   return (held.intent.firstAttemptAt ?? held.work.now) + idempotence.windowMs - planOf(held).marginMs;
@@ -40,7 +42,7 @@ function windowEnd(held: HeldIntent): number {
 
 function whyNoMore(held: HeldIntent, at: number): string | undefined {
   if (held.intent.isBarred) return 'it may have been sent in a history that a restore lost';
-  if (held.intent.attempts >= held.effect.attempts) return 'no attempt is left';
+  if (held.intent.attempts >= held.effect.attempts + (held.intent.extraAttempts ?? 0)) return 'no attempt is left';
   return at >= windowEnd(held) ? "its key's window has run out" : undefined;
 }
 
@@ -52,7 +54,18 @@ async function takeUp(held: HeldIntent): Promise<void> {
     : decide(held);
 }
 
+/** The target did nothing, so the attempt is given back. By the time that it is due again, its kind is held. */
+function takeUnauthorized(held: HeldIntent, reason: string, attempt: number): void {
+  const { work, intent } = held;
+  change(
+    held,
+    { status: 'allowed', extraAttempts: (intent.extraAttempts ?? 0) + 1, dueAt: work.now },
+    { type: 'answer', intent: intent.id, attempt, answer: 'unauthorized', reason },
+  );
+}
+
 async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Promise<void> {
+  if (answer.kind === 'refused' && answer.unauthorized) return takeUnauthorized(held, answer.reason, attempt);
   const { work, effect, intent } = held;
   const reason = answer.kind === 'ok' ? undefined : answer.reason;
   const inDoubt = intent.inDoubt || answer.kind === 'in-doubt';
@@ -63,7 +76,7 @@ async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Pr
       ? complete(held, 'exhausted', `its result does not fit. ${flaw}`)
       : complete(held, 'ok', undefined, answer.result);
   }
-  const backoffMs = effect.baseMs * 2 ** Math.min(attempt - 1, 32);
+  const backoffMs = effect.baseMs * 2 ** Math.min(Math.max(attempt - 1 - (intent.extraAttempts ?? 0), 0), 32);
   const askedMs = (answer.kind === 'in-doubt' && answer.retryAfterMs) || 0;
   const dueAt = work.now + Math.ceil(Math.min(Math.max(backoffMs, askedMs), BACKOFF_MAX_MS));
   const end = answer.kind === 'refused' ? 'it was refused' : whyNoMore(held, dueAt);
@@ -74,6 +87,8 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
   const { work, machine, effect, intent } = held;
   const end = whyNoMore(held, work.now);
   if (end) return void (await giveUp(held, end));
+  if (intent.retry && (await isRetryVoid(held, intent.retry)))
+    return void (await giveUp(held, 'the key that signed its retry is revoked'));
   const anchorAt = effect.class === 'irreversible' ? await guard.count(work) : null;
   const attempts = intent.attempts + 1;
   change(
@@ -93,7 +108,17 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
   };
 }
 
-const LOST: Answer = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' };
+export const LOST = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' } as const;
+
+/** Out of the way of other kinds, until the hold is lifted or its key's window ends. */
+async function park(held: HeldIntent): Promise<void> {
+  const { work, intent } = held;
+  const end = intent.status === 'allowed' && whyNoMore(held, work.now);
+  if (end) return giveUp(held, end);
+  const isCounting = intent.status === 'allowed' && intent.firstAttemptAt !== null;
+  const dueAt = Math.min(isCounting ? windowEnd(held) : Number.POSITIVE_INFINITY, Number.MAX_SAFE_INTEGER);
+  change(held, { isParked: true, dueAt });
+}
 
 /** Takes an intent that is due as far as it can go without the outside world. `own` is this worker's attempt at it. */
 export function advance(context: Context, guard: Guard, { id, instance }: Due, own?: Permit): Move<Permit | undefined> {
@@ -108,8 +133,12 @@ export function advance(context: Context, guard: Guard, { id, instance }: Due, o
     if (intent.status === 'attempting' && intent.attempts === own?.intent.attempts)
       return void (await renew(own).run(work));
     const held = await holdIntent(context, work, intent);
+    const isHeld = isKindHeld(work.rules, intent.kind);
+    // Before the gate, so that it is judged by the approvals, grants and keys of the time when it goes.
+    if (isHeld && intent.status === 'proposed' && intent.duplicateOf === null) return void (await park(held));
     if (intent.status === 'attempting') await takeAnswer(held, LOST, intent.attempts);
     else if (intent.status !== 'allowed') await takeUp(held);
+    if (isHeld) return void ((await dueNow()) && (await park(held)));
     if (intent.status !== 'proposed' && (await dueNow())) await decideAgain(held);
     return (await dueNow()) && permit(held, guard);
   }
@@ -135,6 +164,7 @@ export function settle(context: Context, { intent: { id, instance, attempts } }:
     const reason = answer.kind === 'ok' ? undefined : answer.reason;
     if (owner)
       record(work, owner, { type: 'answer', intent: id, attempt: attempts, answer: answer.kind, reason, late: true });
+    if (answer.kind === 'ok') await heedLateOk(work, intent);
   }
   return { name: 'answer', instances: [instance], reads: [['intents', id]], run };
 }

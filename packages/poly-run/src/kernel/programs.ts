@@ -3,7 +3,8 @@ import { didYouMean, Failure, type MachinePlan } from '@poly-lang/core';
 import { loadModule, type MachineModule } from '@poly-lang/lower';
 import type { Certified, OpenBuild } from '@poly-lang/trust';
 import { messageOf, RuntimeError } from '../errors.ts';
-import type { Session } from '../store/database.ts';
+import type { Database, Session } from '../store/database.ts';
+import { readHeading } from '../store/open.ts';
 import { readRow } from '../store/read.ts';
 import type { BuildRow, InstanceRow } from '../store/rows.ts';
 
@@ -41,13 +42,23 @@ export function buildRow({ digest, certificate, files }: Certified, storedAt: nu
   return { id: digest, certificate, files: encoded, storedAt };
 }
 
+/** When the store took its present certificate. */
+export const filedAtOf = ({ certifiedAt, storedAt }: BuildRow): number => certifiedAt ?? storedAt;
+
+/** The certificate of a key that is revoked since some time counts only in a store that had it before then. */
+export async function refuseUnlessFiledInTime(database: Database, build: Certified, open: OpenBuild): Promise<void> {
+  const row = (await readHeading(database)) ? await readRow(database.reader, 'builds', build.digest) : undefined;
+  const filedAt = row?.certificate === build.certificate ? filedAtOf(row) : undefined;
+  open(build.certificate, (path) => build.files.get(path), filedAt);
+}
+
 /** Throws `Failure` if the store lacks it, or it is not as it was admitted. */
 export async function openStoredBuild(session: Session, digest: string, openBuild: OpenBuild): Promise<Certified> {
   const row = await readRow(session, 'builds', digest);
   try {
     if (!row) throw new Failure('It is not there. Restore the store from a backup.');
     const files = new Map(row.files.map(([path, bytes]) => [path, Buffer.from(bytes, 'base64')]));
-    const build = openBuild(row.certificate, (path) => files.get(path));
+    const build = openBuild(row.certificate, (path) => files.get(path), filedAtOf(row));
     if (build.digest !== digest) throw new Failure('Another build is in its place. Restore the store from a backup.');
     return build;
   } catch (error) {

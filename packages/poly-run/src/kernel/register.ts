@@ -123,7 +123,8 @@ export async function registerBuild(context: Context, rulesNow: Rules): Promise<
 
   async function run(work: Work): Promise<void> {
     const earlier = await work.get('builds', build.digest);
-    if (!stands(earlier)) work.put('builds', buildRow(build, earlier?.storedAt ?? work.now));
+    if (!stands(earlier))
+      work.put('builds', { ...buildRow(build, earlier?.storedAt ?? work.now), certifiedAt: earlier && work.now });
     const changes = differences(program, work.rules);
     const rules = { ...work.rules, oncePer: [...new Map([...work.rules.oncePer, ...changes])] };
     for (const kind of await allowedRuleChanges(context, work)) await fillClaims(work, rules, kind);

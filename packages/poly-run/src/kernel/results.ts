@@ -55,7 +55,21 @@ export interface Body extends Pick<BodyRow, 'id' | 'source' | 'audience' | 'owne
   readonly bytes: Uint8Array;
 }
 
+/** Why attempts are not being made. */
+export interface Hold {
+  /** Null for every kind. */
+  readonly kind: string | null;
+  /** By a person, or by a target's 401. */
+  readonly cause: 'paused' | 'unauthorized';
+  readonly since: number;
+  readonly message: string;
+}
+
 export interface Status extends Backlog {
+  readonly holds: readonly Hold[];
+  /** How many of each `poly ls --attention` lists. */
+  readonly inDoubt: number;
+  readonly rejectedCompletions: number;
   /** Why nothing is being sent, after a restore. */
   readonly hold: string | null;
   /** The store's time, and how far that is ahead of the clock since the clock went back. */
@@ -72,6 +86,9 @@ export interface Notice {
     | 'other-limits'
     | 'policy-failed'
     | 'held'
+    | 'paused'
+    | 'unauthorized'
+    | 'resumed'
     | 'step-refused'
     | 'escalated'
     | 'in-doubt'

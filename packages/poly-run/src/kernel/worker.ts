@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer } from '../effects/attempt.ts';
 import { messageOf, RuntimeError } from '../errors.ts';
 import { hasUnsealed, seal } from '../ledger/roots.ts';
+import { createSentry } from '../operate/sentry.ts';
 import type { RuntimeKey } from '../restore/runtime-key.ts';
 import { type StoreTime, TIMER_MAX_MS } from '../store/time.ts';
 import { type CourierParts, carry, stopwatch } from './courier.ts';
@@ -46,6 +47,7 @@ const isStoreDown = (error: unknown): boolean =>
 export function createWorker(parts: WorkerParts): Worker {
   const { context, guard, clock, time, key, hostKinds, notify } = parts;
   const { database, committer } = context;
+  const sentry = createSentry(parts, notify);
   const flights = new Map<Permit, { readonly control: AbortController; readonly done: Promise<void> }>();
   const [stopping, stopped] = [new AbortController(), new AbortController()];
   // Each answer that waits for the store listens to it.
@@ -68,6 +70,7 @@ export function createWorker(parts: WorkerParts): Worker {
   async function report(permit: Permit, answer: Answer): Promise<void> {
     for (let isOver = false; !isOver; ) {
       try {
+        if ('unauthorized' in answer && answer.unauthorized) await sentry.hold(permit, answer.unauthorized);
         return await committer.commit(settle(context, permit, answer));
       } catch (error) {
         complain(error, permit.intent.instance);
@@ -90,6 +93,7 @@ export function createWorker(parts: WorkerParts): Worker {
 
   async function findDue(): Promise<Due[]> {
     const { now, rules } = await time.read(database.reader);
+    await sentry.look(rules).catch(complain);
     const kinds = hostKinds().map((kind) => JSON.stringify(kind));
     const room = rules.hold || guard.isHeld() ? 0 : Math.min(ROWS_PER_ROUND, ATTEMPTS_AT_ONCE_MAX - flights.size);
     const oldest = (table: Due['table'], condition: string, limit: string | number): string =>

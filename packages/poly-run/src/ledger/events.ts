@@ -34,7 +34,7 @@ export interface StepEvent extends Pick<StepResult, 'seq' | 'stepKind' | 'reject
   readonly misfit?: string;
 }
 
-export type AnswerKind = 'ok' | 'refused' | 'unsent' | 'in-doubt';
+export type AnswerKind = 'ok' | 'refused' | 'unsent' | 'in-doubt' | 'unauthorized';
 
 /** What the policies said, where they were asked. */
 export interface Consulted {
@@ -60,6 +60,13 @@ interface Answered {
   readonly note?: string;
 }
 
+/** An operator's record, with the reason that it gives. */
+export interface Repaired {
+  readonly record: string;
+  readonly by: string;
+  readonly reason: string;
+}
+
 export type EventBody =
   | {
       readonly type: 'created';
@@ -72,8 +79,14 @@ export type EventBody =
       readonly role?: { readonly configuration: string; readonly name: string };
     }
   | StepEvent
-  /** A message that is ill-typed for the receiver's build, and so took no step. */
-  | { readonly type: 'undelivered'; readonly message: string; readonly sender: string; readonly action: string }
+  /** A message that took no step: it is ill-typed for the receiver's build, or the receiver is abandoned. */
+  | {
+      readonly type: 'undelivered';
+      readonly message: string;
+      readonly sender: string;
+      readonly action: string;
+      readonly abandoned?: true;
+    }
   | { readonly type: 'marked'; readonly part: string }
   | ({ readonly type: 'allowed'; readonly reserved?: readonly Reservation[] } & Judged)
   /** `reason` is a stable name, and `message` says it in plain words. */
@@ -95,7 +108,10 @@ export type EventBody =
   | { readonly type: 'completed'; readonly intent: string; readonly outcome: Outcome; readonly reason?: string }
   | { readonly type: 'upgraded'; readonly from: string; readonly build: string; readonly state: JsonObject }
   /** After a restore, the intent may have been sent in the history that was lost. */
-  | { readonly type: 'reconciled'; readonly intent: string; readonly record: string };
+  | { readonly type: 'reconciled'; readonly intent: string; readonly record: string }
+  | ({ readonly type: 'resolved'; readonly intent: string; readonly happened: boolean } & Repaired)
+  | ({ readonly type: 'retried'; readonly intent: string } & Repaired)
+  | ({ readonly type: 'abandoned' } & Repaired);
 
 export type LedgerEvent = EventBody & {
   readonly instance: string;

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '@poly-lang/core';
+import { listOldTroubles } from '../operate/troubles.ts';
 import type { Database, Session } from './database.ts';
 import type { Rules } from './rows.ts';
 import { STORE_FORMAT, schemaFor } from './schema.ts';
@@ -53,6 +54,7 @@ export async function openStore(database: Database, project: string): Promise<vo
     if (!present) return createStore(database, session, project);
     refuseOtherProject(database, present.rules, project);
     for (const statement of schemaFor(database.dialect, present.format)) await session.run(statement);
+    if (present.format < 2) await listOldTroubles(session);
     await session.run('UPDATE poly_store SET format = $1', [STORE_FORMAT]);
   });
 }

@@ -24,6 +24,8 @@ export interface InstanceRow {
   readonly head: string;
   readonly createdAt: number;
   readonly updatedAt: number;
+  /** The record by which a person gave it up. It takes no more steps. */
+  readonly abandoned?: string;
 }
 
 export interface StepResult {
@@ -94,6 +96,24 @@ export interface IntentRow {
   /** The policy could not be applied. */
   readonly held?: { readonly since: number; readonly message: string };
   readonly reserved?: readonly Reservation[];
+  /** Attempts that it has beyond its effect's: one for each that was answered 401, and for a retry. */
+  readonly extraAttempts?: number;
+  /** It waits for a hold on its kind to be lifted. */
+  readonly isParked?: true;
+  /** The record that opened it again. Its completion was offered before that. */
+  readonly retry?: string;
+  /** A person's word on it, which `outcome` follows. */
+  readonly resolution?: { readonly record: string; readonly happened: boolean };
+}
+
+/** Something of an intent that waits for a person. The row goes once it is dealt with. */
+export interface AttentionRow {
+  readonly id: string;
+  readonly what: 'in-doubt' | 'rejected-completion';
+  readonly intent: string;
+  readonly instance: string;
+  readonly reason: string;
+  readonly since: number;
 }
 
 export interface TimerRow {
@@ -178,6 +198,8 @@ export interface BuildRow {
   /** In base64. */
   readonly files: readonly (readonly [path: string, bytes: string])[];
   readonly storedAt: number;
+  /** When this certificate took the place of another. */
+  readonly certifiedAt?: number;
 }
 
 /** How many irreversible attempts one run of a worker has recorded. */
@@ -218,6 +240,7 @@ export interface Rows {
   readonly records: RecordRow;
   readonly accounts: AccountRow;
   readonly monitors: MonitorsRow;
+  readonly attention: AttentionRow;
 }
 
 export type Table = keyof Rows;
@@ -227,6 +250,26 @@ export interface Governor {
   readonly build: string;
   readonly serial: number;
   readonly dev: boolean;
+}
+
+export interface Paused {
+  /** Null for every kind. */
+  readonly kind: string | null;
+  readonly by: string;
+  readonly reason: string;
+  readonly since: number;
+}
+
+/** A kind whose target has answered 401. */
+export interface Unauthorized {
+  readonly kind: string;
+  /** The credentials that were sent, by their names in this build. */
+  readonly build: string;
+  readonly credentials: readonly string[];
+  /** The secrets that were refused, as `markOf` gives them. */
+  readonly marks: readonly string[];
+  /** Null once a new secret has lifted it. The marks stay, so that workers with two bad secrets do not take turns. */
+  readonly since: number | null;
 }
 
 /** What holds for the whole store. Every transaction reads it, and only an exclusive one changes it. */
@@ -245,4 +288,6 @@ export interface Rules {
   readonly governor?: Governor;
   /** Changes whenever a record is filed that goes on standing. */
   readonly standing?: string;
+  readonly paused?: readonly Paused[];
+  readonly unauthorized?: readonly Unauthorized[];
 }

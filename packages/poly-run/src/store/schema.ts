@@ -20,7 +20,7 @@ export const COLUMNS: { readonly [Name in Table]: readonly Column<Rows[Name]>[] 
   instances: [
     ['machine', 'text', ({ machine }) => machine],
     ['build', 'text', ({ build }) => build],
-    ['terminal', 'bigint', ({ terminal }) => Number(terminal)],
+    ['terminal', 'bigint', ({ terminal, abandoned }) => Number(terminal || abandoned !== undefined)],
   ],
   actions: [],
   intents: [INSTANCE, DUE_AT, ['host_kind', 'text', ({ hostKind }) => hostKind && JSON.stringify(hostKind)]],
@@ -34,6 +34,7 @@ export const COLUMNS: { readonly [Name in Table]: readonly Column<Rows[Name]>[] 
   records: [['subject', 'text', ({ subject }) => subject ?? null]],
   accounts: [['series', 'text', seriesOf]],
   monitors: [],
+  attention: [INSTANCE, ['what', 'text', ({ what }) => what]],
 };
 
 /** Ids sort by their bytes, whatever the database's language. */
@@ -87,6 +88,9 @@ function format2(dialect: Dialect): string[] {
     `CREATE TABLE poly_feed (number bigint PRIMARY KEY, batch text NOT NULL, instance ${textIn(dialect)} NOT NULL, position bigint NOT NULL)`,
     'CREATE UNIQUE INDEX poly_feed_instance ON poly_feed (instance, position)',
     'CREATE TABLE poly_feed_progress (id bigint PRIMARY KEY, version bigint NOT NULL, body text NOT NULL)',
+    keyedTable('attention', dialect),
+    'CREATE INDEX poly_attention_instance ON poly_attention (instance)',
+    'CREATE INDEX poly_instances_live ON poly_instances (terminal) WHERE terminal = 0',
   ];
 }
 

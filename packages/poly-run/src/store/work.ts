@@ -10,6 +10,8 @@ interface Slot {
   row: Rows[Table] | undefined;
   /** 0 for a row that the store does not have. */
   readonly version: number;
+  /** As it was read. */
+  readonly stored?: Rows[Table];
   isChanged: boolean;
 }
 
@@ -56,8 +58,10 @@ export class Work {
   private keep(table: Table, asked: readonly string[], found: readonly Stored[]): void {
     const slots = this.slotsOf(table);
     for (const id of asked) slots.set(id, { row: undefined, version: 0, isChanged: false });
-    for (const { id, version, body } of found)
-      slots.set(id, { row: JSON.parse(body) as Rows[Table], version, isChanged: false });
+    for (const { id, version, body } of found) {
+      const row = JSON.parse(body) as Rows[Table];
+      slots.set(id, { row, stored: row, version, isChanged: false });
+    }
   }
 
   async prefetch(table: Table, ids: readonly string[]): Promise<void> {
@@ -85,7 +89,7 @@ export class Work {
   private set(table: Table, id: string, row: Rows[Table] | undefined): void {
     const slots = this.slotsOf(table);
     const before = slots.get(id);
-    slots.set(id, { row, version: before?.version ?? 0, isChanged: true });
+    slots.set(id, { row, stored: before?.stored, version: before?.version ?? 0, isChanged: true });
     this.undo.push(() => (before ? slots.set(id, before) : slots.delete(id)));
   }
 
@@ -130,7 +134,15 @@ export class Work {
       ['body', 'text'],
       ...more.map(([column, type]) => [column, type] as const),
     ] as const;
-    const onConflict = `ON CONFLICT (id) DO UPDATE SET ${others.map(([column]) => `${column} = excluded.${column}`)}
+    // SQLite rewrites an index whenever its column is set, and few steps end an instance.
+    const [kept] =
+      more.find(
+        ([column, , read]) =>
+          column === 'terminal' &&
+          changes.every(([, { row, stored }]) => !row || !stored || read(row) === read(stored)),
+      ) ?? [];
+    const set = others.filter(([column]) => column !== kept);
+    const onConflict = `ON CONFLICT (id) DO UPDATE SET ${set.map(([column]) => `${column} = excluded.${column}`)}
       WHERE ${name}.version = excluded.version - 1`;
     const written = await this.session.insert({ table: name, columns: [['id', 'text'], ...others], rows, onConflict });
     if (written !== rows.length) throw new Conflict();

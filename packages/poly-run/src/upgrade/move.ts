@@ -6,7 +6,8 @@ import { type Candidate, type Stay, whyBusy } from './candidates.ts';
 
 const CHANGED: Stay = { code: 'changed', reason: 'it, or one deployed with it, changed while it was being judged' };
 
-export const isToMove = ({ row, machine }: Candidate): boolean => !row.terminal && row.build !== machine.build.digest;
+export const isToMove = ({ row, machine }: Candidate): boolean =>
+  !row.terminal && !row.abandoned && row.build !== machine.build.digest;
 
 /** All or none. Whatever an instance does adds an event, so an unchanged head means that the judgement still holds. */
 export function moveTogether(committer: Committer, candidates: readonly Candidate[]): Promise<Stay | undefined> {

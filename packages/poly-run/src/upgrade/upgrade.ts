@@ -87,7 +87,7 @@ async function survey(subject: Subject, session: Session): Promise<Survey> {
     for (const [at, row] of rows.entries()) {
       const each = read[at];
       const stay: Stay = 'code' in each ? each : { code: 'deployment', reason };
-      if (!row.terminal && row.build !== digest) found.stayed.push({ ...summaryOf(row), ...stay });
+      if (!row.terminal && !row.abandoned && row.build !== digest) found.stayed.push({ ...summaryOf(row), ...stay });
     }
   }
 

@@ -1,6 +1,7 @@
 // All that a handler can do to the world, and the record of what it did. An attempt is judged by that record.
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { messageOf } from '../../errors.ts';
+import type { SentSecrets } from '../attempt.ts';
 import { contextOf } from '../contents.ts';
 import { type Exchanged, exchange, isWrite, type Outlet, type Request } from '../exchange.ts';
 import type { PutOptions } from '../handler-types.ts';
@@ -12,6 +13,8 @@ export interface Conduct {
   liveWrites: number;
   writesUnderWay: number;
   retryAfterMs: number | undefined;
+  /** Its last request was answered 401. */
+  unauthorized?: SentSecrets;
 }
 
 export interface Capability {
@@ -62,6 +65,7 @@ export function createCapability(outlet: Outlet, code: string): Capability {
     conduct.writesUnderWay -= weight;
     if (exchanged.kind === 'refused' || exchanged.kind === 'unsent') conduct.liveWrites -= weight;
     if (exchanged.kind === 'in-doubt') conduct.retryAfterMs = exchanged.retryAfterMs ?? conduct.retryAfterMs;
+    conduct.unauthorized = exchanged.kind === 'refused' ? exchanged.unauthorized : undefined;
     return replyFor(request, exchanged);
   }
 

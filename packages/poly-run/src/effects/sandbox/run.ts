@@ -53,13 +53,19 @@ function reasonFor(end: Exclude<End, { kind: 'returned' }>, file: string): strin
 }
 
 /** Only a return is taken on the handler's word. It cannot claim that nothing happened. */
-function answerFor(end: End, { liveWrites, retryAfterMs }: Conduct, file: string): Answer {
+function answerFor(end: End, { liveWrites, retryAfterMs, unauthorized }: Conduct, file: string): Answer {
   if (end.kind === 'returned') return { kind: 'ok', result: JSON.parse(end.json) };
   const reason = reasonFor(end, file);
   const isRefusal = end.kind === 'threw' && end.name === 'Refused';
+  if (liveWrites === 0 && unauthorized) return { kind: 'refused', reason, unauthorized };
   if (liveWrites === 0) return { kind: isRefusal ? 'refused' : 'unsent', reason };
   const remark = isRefusal ? ', after a write that may have been carried out' : '';
-  return { kind: 'in-doubt', reason: reason + remark, ...(retryAfterMs !== undefined && { retryAfterMs }) };
+  return {
+    kind: 'in-doubt',
+    reason: reason + remark,
+    ...(retryAfterMs !== undefined && { retryAfterMs }),
+    ...(unauthorized && { unauthorized }),
+  };
 }
 
 function startOf({ data, key, number, intent, instance, instanceKey }: Attempt, code: string): Order {

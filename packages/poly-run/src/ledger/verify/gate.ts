@@ -8,8 +8,12 @@ import { type Audit, lawful, shown } from './audit.ts';
 import type { IntentEvent } from './intents.ts';
 
 export interface GateCheck {
-  /** Throws `Flaw`. `intent` is as the event leaves it. */
-  follow(intent: Pick<IntentRow, 'id' | 'kind' | 'data' | 'reserved'>, event: IntentEvent): void;
+  /** Throws `Flaw`. `intent` is as the event leaves it, and `before` is the outcome that it had. */
+  follow(
+    intent: Pick<IntentRow, 'id' | 'kind' | 'data' | 'reserved' | 'outcome'>,
+    event: IntentEvent,
+    before: IntentRow['outcome'],
+  ): void;
   finish(): Promise<void>;
 }
 
@@ -48,11 +52,11 @@ export function checkGate(audit: Audit, approvals: ReadonlyMap<string, Approval>
     });
 
   return {
-    follow(intent, event) {
+    follow(intent, event, before) {
       if (event.type === 'approved') followAnswer(intent, event.record, 'approve', event.reason);
       if (event.type === 'denied' && event.record !== undefined) followAnswer(intent, event.record, 'deny');
-      const isRelease = event.type === 'completed' && event.outcome === 'failed';
-      if (event.type === 'allowed' || isRelease)
+      const isRelease = intent.outcome === 'failed' && before !== 'failed';
+      if (event.type === 'allowed' || isRelease || (before === 'failed' && intent.outcome !== 'failed'))
         for (const [id, cost] of intent.reserved ?? [])
           used.set(id, (isRelease ? difference : sum)(used.get(id) ?? '0', cost));
       if (event.type !== 'allowed' || event.policies?.turn === undefined) return;

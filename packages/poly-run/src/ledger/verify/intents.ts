@@ -15,11 +15,15 @@ export interface OpenIntent {
   /** The reason of its last escalation. */
   readonly waitsFor?: string;
   /** What has happened that lets nothing follow but `completed`. */
-  readonly ending?: 'denied' | Extract<AnswerKind, 'ok' | 'refused'>;
+  readonly ending?: 'denied' | 'resolved' | 'abandoned' | Extract<AnswerKind, 'ok' | 'refused'>;
+  readonly isAnsweredOk?: boolean;
 }
 
 function lawfulOutcomes({ row, ending }: OpenIntent): Outcome[] {
   if (ending === 'ok') return ['ok', 'exhausted'];
+  if (ending === 'resolved') return row.resolution?.happened ? ['ok', 'exhausted'] : ['failed'];
+  if (ending === 'abandoned' && row.status !== 'attempting')
+    return row.inDoubt ? ['exhausted'] : row.status === 'proposed' ? ['failed', 'duplicate'] : ['failed'];
   if (row.status === 'proposed') return ['duplicate'];
   return row.status === 'allowed' ? [row.inDoubt ? 'exhausted' : 'failed'] : [];
 }
@@ -53,7 +57,10 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
       return changed({ status: 'allowed' }, 'denied');
     case 'attempt': {
       const { attempt, key, at } = event;
-      lawful(status === 'allowed' && attempt === attempts + 1 && attempt <= effect.attempts, out);
+      lawful(
+        status === 'allowed' && attempt === attempts + 1 && attempt <= effect.attempts + (row.extraAttempts ?? 0),
+        out,
+      );
       lawful(key === (row.key ?? key), `intent ${row.id} is attempted with another key than before`);
       return changed({ status: 'attempting', attempts: attempt, key, firstAttemptAt: row.firstAttemptAt ?? at });
     }
@@ -61,8 +68,10 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
       const { answer, attempt } = event;
       const isCurrent = status === 'attempting' && attempt === attempts;
       lawful(isCurrent || (answer === 'ok' && (attempt <= attempts || wasRestored)), out);
+      if (answer === 'unauthorized') return changed({ status: 'allowed', extraAttempts: (row.extraAttempts ?? 0) + 1 });
       const ends = answer === 'ok' || answer === 'refused' ? answer : undefined;
-      return changed({ status: 'allowed', inDoubt: row.inDoubt || answer === 'in-doubt' }, ends);
+      const next = changed({ status: 'allowed', inDoubt: row.inDoubt || answer === 'in-doubt' }, ends);
+      return { ...next, isAnsweredOk: answer === 'ok' };
     }
     case 'reconciled':
       return changed({
@@ -70,6 +79,12 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
         attempts: status === 'attempting' ? attempts : attempts + 1,
         firstAttemptAt: row.firstAttemptAt ?? row.createdAt,
       });
+    case 'resolved':
+      lawful(row.inDoubt && status !== 'attempting', out);
+      return changed({ resolution: { record: event.record, happened: event.happened } }, 'resolved');
+    case 'retried':
+      lawful(status === 'allowed' && attempts > 0, out);
+      return open;
     case 'completed':
       lawful(lawfulOutcomes(open).includes(event.outcome), `intent ${row.id} cannot end as \`${event.outcome}\` here`);
       return changed({ status: 'completed', outcome: event.outcome, dueAt: null });

@@ -1,17 +1,18 @@
 // Follows one instance through its events, and works out the rows that they leave.
 import { canonicalJson } from '@poly-lang/core';
-import { claimId } from '../../kernel/claims.ts';
 import { isCheckedStart } from '../../kernel/create.ts';
 import { runtimeActions } from '../../kernel/dispatch.ts';
 import { derivedId } from '../../kernel/ids.ts';
 import { outsideDomain } from '../../kernel/offer.ts';
 import type { Machine } from '../../kernel/programs.ts';
-import type { InstanceRow, TimerRow } from '../../store/rows.ts';
+import type { InstanceRow, Outcome, TimerRow } from '../../store/rows.ts';
 import { carryState } from '../../upgrade/carry.ts';
 import type { LedgerEvent, RecordedIntent } from '../events.ts';
 import { type Audit, Flaw, lawful, shown } from './audit.ts';
 import type { GateCheck } from './gate.ts';
-import { afterEvent, completionOf, type IntentEvent, type OpenIntent } from './intents.ts';
+import { expectEnded, followAbandonment, followIntent } from './intent-life.ts';
+import type { OpenIntent } from './intents.ts';
+import type { Repairs } from './repairs.ts';
 import type { Replayer } from './replayer.ts';
 import type { RowCheck } from './rows.ts';
 
@@ -27,6 +28,7 @@ export interface Surroundings {
   readonly rows: RowCheck;
   /** The reconciliations that a person signed, by the id of their record. */
   readonly reconciliations: ReadonlySet<string>;
+  readonly repairs: Repairs;
   readonly gate: GateCheck;
   running(build: string, machine: string): Promise<Running>;
   storedAt(event: Of<'step'>): Promise<(body: string) => boolean>;
@@ -36,6 +38,10 @@ export interface Life {
   running: Running;
   row: Omit<InstanceRow, 'terminal' | 'position' | 'head' | 'updatedAt'>;
   readonly intents: Map<string, OpenIntent>;
+  /** Those that ended in doubt or by a person's word, whose rows may yet change. */
+  readonly ended: Map<string, OpenIntent>;
+  /** By intent, the outcomes whose completions were rejected, until a person deals with them. */
+  readonly rejected: Map<string, Outcome>;
   readonly timers: Map<string, Omit<TimerRow, 'dueAt'>>;
   /** What the runtime writes in the same commit as the last event. */
   readonly owed: ('marked' | { readonly intent: string; readonly outcome: string; readonly action: string })[];
@@ -51,7 +57,7 @@ export async function beginLife(around: Surroundings, event: LedgerEvent): Promi
   if (!isCheckedStart(running.machine, id, state))
     throw new Flaw('replay', `it starts as ${shown(state)}, which its build never checked as a start`);
   const row = { id, machine, key, build, state, marked: false, seq: 0, createdAt: at };
-  return { running, row, intents: new Map(), timers: new Map(), owed: [] };
+  return { running, row, intents: new Map(), ended: new Map(), rejected: new Map(), timers: new Map(), owed: [] };
 }
 
 function checkOrigin({ rows }: Surroundings, life: Life, event: Of<'step'>): void {
@@ -106,34 +112,16 @@ function issue({ rows }: Surroundings, life: Life, { instance, cause, at }: Of<'
 async function followStep(around: Surroundings, life: Life, event: Of<'step'>): Promise<void> {
   const { row } = life;
   lawful(event.seq === row.seq + 1, `step ${event.seq} follows step ${row.seq}`);
+  lawful(!row.abandoned, 'it takes a step after it was abandoned');
   const replayed = life.running.replayer.step(row.id, row.state, event, await around.storedAt(event));
   if ('difference' in replayed) throw new Flaw('replay', `for ${event.action} the ledger says ${replayed.difference}`);
   around.audit.counts.replayed++;
   checkOrigin(around, life, event);
+  if (event.origin.kind === 'completion' && event.stepKind !== 'accepted')
+    life.rejected.set(event.origin.intent, event.origin.outcome);
   life.row = { ...row, seq: event.seq, state: event.state ?? row.state };
   for (const intent of event.intents ?? []) issue(around, life, event, intent);
   if (!row.marked && outsideDomain(replayed.parts).length > 0) life.owed.push('marked');
-}
-
-function followIntent({ audit, rows, reconciliations, gate }: Surroundings, life: Life, event: IntentEvent): void {
-  // It changes nothing, and may come at any time after its attempt.
-  if (event.type === 'answer' && event.late) return;
-  const open = life.intents.get(event.intent);
-  lawful(open, `\`${event.type}\` names ${event.intent}, which is not an open intent`);
-  lawful(event.type !== 'reconciled' || reconciliations.has(event.record), 'no person signed this reconciliation');
-  const next = afterEvent(open, event, reconciliations.size > 0);
-  gate.follow(next.row, event);
-  life.intents.set(event.intent, next);
-  if (event.type !== 'completed') return;
-
-  const { instance, intent, outcome } = event;
-  life.intents.delete(intent);
-  rows.expect('intents', instance, next.row);
-  const claim = claimId(audit.rules, next.row.kind, next.row.data);
-  if (claim && (outcome === 'ok' || outcome === 'exhausted')) rows.expectClaim(instance, claim);
-  const action = completionOf(next.effect, outcome);
-  if (action !== undefined)
-    life.owed.push({ intent, outcome, action: life.running.machine.module.description.actions[action].name });
 }
 
 async function followUpgrade(around: Surroundings, life: Life, event: Of<'upgraded'>): Promise<void> {
@@ -166,6 +154,10 @@ export async function followEvent(around: Surroundings, life: Life, event: Ledge
       return around.rows.pass('delivered', { ...event, id: event.message });
     case 'upgraded':
       return followUpgrade(around, life, event);
+    case 'abandoned':
+      return followAbandonment(around, life, event);
+    case 'resolved':
+    case 'retried':
     case 'allowed':
     case 'denied':
     case 'escalated':
@@ -182,12 +174,21 @@ export async function followEvent(around: Surroundings, life: Life, event: Ledge
 }
 
 /** Throws `Flaw`. */
-export function endLife({ rows }: Surroundings, life: Life, last: LedgerEvent, head: string): void {
+export function endLife(around: Surroundings, life: Life, last: LedgerEvent, head: string): void {
+  const { rows } = around;
   const { row, running, intents, timers, owed } = life;
   if (owed.length > 0 || [...intents.values()].some(({ ending }) => ending))
     throw new Flaw('truncated', 'its events end in the middle of a commit');
   const terminal = running.replayer.isTerminal(row.id, row.state);
-  rows.expect('instances', row.id, { ...row, terminal, position: last.position, head, updatedAt: last.at });
+  rows.expect('instances', row.id, {
+    abandoned: undefined,
+    ...row,
+    terminal,
+    position: last.position,
+    head,
+    updatedAt: last.at,
+  });
   for (const intent of intents.values()) rows.expect('intents', row.id, intent.row);
+  expectEnded(around, life);
   for (const timer of timers.values()) rows.expect('timers', row.id, timer);
 }

@@ -8,6 +8,7 @@ import type { RecordRow } from '../../store/rows.ts';
 import type { Erasure } from '../erase.ts';
 import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
 import type { Audit } from './audit.ts';
+import { REPAIR_TYPES, type Repairs } from './repairs.ts';
 
 /** Gives what a person of this project signed. Throws `Failure` if none did. */
 export type OpenRecord = (row: RecordRow) => object;
@@ -20,6 +21,7 @@ export interface SignedRecords {
   readonly erased: ReadonlySet<string>;
   /** By the id of their record. */
   readonly approvals: ReadonlyMap<string, Approval>;
+  readonly repairs: Repairs;
 }
 
 interface Resolution {
@@ -30,6 +32,7 @@ interface Resolution {
 export async function checkRecords({ session, rules, find }: Audit, open: OpenRecord): Promise<SignedRecords> {
   const [reconciliations, epochs, erased] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const approvals = new Map<string, Approval>();
+  const repairs: Repairs = new Map();
   const sql = `SELECT id, body FROM poly_records WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
   for await (const page of paged<Stored>((last) => session.all(sql, [last?.id ?? '']))) {
     for (const { id, body } of page) {
@@ -42,6 +45,8 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
         if ([reconcile, erase].some((each) => each && each.store !== rules.id))
           throw new Failure('It was signed for another store.');
         if (row.type === 'approval') approvals.set(id, readApproval(signed as JsonObject));
+        if (Object.values(REPAIR_TYPES).includes(row.type))
+          repairs.set(id, { type: row.type, filedAt: row.storedAt, body: signed as JsonObject });
         for (const each of erase?.bodies ?? []) erased.add(each);
         if (!reconcile) continue;
         reconciliations.add(id);
@@ -52,5 +57,5 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
       }
     }
   }
-  return { reconciliations, epochs, erased, approvals };
+  return { reconciliations, epochs, erased, approvals, repairs };
 }

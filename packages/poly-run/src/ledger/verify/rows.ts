@@ -15,6 +15,7 @@ const NOUNS = {
   messages: 'message',
   actions: 'actionId',
   claims: '`once per` claim',
+  attention: 'item for attention',
 } as const;
 
 type Checked = keyof typeof NOUNS;

@@ -61,6 +61,7 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
       rows,
       gate,
       reconciliations: records.reconciliations,
+      repairs: records.repairs,
       running: runningIn(audit, parts),
       storedAt: (event) => storedAt(audit, event),
     };

@@ -1,0 +1,35 @@
+// What can overtake an operator's word: the target's own answer, and the revocation of the operator's key.
+import { sum } from '@poly-lang/gate';
+import { standingOf } from '../gate/standing.ts';
+import { claimId, keepClaim } from '../kernel/claims.ts';
+import type { HeldIntent } from '../kernel/completion.ts';
+import type { IntentRow } from '../store/rows.ts';
+import type { Work } from '../store/work.ts';
+import { readRetry } from './records.ts';
+import { noteTrouble } from './troubles.ts';
+
+/** For an intent that has ended. What a person's `--did-not-happen` let go is taken again. */
+export async function heedLateOk(work: Work, intent: IntentRow): Promise<void> {
+  if (intent.outcome === 'exhausted' && !intent.resolution)
+    return noteTrouble(work, 'in-doubt', intent, 'it was given up, and then the target answered `ok`');
+  if (intent.resolution?.happened !== false) return;
+  work.put('intents', { ...intent, outcome: 'exhausted', resolution: undefined });
+  const claim = claimId(work.rules, intent.kind, intent.data) ?? intent.claim;
+  if (claim) await keepClaim(work, claim, intent.id);
+  for (const [id, cost] of intent.reserved ?? []) {
+    const row = await work.get('accounts', id);
+    if (row) work.put('accounts', { ...row, used: sum(row.used, cost) });
+  }
+  await noteTrouble(
+    work,
+    'in-doubt',
+    intent,
+    'a person said that it did not happen, and then the target answered `ok`',
+  );
+}
+
+/** A retry is used when its attempt is made, which a hold may put off. */
+export async function isRetryVoid({ context, work }: HeldIntent, record: string): Promise<boolean> {
+  const row = await work.get('records', record);
+  return !row || standingOf(row, readRetry, work.rules, context.standing.keyrings(work))?.flaw !== null;
+}
