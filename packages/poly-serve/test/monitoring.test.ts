@@ -3,7 +3,7 @@ import { healthReply, watchStatus } from '../src/health.ts';
 import { logLine } from '../src/log.ts';
 import { counter, histogram } from '../src/prometheus.ts';
 
-const STATUS = { intents: 0, timers: 0, messages: 0, hold: null, now: 0, aheadMs: 0 };
+const STATUS = { intents: 0, timers: 0, messages: 0, hold: null, holds: [], now: 0, aheadMs: 0 };
 
 afterEach(() => vi.useRealTimers());
 
