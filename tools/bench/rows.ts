@@ -4,6 +4,7 @@ import { type CheckResult, showNumber } from '@poly-lang/core';
 import { filesUnder, withTemporaryFolder } from '../files.ts';
 import { AUDIT_ROWS } from './audit-rows.ts';
 import { EDITOR_ROWS } from './editor-rows.ts';
+import { GATE_ROWS } from './gate-rows.ts';
 import {
   BARE_NODE,
   execute,
@@ -98,5 +99,6 @@ export const ROWS: readonly Row[] = [
   ...MINE_ROWS,
   ...AUDIT_ROWS,
   ...RUN_ROWS,
+  ...GATE_ROWS,
   ...WAVE_ROWS,
 ];

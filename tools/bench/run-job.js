@@ -24,11 +24,14 @@ async function rate(callers, call) {
   return (steps * 1000) / TIMED_MS;
 }
 
-/** @param {(rt: import('@poly-lang/api').Runtime, add: (id: string) => Promise<void>) => Promise<number>} use */
-async function withPoly(use) {
+/**
+ * @param {(rt: import('@poly-lang/api').Runtime, add: (id: string) => Promise<void>) => Promise<number>} use
+ * @param {import('@poly-lang/api').LoadOptions} [options]
+ */
+async function withPoly(use, options) {
   /** @type {typeof import('@poly-lang/api')} */
   const { load } = await import(pathToFileURL(resolve('dist/index.js')).href);
-  const rt = await load(place, { dev: true, store, anchor: resolve(place, 'anchor') });
+  const rt = await load(place, { dev: true, store, anchor: resolve(place, 'anchor'), ...options });
   /** @param {string} id */
   async function add(id) {
     const { stepKind } = await rt.dispatch(id, 'Add', { n: 1 }, { actionId: crypto.randomUUID() });
@@ -37,6 +40,42 @@ async function withPoly(use) {
   const figure = await use(rt, add);
   await rt.close();
   return figure;
+}
+
+/**
+ * Each caller asks for a refund of a new amount, and for the next once that has been paid.
+ * @param {boolean} isGated
+ */
+function effects(isGated) {
+  /** @type {Map<string, (isPaid: boolean) => void>} */
+  const waiting = new Map();
+  let [amount, judged] = [0, 0];
+  /** @param {import('@poly-lang/api').LedgerEvent} event */
+  function onEvent(event) {
+    if (event.type === 'allowed' && event.checks?.length === 5 && event.policies) judged++;
+    if (event.type === 'completed') waiting.get(event.instance)?.(event.outcome === 'ok');
+  }
+  return withPoly(
+    async (rt) => {
+      const caller = isGated ? rt.asAgent('helper') : rt;
+      const figure = await rate(CALLERS, async (goOn, number) => {
+        const [{ id }, customer] = [await rt.create('bench.Desk'), `customer-${number}`];
+        const account = await rt.put('DE02 1203 0000 0000 2020 51', {
+          source: 'crm',
+          audience: 'customer',
+          owner: customer,
+        });
+        while (goOn()) {
+          const paid = new Promise((resume) => waiting.set(id, resume));
+          await caller.dispatch(id, 'Ask', { amount: ++amount, rail: 'Card', account, customer });
+          if (!(await paid)) throw new Error('A refund was not paid.');
+        }
+      });
+      if (judged !== (isGated ? amount : 0)) throw new Error(`${judged} of ${amount} refunds met the whole gate.`);
+      return figure;
+    },
+    { onEvent },
+  );
 }
 
 /** @type {Record<string, () => Promise<number>>} */
@@ -86,6 +125,9 @@ const JOBS = {
       while (goOn()) insert.run(1);
     });
   },
+
+  gated: () => effects(true),
+  ungated: () => effects(false),
 
   fill: () =>
     withPoly(async (rt, add) => {
