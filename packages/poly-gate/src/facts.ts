@@ -55,8 +55,8 @@ export interface Advice {
   /** The miner's id and sentence. */
   readonly rule: string;
   readonly text: string;
-  /** `pending`: it awaits a later step. `unknown`: the steps do not tell. */
-  readonly finding: 'broken' | 'pending' | 'unknown' | 'kept';
+ /** `at-risk`: this intent's `ok` would break it. `pending`: it awaits a later step. `unknown`: the steps do not tell. */
+  readonly finding: 'broken' | 'at-risk' | 'pending' | 'unknown' | 'kept';
   /** The finding, in plain words. */
   readonly message: string;
   /** In the log: the cases that it applied to, and those of them that broke it. */

@@ -5,3 +5,6 @@ export * from './judge.ts';
 export * from './mandates.ts';
 export * from './records.ts';
 export * from './rulings.ts';
+export * from './advice.ts';
+export * from './judgements.ts';
+export * from './ties.ts';

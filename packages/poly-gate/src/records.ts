@@ -1,7 +1,7 @@
 // The signed records that the gate reads. Users store them: add keys, and change none. Times are milliseconds since 1970.
 import { Failure, type Json, type JsonObject } from '@poly-lang/core';
 
-interface Signed {
+export interface Signed {
   /** The id of the one store in which it counts, so that what was signed for staging is nothing in production. */
   readonly store: string;
   readonly signedAt: number;
@@ -60,12 +60,12 @@ export type Form<Body> = { readonly [Key in keyof Omit<Body, keyof Signed>]-?: T
 
 const TIME_MAX = 253_402_300_799_999;
 
-const isObject = (json: unknown): json is JsonObject =>
+export const isObject = (json: unknown): json is JsonObject =>
   typeof json === 'object' && json !== null && !Array.isArray(json);
 export const isText: Test = (json) => typeof json === 'string' && json !== '';
 const isTime: Test = (json) => Number.isInteger(json) && (json as number) >= 0 && (json as number) <= TIME_MAX;
-const isId: Test = (json) => typeof json === 'string' && /^[\da-f]{64}$/.test(json);
-const orNull =
+export const isId: Test = (json) => typeof json === 'string' && /^[\da-f]{64}$/.test(json);
+export const orNull =
   (test: Test): Test =>
   (json) =>
     json === null || test(json);
@@ -91,6 +91,11 @@ function misfitIn(json: JsonObject, form: Readonly<Record<string, Test>>): strin
   return keys.find((key) => !Object.hasOwn(form, key) || !form[key](json[key]));
 }
 
+export const objectOf =
+  (form: Readonly<Record<string, Test>>): Test =>
+  (json) =>
+    isObject(json) && misfitIn(json, form) === undefined;
+
 /** The reader throws `Failure`. */
 export function readerOf<Body>(noun: string, form: Form<Body>): (body: JsonObject) => Body {
   return (body) => {
@@ -103,7 +108,6 @@ export function readerOf<Body>(noun: string, form: Form<Body>): (body: JsonObjec
 }
 
 const ALLOWANCE = { kind: isText, values: tableOf(listOf(() => true)), ceilings: tableOf(Number.isFinite) };
-const isAllowance: Test = (json) => isObject(json) && misfitIn(json, ALLOWANCE) === undefined;
 
 export const readGrant = readerOf<Grant>('grant', { credential: isText, scopes: listOf(isText), expiresAt: isTime });
 
@@ -111,7 +115,7 @@ export const readMandate = readerOf<Mandate>('mandate', {
   agent: isText,
   key: orNull(isText),
   parent: orNull(isId),
-  allows: listOf(isAllowance),
+  allows: listOf(objectOf(ALLOWANCE)),
   expiresAt: isTime,
 });
 
