@@ -1,7 +1,7 @@
 // What real rules say of an instance. Each kind means what it does to the miner, with an instance for a case.
 // A rule remembers a few numbers, so no step is looked at twice. Nothing that judges an intent imports this.
 import type { MachineDescription } from '@poly-lang/core';
-import type { Advice } from './facts.ts';
+import type { Advice, RuleMemory } from './facts.ts';
 import type { Adjudication, JudgedRule, Tie } from './judgements.ts';
 import type { Standing } from './records.ts';
 import { type SeenStep, valueAt, whyUntied } from './ties.ts';
@@ -11,21 +11,6 @@ export interface RealRule {
   readonly by: string;
   readonly rule: JudgedRule;
   readonly tie: Tie;
-}
-
-/** Stored with an instance. The numbers are those of steps. */
-export interface RuleMemory {
-  /** The latest `a`, who did it, and the latest `b`. */
-  readonly a?: number;
-  readonly person?: string;
-  readonly b?: number;
-  /** The latest step that broke the rule, and the number that it had out of bounds. */
-  readonly breach?: number;
-  readonly value?: number;
-  /** The latest step that lacked what the rule reads. */
-  readonly blind?: number;
-  /** Some `b` has come after an `a`. */
-  readonly met?: true;
 }
 
 /** Where an instance is when one of its intents is advised on. */

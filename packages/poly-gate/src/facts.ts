@@ -55,7 +55,7 @@ export interface Advice {
   /** The miner's id and sentence. */
   readonly rule: string;
   readonly text: string;
- /** `at-risk`: this intent's `ok` would break it. `pending`: it awaits a later step. `unknown`: the steps do not tell. */
+  /** `at-risk`: this intent's `ok` would break it. `pending`: it awaits a later step. `unknown`: the steps do not tell. */
   readonly finding: 'broken' | 'at-risk' | 'pending' | 'unknown' | 'kept';
   /** The finding, in plain words. */
   readonly message: string;
@@ -65,4 +65,19 @@ export interface Advice {
   /** The adjudication, and who signed it. */
   readonly record: string;
   readonly by: string;
+}
+
+/** What a rule remembers of an instance, which stores keep. The numbers are those of steps. */
+export interface RuleMemory {
+  /** The latest `a`, who did it, and the latest `b`. */
+  readonly a?: number;
+  readonly person?: string;
+  readonly b?: number;
+  /** The latest step that broke the rule, and the number that it had out of bounds. */
+  readonly breach?: number;
+  readonly value?: number;
+  /** The latest step that lacked what the rule reads. */
+  readonly blind?: number;
+  /** Some `b` has come after an `a`. */
+  readonly met?: true;
 }

@@ -1,10 +1,10 @@
 export * from './accounts.ts';
+export * from './advice.ts';
 export * from './amounts.ts';
 export type * from './facts.ts';
 export * from './judge.ts';
+export * from './judgements.ts';
 export * from './mandates.ts';
 export * from './records.ts';
 export * from './rulings.ts';
-export * from './advice.ts';
-export * from './judgements.ts';
 export * from './ties.ts';

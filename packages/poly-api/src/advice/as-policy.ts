@@ -4,7 +4,18 @@ import { type Call, Failure, type HandlerItem, printable } from '@poly-lang/core
 import { CALLER, type JudgedRule, type Tie } from '@poly-lang/gate';
 import { evidenceText } from '@poly-lang/run/gate';
 import {
-  boundsText, emitsIn, handlerOf, handlersOf, isRebound, type MachineSource, nameFor, pathOf, type Stated, shapeAt, spelling, statementsIn,
+  boundsText,
+  emitsIn,
+  handlerOf,
+  handlersOf,
+  isRebound,
+  type MachineSource,
+  nameFor,
+  pathOf,
+  type Stated,
+  shapeAt,
+  spelling,
+  statementsIn,
 } from './source.ts';
 
 /** How a policy reads a value, when it is asked about an effect of one kind that this handler emitted. */
@@ -76,7 +87,9 @@ function requirementsOf(source: MachineSource, rule: JudgedRule, tie: Tie): (Rea
     return readings.map((reading) => ({ ...reading, holds: boundsText(reading.input, rule, isConf) }));
   }
   if (rule.kind !== 'different-people')
-    throw cannot("it is about the order of one instance's steps. A policy sees no earlier step, and a monitor has one state for all instances");
+    throw cannot(
+      "it is about the order of one instance's steps. A policy sees no earlier step, and a monitor has one state for all instances",
+    );
   const field = first && fieldWith(source, first, people[0]);
   if (!field) throw cannot(`a policy sees no earlier step, and no field keeps who did ${a}`);
   const readings = second ? readingsAtStep(source, second, people[1]) : [];

@@ -47,11 +47,14 @@ function planPeople(source: MachineSource, tie: Tie): Plan {
       throw cannot(`the program does not see who does ${action}. Give its handler \`by\`, and judge the rule again.`);
     const person = handler && spelling(handler, people[at]);
     if (person === undefined || shape?.kind !== 'identity')
-      throw cannot(`${people[at]} of ${action} is not an identity that its handler can store. Make it a \`Principal\`.`);
+      throw cannot(
+        `${people[at]} of ${action} is not an identity that its handler can store. Make it a \`Principal\`.`,
+      );
     const name = unused(source, `lastTo${titleOf(action, tie)}`, '_');
     return { name, type: shape.type, write: [action, `${name}' = ${person}`] as const };
   });
-  if (first.type !== second.type) throw cannot(`a ${first.type} cannot be compared with a ${second.type}. Use one type.`);
+  if (first.type !== second.type)
+    throw cannot(`a ${first.type} cannot be compared with a ${second.type}. Use one type.`);
   return {
     fields: [first, second].map(({ name, type }) => `${name}: ${type} = none`),
     writes: [first.write, second.write],
@@ -62,7 +65,13 @@ function planPeople(source: MachineSource, tie: Tie): Plan {
 function planFollowed(source: MachineSource, { a, b = a }: Tie): Plan {
   const { decl, text, machine } = source;
   const owes = unused(source, `owes${capitalised(b)}`, '_');
-  const memory = { fields: [`${owes}: bool = false`], writes: [[a, `${owes}' = true`], [b, `${owes}' = false`]] } as const;
+  const memory = {
+    fields: [`${owes}: bool = false`],
+    writes: [
+      [a, `${owes}' = true`],
+      [b, `${owes}' = false`],
+    ],
+  } as const;
   const terminal = decl.items.find((item) => item.kind === 'terminal');
   if (terminal) {
     const condition = text.slice(terminal.span.start + 'terminal'.length, terminal.span.end).trim();
@@ -136,8 +145,12 @@ export function asProperty(source: MachineSource, rule: JudgedRule, tie: Tie): S
     { where: `machine ${source.decl.name.text}`, at: source.decl.span.end - 1, lines: ['', ...lines] },
   ];
   return {
-    additions: blocks.flatMap(({ where, lines }) => [`// Last in \`${where}\`:`, ...lines.filter(Boolean), '']).slice(0, -1),
-    text: blocks.toSorted((a, b) => b.at - a.at).reduce((text, { at, lines }) => inserted(text, at, lines), source.text),
+    additions: blocks
+      .flatMap(({ where, lines }) => [`// Last in \`${where}\`:`, ...lines.filter(Boolean), ''])
+      .slice(0, -1),
+    text: blocks
+      .toSorted((a, b) => b.at - a.at)
+      .reduce((text, { at, lines }) => inserted(text, at, lines), source.text),
     path: source.path,
     notes,
   };

@@ -53,7 +53,12 @@ export interface AnswerJudgement extends SignedBy {
 
 export interface VerdictTally {
   /** By kind. `share` is of the verdicts that count, and says nothing of the answers that nobody judged. */
-  readonly decisions: readonly { readonly kind: string; readonly right: number; readonly wrong: number; readonly share: number }[];
+  readonly decisions: readonly {
+    readonly kind: string;
+    readonly right: number;
+    readonly wrong: number;
+    readonly share: number;
+  }[];
   /** The latest on each answer, oldest first. */
   readonly verdicts: readonly AnswerJudgement[];
 }

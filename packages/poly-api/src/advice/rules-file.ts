@@ -89,7 +89,8 @@ export function ruleNamed(named: unknown, mined: MinedRules | undefined, judged:
   );
   if (found.length === 1) return found[0];
   const some = found.slice(0, CANDIDATES_SHOWN).map(({ id }) => id);
-  if (found.length > 1) throw badRequest(`${found.length} rules start with ${named}, such as ${some.join(', ')}. Give more of the id.`);
+  if (found.length > 1)
+    throw badRequest(`${found.length} rules start with ${named}, such as ${some.join(', ')}. Give more of the id.`);
   const hint = /[/\\]|\.json$/.test(named)
     ? 'A file of rules is given with `--rules`.'
     : mined

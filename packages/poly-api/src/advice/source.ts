@@ -1,5 +1,14 @@
 // A machine's text, and what its handlers do with a value.
-import { type Block, type Call, type Expr, Failure, type HandlerItem, type MachineDecl, type Shape, type Stmt } from '@poly-lang/core';
+import {
+  type Block,
+  type Call,
+  type Expr,
+  Failure,
+  type HandlerItem,
+  type MachineDecl,
+  type Shape,
+  type Stmt,
+} from '@poly-lang/core';
 import { type JudgedRule, placesIn, type Tie } from '@poly-lang/gate';
 import { parse } from '@poly-lang/lang';
 import { decodeText } from '@poly-lang/pins/files';

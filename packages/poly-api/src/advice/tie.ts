@@ -17,7 +17,11 @@ const only = <Item>(items: readonly Item[]): Item | undefined => (items.length =
 const activitiesOf = (rule: JudgedRule): string[] => ('b' in rule ? [rule.a, rule.b] : [rule.a]);
 const lastPart = (path: string): string => path.replace(/^.*[.:]/s, '');
 
-function actionFor(activity: string, { name, actions }: MachineDescription, { actions: given = {}, mined }: Tying): ActionDescription {
+function actionFor(
+  activity: string,
+  { name, actions }: MachineDescription,
+  { actions: given = {}, mined }: Tying,
+): ActionDescription {
   const named = (wanted: string | undefined) => actions.find((action) => action.name === wanted?.normalize());
   const names = actions.map((action) => action.name);
   if (Object.hasOwn(given, activity)) {
@@ -48,7 +52,10 @@ function valueFor(field: string, action: ActionDescription, given: string | unde
     [field, ...exact].find((each) => paths.includes(each)) ??
     only(paths.filter((each) => loosely(lastPart(each)) === loosely(lastPart(field))));
   if (path !== undefined) return path;
-  const fix = paths.length > 0 ? `Say which it is, with \`--value\`, from: ${paths.join(', ')}.` : 'Give the action a parameter for it first.';
+  const fix =
+    paths.length > 0
+      ? `Say which it is, with \`--value\`, from: ${paths.join(', ')}.`
+      : 'Give the action a parameter for it first.';
   throw badRequest(`The log's field ${quoted(field)} is no number of ${action.name}. ${fix}`);
 }
 
@@ -118,6 +125,8 @@ export function machineThatFits(machines: readonly MachineDescription[], tying: 
 
 /** The rule in the machine's names. */
 export function tiedText(rule: JudgedRule, { a, b = a, value = '', people }: Tie): string {
-  const sentence = sentenceOf(rule.kind === 'bounds' ? { ...rule, a, field: value } : 'b' in rule ? { ...rule, a, b } : { ...rule, a });
+  const sentence = sentenceOf(
+    rule.kind === 'bounds' ? { ...rule, a, field: value } : 'b' in rule ? { ...rule, a, b } : { ...rule, a },
+  );
   return people ? `${sentence} (${people[0]} of ${a}, ${people[1]} of ${b})` : sentence;
 }

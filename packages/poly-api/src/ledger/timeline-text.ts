@@ -1,6 +1,7 @@
 import { Failure, type Json, type JsonObject, showDuration } from '@poly-lang/core';
 import { clipped, type Paint, painter } from '@poly-lang/report';
 import type { LedgerEvent } from '@poly-lang/run';
+import { adviceText, adviceTitle, verdictText } from '@poly-lang/run/gate';
 import type { Origin, RecordedIntent, StepEvent, Timeline } from '@poly-lang/run/ledger';
 
 const VALUE_LETTERS_MAX = 120;
@@ -85,6 +86,16 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
       return [`${intent} ${event.type}: ${event.reason}`, 'yellow', ...(event.message ? [event.message] : [])];
     case 'approved':
       return [`${intent} approved by ${event.by}, who lifted ${event.reason}${because(event.note)}`];
+    case 'advice': {
+      const isWarning = event.advice.some(({ finding }) => finding === 'broken' || finding === 'at-risk');
+      return [
+        `${intent} advice ${adviceTitle(event)}`,
+        isWarning ? 'yellow' : undefined,
+        ...event.advice.map(adviceText),
+      ];
+    }
+    case 'verdict':
+      return [`${intent} verdict: ${verdictText(event)}`];
     case 'held':
       return [`${intent} held: ${event.message}`, 'yellow'];
     case 'attempt':

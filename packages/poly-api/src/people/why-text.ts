@@ -1,5 +1,5 @@
 import { printable } from '@poly-lang/core';
-import { answerCommand, type Explanation, type Opinion } from '@poly-lang/run/gate';
+import { adviceText, answerCommand, type Explanation, type Opinion } from '@poly-lang/run/gate';
 import { timeText } from '../serving/values.ts';
 import { field, intentLines } from './text.ts';
 
@@ -30,7 +30,11 @@ export function whyText(why: Explanation, flags: string): string {
     ...intentLines(why),
     field('now', denial + now),
     '',
-    ...history.flatMap(({ at, text, opinions }) => [`${timeText(at)}  ${text}`, ...opinions.flatMap(opinionLines)]),
+    ...history.flatMap(({ at, text, opinions, advice = [] }) => [
+      `${timeText(at)}  ${text}`,
+      ...opinions.flatMap(opinionLines),
+      ...advice.map((each) => `    ${adviceText(each)}`),
+    ]),
     ...(escalation ? ['', `To approve it: ${answerCommand({ ...why, ...escalation })}${flags}`] : []),
   ]
     .map(printable)

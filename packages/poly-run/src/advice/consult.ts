@@ -23,7 +23,12 @@ export const isAdvised = ({ rules }: Work, { machine }: InstanceRow): boolean =>
 function failed(error: unknown): Advised {
   // The transaction is lost, as it would be at its next statement, and runs again.
   if (spoilsAll(error)) throw error;
-  return { advice: [], failure: messageOf(error).slice(0, FAILURE_LENGTH_MAX).toWellFormed() };
+  return {
+    advice: [],
+    failure: messageOf(error)
+      .slice(0, FAILURE_LENGTH_MAX)
+      .replace(/\p{Cs}/gu, '?'),
+  };
 }
 
 const hasWord = ({ advice, failure }: Advised): boolean => advice.length > 0 || failure !== undefined;
@@ -74,5 +79,9 @@ export async function adviseAtGate(held: HeldIntent): Promise<void> {
   const [said] = await consult(held, [intent.effect]);
   // Silence is written only to take back what was said before.
   if ((!hasWord(said) && intent.advisedAt === undefined) || (await isSaidAlready(held, said))) return;
-  change(held, { advisedAt: held.instance.position + 1 }, { type: 'advice', stage: 'gate', intent: intent.id, ...said });
+  change(
+    held,
+    { advisedAt: held.instance.position + 1 },
+    { type: 'advice', stage: 'gate', intent: intent.id, ...said },
+  );
 }

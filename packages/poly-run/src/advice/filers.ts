@@ -15,7 +15,10 @@ import { answerOf } from './recorded.ts';
 function refuseStale(what: string, replaces: string | null, standing: Standing<unknown> | undefined): void {
   if (replaces === (standing?.id ?? null)) return;
   const now = standing ? `${standing.by}'s ${shortId(standing)} stands` : 'none stands';
-  throw new RuntimeError('conflict', `It was not signed over the latest ${what}: ${now}. Look again, and sign a new one.`);
+  throw new RuntimeError(
+    'conflict',
+    `It was not signed over the latest ${what}: ${now}. Look again, and sign a new one.`,
+  );
 }
 
 export async function fileAdjudication({ context, work, open, amend }: Filing): Promise<string> {
@@ -31,7 +34,8 @@ export async function fileAdjudication({ context, work, open, amend }: Filing): 
     const having = programs.flatMap(({ machines }) => machines.get(machine) ?? []);
     if (having.length === 0) machineNamed(context.program, machine);
     const flaws = having.map(({ module }) => tie && whyUntied(rule, tie, module.description));
-    if (flaws.every(Boolean)) throw new RuntimeError('bad-request', `The rule does not fit: ${flaws[0]}. Tie it again.`);
+    if (flaws.every(Boolean))
+      throw new RuntimeError('bad-request', `The rule does not fit: ${flaws[0]}. Tie it again.`);
   }
   amend({ advised: [...new Set([...(work.rules.advised ?? []), machine])] });
   return subjectOf('machine', machine);
@@ -44,7 +48,10 @@ export async function fileVerdict({ context, work, row, open }: Filing): Promise
   if (!intent || !owner) throw noIntent(body.intent);
   const { id, kind } = intent;
   if (kind !== body.kind || canonicalJson(await answerOf(work.session, intent)) !== canonicalJson(body.answer))
-    throw new RuntimeError('conflict', `Intent ${id} has another answer than the one that was signed. See \`poly why ${id}\`.`);
+    throw new RuntimeError(
+      'conflict',
+      `Intent ${id} has another answer than the one that was signed. See \`poly why ${id}\`.`,
+    );
   refuseStale(`verdict on ${id}`, body.replaces, await verdictOn(work, context.standing.keyrings(work), id));
   const { right, note } = body;
   record(work, owner, { type: 'verdict', intent: id, right, record: row.id, by: signer.name, note });

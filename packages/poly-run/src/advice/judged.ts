@@ -56,7 +56,10 @@ export const verdictOn = async (
   latestIn(await rowsAbout(store, subjectOf('intent', intent)), readVerdict, store.rules, keyrings)[0];
 
 /** Oldest first. */
-export async function readVerdicts({ session, rules }: StoreView, keyrings: Keyrings): Promise<Standing<AnswerVerdict>[]> {
+export async function readVerdicts(
+  { session, rules }: StoreView,
+  keyrings: Keyrings,
+): Promise<Standing<AnswerVerdict>[]> {
   const rows: RecordRow[] = [];
   for await (const page of pagesOf(session, 'records', 'subject IS NOT NULL'))
     rows.push(...page.filter(({ type }) => type === 'verdict'));

@@ -30,7 +30,8 @@ export async function answerOf(session: Session, intent: IntentRow): Promise<Ans
   const { id, kind, outcome, status } = intent;
   const refuse = (code: 'bad-request' | 'conflict', why: string): RuntimeError =>
     new RuntimeError(code, `Intent ${id} ${why}. See \`poly why ${id}\`.`);
-  if (!isDecision(intent)) throw refuse('bad-request', `is the effect ${kind}, and only a decision has an answer to judge`);
+  if (!isDecision(intent))
+    throw refuse('bad-request', `is the effect ${kind}, and only a decision has an answer to judge`);
   if (outcome !== 'ok') throw refuse('conflict', `has no answer to judge: it is ${outcome ?? status}`);
   for (const event of await eventsOfIntent(session, intent))
     if (event.type === 'step' && event.origin.kind === 'completion' && event.origin.intent === id)

@@ -1,5 +1,6 @@
 // The one place where an intent is judged. The decision, its reservation and its monitors' move commit together.
 import { judge, judgeAgain } from '@poly-lang/gate';
+import { adviseAtGate, isAdvised } from '../advice/consult.ts';
 import { contentsIn } from '../effects/contents.ts';
 import { change, giveUp, type HeldIntent } from '../kernel/completion.ts';
 import type { EventBody } from '../ledger/events.ts';
@@ -33,6 +34,7 @@ function holdBack(held: HeldIntent, message: string, limitMs: number): Promise<v
 }
 
 export async function decide(held: HeldIntent): Promise<void> {
+  if (isAdvised(held.work, held.instance)) await adviseAtGate(held);
   const { context, work, machine, effect, instance, intent } = held;
   const governor = await governing(context, work);
   const { manifest } = governor.build;

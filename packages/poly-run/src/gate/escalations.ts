@@ -24,6 +24,7 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
   const { id: intent, instance, kind, data, cause } = row;
   const { reason, message, since, deadline } = escalation;
   const { machine, key } = owner;
+  const { advice, failure } = await adviceAtGate(session, row);
   return {
     intent,
     instance,
@@ -37,7 +38,8 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
     message,
     since,
     deadline,
-    advice: await adviceAtGate(session, row),
+    advice,
+    ...(failure !== undefined && { adviceFailure: failure }),
   };
 }
 

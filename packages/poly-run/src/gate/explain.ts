@@ -1,5 +1,6 @@
 // Why an intent went as it did, from the ledger. Nothing is judged again, and nothing is written.
 import { Failure, type JsonObject } from '@poly-lang/core';
+import { adviceTitle, verdictText } from '../advice/words.ts';
 import type { Consulted, LedgerEvent, StepEvent } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
@@ -49,6 +50,10 @@ function textOf(event: LedgerEvent, intent: IntentRow): string {
       return `Denied, as ${event.reason}${because(event.message)}${noted(event.note)}`;
     case 'approved':
       return `${event.by} approved, and lifted ${event.reason}${noted(event.note)}`;
+    case 'advice':
+      return `Advice ${adviceTitle(event)}`;
+    case 'verdict':
+      return verdictText(event);
     case 'held':
       return `Held: ${event.message}`;
     case 'attempt':
@@ -133,6 +138,7 @@ export async function explainIntent(
       ...(isNamed && { reason: event.reason }),
       text: textOf(event, intent),
       opinions,
+      ...(event.type === 'advice' && { advice: event.advice }),
     });
   }
   const { id, instance, kind, data, cause, status, outcome } = intent;

@@ -11,6 +11,7 @@ import {
   whyVoid,
 } from '@poly-lang/gate';
 import { digestOf, type Envelope, type KeyEntry, type RecordType, recordTypeOf, unseal } from '@poly-lang/trust';
+import { fileAdjudication, fileVerdict } from '../advice/filers.ts';
 import { RuntimeError } from '../errors.ts';
 import { change, holdIntent } from '../kernel/completion.ts';
 import type { Context } from '../kernel/context.ts';
@@ -18,7 +19,7 @@ import { isIntentId } from '../kernel/ids.ts';
 import { REPAIR_FILERS } from '../operate/filers.ts';
 import { writeRules } from '../store/committer.ts';
 import { readRow } from '../store/read.ts';
-import type { RecordRow } from '../store/rows.ts';
+import type { RecordRow, Rules } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { deny } from './decide.ts';
 import { escalationOf, payloadDigest } from './escalations.ts';
@@ -36,6 +37,8 @@ export interface Filing {
   readonly row: RecordRow;
   /** Verifies the record. */
   open<Body extends { readonly store: string }>(read: Reader<Body>): { signer: KeyEntry; body: Body };
+  /** Changes the store's rules along with a record that goes on standing. */
+  amend(changes: Partial<Rules>): void;
 }
 
 /** Does what the record says, or throws. Gives the subject under which it stands, if it is one that goes on standing. */
@@ -130,6 +133,8 @@ const FILERS: Partial<Record<RecordType, Filer>> = {
   revocation: fileRevocation,
   withdrawal: fileRevocation,
   approval: fileApproval,
+  adjudication: fileAdjudication,
+  verdict: fileVerdict,
   ...REPAIR_FILERS,
 };
 
@@ -166,9 +171,10 @@ export async function fileRecord(context: Context, given: unknown): Promise<File
         'conflict',
         `The ${type} ${id.slice(0, 12)} is in the store already, and counts once. Sign a new one.`,
       );
-    const subject = await (file as Filer)({ context, work, row, open });
+    const changes: Partial<Rules> = {};
+    const subject = await (file as Filer)({ context, work, row, open, amend: (more) => Object.assign(changes, more) });
     work.put('records', { ...row, subject });
-    if (subject !== undefined) await writeRules(work, { ...work.rules, standing: context.randomId() });
+    if (subject !== undefined) await writeRules(work, { ...work.rules, ...changes, standing: context.randomId() });
     return { id, type: type as RecordType, by };
   }
   return context.committer.alone('exclusive', { name: 'record', instances: [], run });

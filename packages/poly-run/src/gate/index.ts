@@ -1,3 +1,4 @@
+export * from '../advice/index.ts';
 export { isIntentId } from '../kernel/ids.ts';
 export { eventsOfIntent } from '../ledger/intent-events.ts';
 export { escalationOf, payloadDigest, readInbox, type Waiting, waitingOf } from './escalations.ts';

@@ -18,6 +18,8 @@ interface Proposed {
 export interface Waiting extends Proposed, Escalation {
   /** What the real rules said when it was escalated, the broken ones first. */
   readonly advice: readonly Advice[];
+  /** Why they could not be consulted. */
+  readonly adviceFailure?: string;
 }
 
 /** What one refusal, rule or monitor made of an intent. */
@@ -43,6 +45,8 @@ export interface Moment {
   readonly text: string;
   /** For a decision of the gate, in the order of asking. */
   readonly opinions: readonly Opinion[];
+  /** Only of an `advice` event. */
+  readonly advice?: readonly Advice[];
 }
 
 export interface Explanation extends Proposed, Pick<IntentRow, 'status' | 'outcome'> {

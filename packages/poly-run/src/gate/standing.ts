@@ -22,13 +22,18 @@ import {
 import { derivedId } from '../kernel/ids.ts';
 import { readRow, selectRows } from '../store/read.ts';
 import type { RecordRow, Rules } from '../store/rows.ts';
+import { dispensably } from '../store/savepoint.ts';
 import type { Work } from '../store/work.ts';
 
 /** Agents' names come from outside. */
 const SUBJECTS_KEPT_MAX = 10_000;
 
-/** What records are found by: a grant by its credential, a mandate by its agent, a revocation by its record. */
-export const subjectOf = (what: 'credential' | 'agent' | 'record', name: string): string => derivedId(what, name);
+/**
+ * What records are found by: a grant by its credential, a mandate by its agent, a revocation by its record, an
+ * adjudication by its machine, a verdict by its intent.
+ */
+export const subjectOf = (what: 'credential' | 'agent' | 'record' | 'machine' | 'intent', name: string): string =>
+  derivedId(what, name);
 
 export type Reader<Body> = (body: JsonObject) => Body;
 
@@ -116,7 +121,7 @@ function withoutExpired(rows: readonly RecordRow[], now: number): RecordRow[] {
 export interface StandingRecords {
   /** The keyrings, read once for a transaction. */
   keyrings(work: Work): Keyrings;
-  /** What `read` makes of the records with this subject, which it is given newest first. */
+  /** What `read` makes of the records with this subject, which it is given newest first. A failure leaves the transaction whole. */
   about<Result>(
     work: Work,
     subject: string,
@@ -162,7 +167,9 @@ export function createStanding(readKeyrings: () => Keyrings): StandingRecords {
   return {
     keyrings,
     about: (work, subject, read) =>
-      remembered(work, subject, async () => read(await rowsAbout(work, subject), keyrings(work))),
+      remembered(work, subject, async () =>
+        read(await dispensably(work.session, () => rowsAbout(work, subject)), keyrings(work)),
+      ),
     grantsOf: (work, credential) =>
       remembered(work, `credential ${credential}`, async () =>
         inTurn(withoutExpired(await rowsAbout(work, subjectOf('credential', credential)), work.now), (row) =>

@@ -16,7 +16,7 @@ export interface Deployed {
   readonly instances: Readonly<Record<string, string>>;
 }
 
-export type InstanceSummary = Omit<InstanceRow, 'position' | 'head'>;
+export type InstanceSummary = Omit<InstanceRow, 'position' | 'head' | 'trail'>;
 
 export interface InstanceView extends InstanceSummary {
   /** Those that are not completed. */

@@ -1,5 +1,6 @@
 // A step's writes: the state, its event, and a row for each intent. They are in one move, so all commit or none.
 import type { WitnessIntent } from '@poly-lang/core';
+import { adviseAtIssue, isAdvised } from '../advice/consult.ts';
 import { type Origin, type RecordedIntent, record } from '../ledger/events.ts';
 import type { Cause, InstanceRow, IntentRow, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
@@ -110,11 +111,9 @@ export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: O
   const seq = instance.seq + 1;
   const { action, data, claims } = offer;
   if (step.stepKind !== 'accepted') {
-    held.instance = record(
-      work,
-      { ...instance, seq },
-      { type: 'step', seq, action, data, claims, cause, origin, ...step },
-    );
+    const refusal = { type: 'step', seq, action, data, claims, cause, origin, ...step } as const;
+    held.instance = record(work, { ...instance, seq }, refusal);
+    if (isAdvised(work, instance)) await adviseAtIssue(held, refusal);
     const reason = step.stepKind === 'rejected' && { rejectReason: step.rejectReason };
     return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
   }
@@ -124,5 +123,6 @@ export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: O
   held.instance = record(work, { ...instance, seq, state, terminal }, event);
   if (unchecked !== undefined && !instance.marked)
     held.instance = record(work, { ...held.instance, marked: true }, { type: 'marked', part: unchecked });
+  if (isAdvised(work, instance)) await adviseAtIssue(held, event);
   return { seq, stepKind, state };
 }

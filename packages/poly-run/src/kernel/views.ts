@@ -12,7 +12,7 @@ import type { Backlog, InstancePage, InstanceSummary, InstanceView, ListOptions 
 
 const [PAGE_DEFAULT, PAGE_MAX] = [100, 1000];
 
-const summaryOf = ({ position: _, head: __, ...summary }: InstanceRow): InstanceSummary => summary;
+const summaryOf = ({ position: _, head: __, trail: ___, ...summary }: InstanceRow): InstanceSummary => summary;
 
 function pageSize(limit: unknown = PAGE_DEFAULT): number {
   if (typeof limit === 'number' && Number.isInteger(limit) && limit >= 1 && limit <= PAGE_MAX) return limit;

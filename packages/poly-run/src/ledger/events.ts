@@ -1,7 +1,7 @@
 // The ledger's events. Each instance has a chain of them: an event's hash is the SHA-256 of its RFC 8785 JSON, and the
 // next event holds that as `prev`.
 import { canonicalJson, type Json, type JsonObject, type PolicyRuling, type WitnessIntent } from '@poly-lang/core';
-import type { Check } from '@poly-lang/gate/facts';
+import type { Advice, Check } from '@poly-lang/gate/facts';
 import { sha256 } from '@poly-lang/trust';
 import type { Cause, InstanceRow, Outcome, Reservation, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
@@ -67,6 +67,13 @@ export interface Repaired {
   readonly reason: string;
 }
 
+/** What the rules that people judged real say of an intent. No decision reads it. */
+export interface Advised {
+  readonly advice: readonly Advice[];
+  /** Why they could not be consulted. */
+  readonly failure?: string;
+}
+
 export type EventBody =
   | {
       readonly type: 'created';
@@ -93,6 +100,9 @@ export type EventBody =
   | ({ readonly type: 'escalated'; readonly reason: string; readonly message?: string } & Judged)
   | ({ readonly type: 'denied'; readonly reason: string; readonly message?: string } & Judged & Partial<Answered>)
   | ({ readonly type: 'approved'; readonly intent: string; readonly reason: string } & Answered)
+  | ({ readonly type: 'advice'; readonly intent: string; readonly stage: 'issue' | 'gate' } & Advised)
+  /** A person's word on a decision's answer. */
+  | ({ readonly type: 'verdict'; readonly intent: string; readonly right: boolean } & Answered)
   /** The policy could not be applied, so the intent waits. */
   | { readonly type: 'held'; readonly intent: string; readonly message: string }
   | { readonly type: 'attempt'; readonly intent: string; readonly attempt: number; readonly key: string }

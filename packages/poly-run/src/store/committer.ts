@@ -69,7 +69,7 @@ interface Waiting {
 type Ending = { readonly result: unknown; readonly wrote: boolean } | { readonly error: unknown };
 
 /** After one of these the transaction cannot go on. */
-const spoilsAll = (error: unknown): boolean =>
+export const spoilsAll = (error: unknown): boolean =>
   error instanceof Conflict || (error instanceof RuntimeError && error.code === 'unavailable');
 
 export const writeRules = ({ session }: Work, rules: Rules): Promise<number> =>

@@ -1,10 +1,18 @@
 // What a store holds. Each row is kept as JSON under its id, and schema.ts says which parts are also columns.
 import type { BudgetCap, CallerKind, Json, JsonObject } from '@poly-lang/core';
+import type { RuleMemory } from '@poly-lang/gate/facts';
 
 /** The authenticated caller behind a step. Its completions, timers and messages inherit it. */
 export interface Cause {
   readonly kind: CallerKind;
   readonly name: string;
+}
+
+/** What each real rule remembers of an instance's first `seq` steps. `key` names the rules. */
+export interface Trail {
+  readonly key: string;
+  readonly seq: number;
+  readonly memories: readonly RuleMemory[];
 }
 
 export interface InstanceRow {
@@ -22,6 +30,7 @@ export interface InstanceRow {
   /** The position and hash of its last event. */
   readonly position: number;
   readonly head: string;
+  readonly trail?: Trail;
   readonly createdAt: number;
   readonly updatedAt: number;
   /** The record by which a person gave it up. It takes no more steps. */
@@ -91,6 +100,8 @@ export interface IntentRow {
   /** What a policy reads of the emitting step. It saves a look into the ledger, and is dropped at the allow. */
   readonly step?: { readonly claims?: JsonObject; readonly state: JsonObject };
   readonly escalation?: Escalation;
+  /** The position of its latest `advice` event at the gate. */
+  readonly advisedAt?: number;
   /** The records that each lift one reason. */
   readonly approvals?: readonly string[];
   /** The policy could not be applied. */
@@ -288,6 +299,8 @@ export interface Rules {
   readonly governor?: Governor;
   /** Changes whenever a record is filed that goes on standing. */
   readonly standing?: string;
+  /** The machines of which a person has judged some mined rule. */
+  readonly advised?: readonly string[];
   readonly paused?: readonly Paused[];
   readonly unauthorized?: readonly Unauthorized[];
 }

@@ -18,7 +18,7 @@ export interface Judgements {
 /** For one instance. Each throws `Flaw`. */
 export interface AdviceCheck {
   step(event: Of<'step'>): void;
-  advice(life: Life, effect: string, event: Of<'advice'>): void;
+  advice(life: Life, event: Of<'advice'>): void;
   verdict(event: Of<'verdict'>): void;
 }
 
@@ -39,7 +39,8 @@ export function checkAdvice({ adjudications, verdicts }: Judgements): (machine: 
         if (origin.kind === 'completion' && origin.outcome === 'ok' && judged.has(origin.intent))
           answers.set(origin.intent, { answer: canonicalJson(answerIn(event)), latest: null });
       },
-      advice({ running, row }, effect, { advice }) {
+      advice({ running, row, intents }, { intent, advice }) {
+        const effect = intents.get(intent)?.effect.name ?? '';
         const isTerminal = running.replayer.isTerminal(row.id, row.state);
         const due = advise(rules, memories, { machine: running.machine.module.description, isTerminal, effect });
         for (const given of advice) {
@@ -55,7 +56,8 @@ export function checkAdvice({ adjudications, verdicts }: Judgements): (machine: 
       },
       verdict({ intent, record, right, note }) {
         const [signed, given] = [verdicts.get(record), answers.get(intent)];
-        const isSigned = signed?.intent === intent && signed.right === right && signed.note === note && isDecision(signed);
+        const isSigned =
+          signed?.intent === intent && signed.right === right && signed.note === note && isDecision(signed);
         lawful(
           isSigned && given?.answer === canonicalJson(signed.answer) && given.latest === signed.replaces,
           `no person signed this verdict on intent ${shown(intent)}`,

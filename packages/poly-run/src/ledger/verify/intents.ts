@@ -4,7 +4,7 @@ import type { IntentRow, Outcome } from '../../store/rows.ts';
 import type { AnswerKind, LedgerEvent } from '../events.ts';
 import { lawful } from './audit.ts';
 
-export type IntentEvent = Extract<LedgerEvent, { readonly intent: string }>;
+export type IntentEvent = Exclude<Extract<LedgerEvent, { readonly intent: string }>, { readonly type: 'verdict' }>;
 
 type Row = Omit<IntentRow, 'key' | 'claim' | 'duplicateOf' | 'dueAt' | 'hostKind'> &
   Partial<Pick<IntentRow, 'key' | 'dueAt'>>;
@@ -43,6 +43,9 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
     case 'allowed':
       lawful(status === 'proposed', out);
       return changed({ status: 'allowed', reserved: event.reserved });
+    case 'advice':
+      lawful(status === 'proposed', out);
+      return event.stage === 'gate' ? changed({ advisedAt: event.position }) : open;
     case 'held':
       lawful(status === 'proposed', out);
       return open;

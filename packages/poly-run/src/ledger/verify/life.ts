@@ -8,6 +8,7 @@ import type { Machine } from '../../kernel/programs.ts';
 import type { InstanceRow, Outcome, TimerRow } from '../../store/rows.ts';
 import { carryState } from '../../upgrade/carry.ts';
 import type { LedgerEvent, RecordedIntent } from '../events.ts';
+import type { AdviceCheck } from './advice.ts';
 import { type Audit, Flaw, lawful, shown } from './audit.ts';
 import type { GateCheck } from './gate.ts';
 import { expectEnded, followAbandonment, followIntent } from './intent-life.ts';
@@ -30,12 +31,14 @@ export interface Surroundings {
   readonly reconciliations: ReadonlySet<string>;
   readonly repairs: Repairs;
   readonly gate: GateCheck;
+  adviceFor(machine: string): AdviceCheck;
   running(build: string, machine: string): Promise<Running>;
   storedAt(event: Of<'step'>): Promise<(body: string) => boolean>;
 }
 
 export interface Life {
   running: Running;
+  readonly advice: AdviceCheck;
   row: Omit<InstanceRow, 'terminal' | 'position' | 'head' | 'updatedAt'>;
   readonly intents: Map<string, OpenIntent>;
   /** Those that ended in doubt or by a person's word, whose rows may yet change. */
@@ -57,7 +60,17 @@ export async function beginLife(around: Surroundings, event: LedgerEvent): Promi
   if (!isCheckedStart(running.machine, id, state))
     throw new Flaw('replay', `it starts as ${shown(state)}, which its build never checked as a start`);
   const row = { id, machine, key, build, state, marked: false, seq: 0, createdAt: at };
-  return { running, row, intents: new Map(), ended: new Map(), rejected: new Map(), timers: new Map(), owed: [] };
+  const advice = around.adviceFor(machine);
+  return {
+    running,
+    advice,
+    row,
+    intents: new Map(),
+    ended: new Map(),
+    rejected: new Map(),
+    timers: new Map(),
+    owed: [],
+  };
 }
 
 function checkOrigin({ rows }: Surroundings, life: Life, event: Of<'step'>): void {
@@ -117,6 +130,7 @@ async function followStep(around: Surroundings, life: Life, event: Of<'step'>): 
   if ('difference' in replayed) throw new Flaw('replay', `for ${event.action} the ledger says ${replayed.difference}`);
   around.audit.counts.replayed++;
   checkOrigin(around, life, event);
+  life.advice.step(event);
   if (event.origin.kind === 'completion' && event.stepKind !== 'accepted')
     life.rejected.set(event.origin.intent, event.origin.outcome);
   life.row = { ...row, seq: event.seq, state: event.state ?? row.state };
@@ -156,6 +170,11 @@ export async function followEvent(around: Surroundings, life: Life, event: Ledge
       return followUpgrade(around, life, event);
     case 'abandoned':
       return followAbandonment(around, life, event);
+    case 'verdict':
+      return life.advice.verdict(event);
+    case 'advice':
+      followIntent(around, life, event);
+      return life.advice.advice(life, event);
     case 'resolved':
     case 'retried':
     case 'allowed':

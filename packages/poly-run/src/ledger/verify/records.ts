@@ -1,12 +1,13 @@
 // What people signed. It accounts for a lost history, for erased bodies, and for escalations that were lifted.
 import { Failure, type JsonObject } from '@poly-lang/core';
-import { type Approval, readApproval } from '@poly-lang/gate';
+import { type Approval, readAdjudication, readApproval, readVerdict } from '@poly-lang/gate';
 import { digestOf } from '@poly-lang/trust';
 import type { Reconciliation } from '../../restore/reconcile.ts';
 import type { Stored } from '../../store/database.ts';
 import type { RecordRow } from '../../store/rows.ts';
 import type { Erasure } from '../erase.ts';
 import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
+import type { Judgements } from './advice.ts';
 import type { Audit } from './audit.ts';
 import { REPAIR_TYPES, type Repairs } from './repairs.ts';
 
@@ -22,6 +23,7 @@ export interface SignedRecords {
   /** By the id of their record. */
   readonly approvals: ReadonlyMap<string, Approval>;
   readonly repairs: Repairs;
+  readonly judgements: Judgements;
 }
 
 interface Resolution {
@@ -33,6 +35,7 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
   const [reconciliations, epochs, erased] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const approvals = new Map<string, Approval>();
   const repairs: Repairs = new Map();
+  const judgements: Judgements = { adjudications: new Map(), verdicts: new Map() };
   const sql = `SELECT id, body FROM poly_records WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
   for await (const page of paged<Stored>((last) => session.all(sql, [last?.id ?? '']))) {
     for (const { id, body } of page) {
@@ -45,6 +48,8 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
         if ([reconcile, erase].some((each) => each && each.store !== rules.id))
           throw new Failure('It was signed for another store.');
         if (row.type === 'approval') approvals.set(id, readApproval(signed as JsonObject));
+        if (row.type === 'adjudication') judgements.adjudications.set(id, readAdjudication(signed as JsonObject));
+        if (row.type === 'verdict') judgements.verdicts.set(id, readVerdict(signed as JsonObject));
         if (Object.values(REPAIR_TYPES).includes(row.type))
           repairs.set(id, { type: row.type, filedAt: row.storedAt, body: signed as JsonObject });
         for (const each of erase?.bodies ?? []) erased.add(each);
@@ -57,5 +62,5 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
       }
     }
   }
-  return { reconciliations, epochs, erased, approvals, repairs };
+  return { reconciliations, epochs, erased, approvals, repairs, judgements };
 }

@@ -6,6 +6,7 @@ import { evaluateBuild, openStoredBuild } from '../../kernel/programs.ts';
 import { readAnchors } from '../../restore/anchor-folder.ts';
 import type { Database } from '../../store/database.ts';
 import { withSnapshot } from '../snapshot.ts';
+import { checkAdvice } from './advice.ts';
 import { checkAnchors } from './anchors.ts';
 import { type Audit, Flaw, shown, startAudit } from './audit.ts';
 import { checkBodies, storedAt } from './bodies.ts';
@@ -62,6 +63,7 @@ export async function verifyStore(parts: VerifyParts): Promise<LedgerReport> {
       gate,
       reconciliations: records.reconciliations,
       repairs: records.repairs,
+      adviceFor: checkAdvice(records.judgements),
       running: runningIn(audit, parts),
       storedAt: (event) => storedAt(audit, event),
     };
