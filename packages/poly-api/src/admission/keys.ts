@@ -15,6 +15,7 @@ import {
   refuseBadKeyName,
   type Signer,
   signerOf,
+  voidsMore,
 } from '@poly-lang/trust';
 import { createFile, readIfThere, replaceFile } from './disk.ts';
 import { createKeyFile, devKeyPath, keyPath, readKeyFile, retireKeyFile } from './key-files.ts';
@@ -41,7 +42,7 @@ export interface Changed {
   readonly log: KeyringLog;
 }
 
-function existingLog(): KeyringLog {
+export function existingLog(): KeyringLog {
   const log = readKeyringLog();
   if (log.head !== null) return log;
   throw new Failure(
@@ -49,7 +50,10 @@ function existingLog(): KeyringLog {
   );
 }
 
-async function personFor(log: KeyringLog, { key, passphrase, cwd = process.cwd() }: ChangeOptions): Promise<Signer> {
+export async function personFor(
+  log: KeyringLog,
+  { key, passphrase, cwd = process.cwd() }: ChangeOptions,
+): Promise<Signer> {
   if (key === 'dev') throw new Failure("A development key never changes the keyrings. Use a person's key.");
   const file = findKey(cwd, { key });
   const entry = log.keyrings.keys.find(({ publicKey }) => publicKeyText(publicKey) === file.publicKey);
@@ -60,7 +64,7 @@ async function personFor(log: KeyringLog, { key, passphrase, cwd = process.cwd()
   );
 }
 
-function commit(before: KeyringLog, signer: Signer, change: KeyringChange): Changed {
+export function commit(before: KeyringLog, signer: Signer, change: KeyringChange): Changed {
   const log = changeKeyrings(before, signer, change, new Date());
   writeKeyringLog(before, log);
   const { keys, find } = log.keyrings;
@@ -96,7 +100,10 @@ export async function newKey(name: string, kind: KeyKind): Promise<{ readonly fi
 }
 
 /** Starts the keyrings with their owner. Undefined if there are keyrings already. */
-export async function startKeyrings(nameOf: () => string, passphrase?: string): Promise<Changed | undefined> {
+export async function startKeyrings(
+  nameOf: () => string,
+  passphrase?: string,
+): Promise<(Changed & { readonly owner: Signer }) | undefined> {
   const log = readKeyringLog();
   if (log.head !== null) return undefined;
   const name = nameOf();
@@ -106,13 +113,14 @@ export async function startKeyrings(nameOf: () => string, passphrase?: string): 
     ? await loadSigner('.', { key: keyPath(name), passphrase })
     : signerOf(name, 'person', newPrivateKey());
   if (!isThere) saveKey(owner, await askNewPassphrase(name, 'POLY_PASSPHRASE', passphrase));
-  return commit(log, owner, {
+  const started = commit(log, owner, {
     change: 'add',
     name,
     kind: 'person',
     publicKey: publicKeyText(owner.privateKey),
     claims: {},
   });
+  return { ...started, owner };
 }
 
 export async function addKey(options: AddOptions): Promise<Changed & { readonly path: string | null }> {
@@ -145,22 +153,28 @@ function entryNamed({ keyrings }: KeyringLog, nameOrId: string): KeyEntry {
   );
 }
 
-async function changeEntry(
-  nameOrId: string,
-  changeFor: (id: string) => KeyringChange,
-  options: ChangeOptions,
-): Promise<Changed> {
-  const log = existingLog();
-  const change = changeFor(entryNamed(log, nameOrId).id);
+async function signChange(log: KeyringLog, change: KeyringChange, options: ChangeOptions): Promise<Changed> {
   applyChange(log.keyrings, change);
   return commit(log, await personFor(log, options), change);
 }
 
-export const revokeKey = (nameOrId: string, options: ChangeOptions = {}): Promise<Changed> =>
-  changeEntry(nameOrId, (id) => ({ change: 'revoke', id }), options);
+/** A key that is revoked since some time may be revoked again, since an earlier one. With a later one, nothing changes. */
+export async function revokeKey(
+  nameOrId: string,
+  { since, ...options }: ChangeOptions & { readonly since?: number } = {},
+): Promise<Changed> {
+  const log = existingLog();
+  const named = log.keyrings.keys.filter(({ name, id }) => name === nameOrId || id === nameOrId);
+  const entry = named.find(({ revoked }) => !revoked) ?? named.at(-1);
+  if (entry && since !== undefined && !voidsMore(entry, since)) return { entry, log };
+  const { id } = entry && voidsMore(entry, since) ? entry : entryNamed(log, nameOrId);
+  return signChange(log, { change: 'revoke', id, ...(since !== undefined && { since }) }, options);
+}
 
-export const setClaims = (nameOrId: string, claims: JsonObject, options: ChangeOptions = {}): Promise<Changed> =>
-  changeEntry(nameOrId, (id) => ({ change: 'claims', id, claims }), options);
+export async function setClaims(nameOrId: string, claims: JsonObject, options: ChangeOptions = {}): Promise<Changed> {
+  const log = existingLog();
+  return signChange(log, { change: 'claims', id: entryNamed(log, nameOrId).id, claims }, options);
+}
 
 const startsWith = (log: KeyringLog, start: KeyringLog): boolean =>
   start.changes.every(({ payload }, at) => payload === log.changes[at]?.payload);

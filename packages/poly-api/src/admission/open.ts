@@ -6,6 +6,7 @@ import { parseProjectName } from '@poly-lang/project/settings';
 import {
   type Certified,
   type Keyrings,
+  keyringsAt,
   type OpenBuild,
   openCertified,
   parsePublicKey,
@@ -58,8 +59,8 @@ export function watchKeyrings(root: string, { dev = false }: TrustOptions): () =
 
 function trustFor(root: string, project: string, options: TrustOptions): Trust {
   const keyrings = watchKeyrings(root, options);
-  const openBuild: OpenBuild = (certificate, read) =>
-    openCertified(certificate, read, { project, keyrings: keyrings() });
+  const openBuild: OpenBuild = (certificate, read, filedAt) =>
+    openCertified(certificate, read, { project, keyrings: keyringsAt(keyrings(), filedAt) });
   return { project, openBuild, keyrings };
 }
 
@@ -76,11 +77,15 @@ export function certificateText(root: string, { dev }: TrustOptions): string {
   throw new Failure(`There is no poly.cert in ${root}, so the program is not admitted. Run ${fix}.`);
 }
 
-/** Reads each bound file once, and keeps the bytes that it hashed. Throws `Failure`. */
-export function openProject(dir: string, options: TrustOptions = {}): OpenProject {
+/**
+ * Reads each bound file once, and keeps the bytes that it hashed. Throws `Failure`. With `forStore`, a key that is
+ * revoked since some time passes here: a kernel asks its store when it got the certificate, before it runs any of it.
+ */
+export function openProject(dir: string, options: TrustOptions & { readonly forStore?: boolean } = {}): OpenProject {
   const root = projectFolder(dir);
   const certificate = certificateText(root, options);
   // The certificate binds poly.json, so the project that it names is the one that poly.json does.
   const trust = trustFor(root, readCertificate(certificate).project, options);
-  return { ...trust, root, build: trust.openBuild(certificate, (path) => readIfThere(join(root, path))) };
+  const filedAt = options.forStore ? Number.NEGATIVE_INFINITY : undefined;
+  return { ...trust, root, build: trust.openBuild(certificate, (path) => readIfThere(join(root, path)), filedAt) };
 }

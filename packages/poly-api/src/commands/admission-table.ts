@@ -1,6 +1,6 @@
 import type { Command, OptionSpec, Task } from './command.ts';
 import { KEY } from './key-option.ts';
-import { DEV } from './store-options.ts';
+import { DEV, STORE } from './store-options.ts';
 
 const DIR = { usage: '[DIR]', min: 0, max: 1 };
 const NAME = { usage: 'NAME', min: 1, max: 1 };
@@ -24,7 +24,12 @@ export const ADMISSION_COMMANDS: readonly Command[] = [
     name: 'init',
     summary: "Write poly.json, and make the owner's key if there is none",
     operands: DIR,
-    options: [{ name: 'name', value: 'NAME', help: "The owner's name (default: your login name)" }, DEV],
+    options: [
+      { name: 'name', value: 'NAME', help: "The owner's name (default: your login name)" },
+      { name: 'recovery', value: 'FILE', help: 'Also make a recovery key there, to keep offline' },
+      KEY,
+      DEV,
+    ],
     examples: [['poly init desk --name alice', 'asks for a passphrase the first time']],
     personOnly: true,
     load: async () => (await import('./init.ts')).run,
@@ -106,12 +111,20 @@ export const ADMISSION_COMMANDS: readonly Command[] = [
   },
   {
     name: 'keys revoke',
-    summary: 'Revoke a key, and so all that it signed',
+    summary: 'Revoke a key, and list what it signed or caused',
     operands: NAME,
-    options: [KEY],
-    examples: [['poly keys revoke bob', 'by name or id']],
+    options: [
+      { name: 'since', value: 'TIME', help: 'What stores took before stays good: now, or as in 2031-01-31T17:00Z' },
+      KEY,
+      { name: 'dir', value: 'DIR', help: 'The project whose store is listed (default: this folder)' },
+      STORE,
+    ],
+    examples: [
+      ['poly keys revoke bob', 'by name or id, and all that it ever signed'],
+      ['poly keys revoke bob --since now', 'bob leaves, and his history stays good'],
+    ],
     personOnly: true,
-    load: async () => (await import('./keys.ts')).runRevoke,
+    load: async () => (await import('./keys-revoke.ts')).run,
   },
   {
     name: 'keys export',

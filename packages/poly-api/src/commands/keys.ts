@@ -3,15 +3,7 @@ import { type Json, type JsonObject, printable, showCount, UsageError } from '@p
 import { type KeyEntry, type KeyKind, type KeyringLog, publicKeyText } from '@poly-lang/trust';
 import { keyPath } from '../admission/key-files.ts';
 import { keyringsPath, readKeyringLog } from '../admission/keyring-file.ts';
-import {
-  addKey,
-  type ChangeOptions,
-  exportKeyrings,
-  importKeyrings,
-  newKey,
-  revokeKey,
-  setClaims,
-} from '../admission/keys.ts';
+import { addKey, type ChangeOptions, exportKeyrings, importKeyrings, newKey, setClaims } from '../admission/keys.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { textFlag } from './flags.ts';
 
@@ -19,7 +11,7 @@ const CLAIM_LENGTH_MAX = 1000;
 
 const kindFlag = ({ options }: Invocation): KeyKind => (options.agent ? 'agent' : 'person');
 
-const signerFlags = (invocation: Invocation): ChangeOptions => ({
+export const signerFlags = (invocation: Invocation): ChangeOptions => ({
   key: textFlag(invocation, 'key'),
   cwd: invocation.cwd,
 });
@@ -51,13 +43,15 @@ function claimsFlag({ options }: Invocation): JsonObject {
   return Object.fromEntries(claims);
 }
 
-function entryJson({ id, name, kind, publicKey, claims, revoked }: KeyEntry): object {
-  return { id, name, kind, publicKey: publicKeyText(publicKey), claims, revoked };
+function entryJson({ id, name, kind, publicKey, claims, revoked, revokedSince, recovery }: KeyEntry): object {
+  return { id, name, kind, publicKey: publicKeyText(publicKey), claims, revoked, revokedSince, recovery };
 }
 
-function entryLine({ id, name, kind, claims, revoked }: KeyEntry, width = 0): string {
+function entryLine({ id, name, kind, claims, revoked, revokedSince, recovery }: KeyEntry, width = 0): string {
   const told = Object.entries(claims).map(([claim, value]) => `${claim}=${JSON.stringify(value)}`);
-  return [kind.padEnd(6), name.padEnd(width), id, ...(revoked ? ['revoked'] : told)].join('  ');
+  const since = revokedSince === undefined ? '' : ` since ${new Date(revokedSince).toJSON()}`;
+  const notes = revoked ? [`revoked${since}`] : recovery ? ['only changes the keyrings'] : told;
+  return [kind.padEnd(6), name.padEnd(width), id, ...notes].join('  ');
 }
 
 const said = (json: object, lines: readonly string[]): CommandResult => ({
@@ -66,7 +60,10 @@ const said = (json: object, lines: readonly string[]): CommandResult => ({
   text: () => lines.map(printable).join('\n'),
 });
 
-function changed({ entry, log }: { entry: KeyEntry; log: KeyringLog }, more: readonly string[] = []): CommandResult {
+export function changed(
+  { entry, log }: { entry: KeyEntry; log: KeyringLog },
+  more: readonly string[] = [],
+): CommandResult {
   const copies = `The pin is now ${log.head}. Copies of the keyrings need \`poly keys export\` again.`;
   return said({ key: entryJson(entry), pin: log.head }, [entryLine(entry), ...more, copies]);
 }
@@ -107,15 +104,6 @@ export const runNew: Runner = async (invocation) => {
 
 export const runClaims: Runner = async (invocation) =>
   changed(await setClaims(invocation.operands[0], claimsFlag(invocation), signerFlags(invocation)));
-
-export const runRevoke: Runner = async (invocation) => {
-  const revoked = await revokeKey(invocation.operands[0], signerFlags(invocation));
-  const voided = [
-    'What it signed no longer counts: admit again each program that it admitted, or accepted something of.',
-    'That goes for the older builds in a store too. To trust one again, check out its sources, admit them, and run `poly ls` on that store.',
-  ];
-  return changed(revoked, revoked.entry.kind === 'person' ? voided : []);
-};
 
 export const runExport: Runner = async ({ operands: [file], cwd }) => listed(exportKeyrings(resolve(cwd, file)), file);
 

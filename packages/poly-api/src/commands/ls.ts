@@ -1,3 +1,4 @@
+import { UsageError } from '@poly-lang/core';
 import { paragraphs, tableLines } from '@poly-lang/pins/text';
 import type { InstanceSummary, Kernel } from '@poly-lang/run';
 import { refuseUnlessReadsAll } from '@poly-lang/serve';
@@ -5,6 +6,7 @@ import { fullName, machineNames } from '../serving/address.ts';
 import { inSession } from '../serving/session.ts';
 import { descriptionOf, fieldTexts, machineToShow, timeText } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
+import { listAttention } from './attention.ts';
 import type { Runner } from './command.ts';
 import { countFlag, textFlag } from './flags.ts';
 
@@ -16,16 +18,23 @@ const clipped = (text: string): string =>
 
 /** A machine's first field is its phase. */
 async function rowOf(kernel: Kernel, instance: InstanceSummary): Promise<string[]> {
-  const { id, machine, key, seq, updatedAt, state, terminal, marked } = instance;
+  const { id, machine, key, seq, updatedAt, state, terminal, marked, abandoned } = instance;
   const fields = descriptionOf(await machineToShow(kernel, instance))?.fields;
   const first = fields
     ? fieldTexts(fields.slice(0, 1), state).map((pair) => clipped(pair.join(': ')))
     : ['(its build is not trusted)'];
-  const notes = [...first, ...(terminal ? ['(terminal)'] : []), ...(marked ? ['(marked)'] : [])];
+  const notes = [
+    ...first,
+    ...(terminal ? ['(terminal)'] : []),
+    ...(marked ? ['(marked)'] : []),
+    ...(abandoned ? ['(abandoned)'] : []),
+  ];
   return [id, machine, clipped(key ?? '-'), String(seq), timeText(updatedAt), notes.join(' ')];
 }
 
 export const run: Runner = (invocation) => {
+  if (invocation.options.attention) return listAttention(invocation);
+  if (invocation.options.idle !== undefined) throw new UsageError('`--idle` goes with `--attention`. Add that.');
   const [named, after, limit] = [
     textFlag(invocation, 'machine'),
     textFlag(invocation, 'after'),

@@ -5,7 +5,7 @@ import { needsDevAdmission } from '../serving/dev-admission.ts';
 import { logTo } from '../serving/log-output.ts';
 import { serve } from '../serving/serve.ts';
 import type { Invocation, Runner } from './command.ts';
-import { textFlag } from './flags.ts';
+import { millisecondsFlag, textFlag } from './flags.ts';
 import { storeFlags } from './store-flags.ts';
 
 function portFlag(invocation: Invocation): number {
@@ -22,6 +22,7 @@ export const run: Runner = async (invocation) => {
     environment: textFlag(invocation, 'environment'),
     host: textFlag(invocation, 'host')?.replace(/^\[(.+)\]$/, '$1') ?? '127.0.0.1',
     port: portFlag(invocation),
+    idleMs: millisecondsFlag(invocation, 'idle'),
   };
   const root = projectFolder(invocation.operands[0] ?? '.', invocation.cwd);
   const output = logTo(process.stdout);

@@ -5,6 +5,7 @@ import { ANCHOR, DEV, STORE } from './store-options.ts';
 const CALLER: OptionSpec = { ...KEY, help: "Whose call it is (default: $POLY_KEY, or the person's key here)" };
 const ON_STORE = [DEV, CALLER, STORE];
 const IN_DIR = [{ name: 'dir', value: 'DIR', help: "The project's folder (default: this one)" }, ...ON_STORE];
+const IDLE: OptionSpec = { name: 'idle', value: 'TIME', help: 'When an instance counts as idle (default: 24h)' };
 const DIR = { usage: '[DIR]', min: 0, max: 1 };
 
 export const SERVE_COMMANDS: readonly Command[] = [
@@ -19,6 +20,7 @@ export const SERVE_COMMANDS: readonly Command[] = [
       { name: 'environment', value: 'NAME', help: 'Send effects where this environment of poly.json says' },
       { name: 'host', value: 'ADDRESS', help: 'Where to listen (default: 127.0.0.1)' },
       { name: 'port', value: 'N', help: '0 takes any (default: 7659)' },
+      IDLE,
       { name: 'mcp', help: "Serve an agent's actions as MCP tools on standard input and output, and no HTTP" },
       { ...KEY, help: "With --mcp: the agent's key (default: $POLY_KEY)" },
     ],
@@ -54,11 +56,16 @@ export const SERVE_COMMANDS: readonly Command[] = [
     operands: DIR,
     options: [
       { name: 'machine', value: 'NAME', help: 'Only those of this machine' },
+      { name: 'attention', help: 'Only what waits for an operator, with the command for each. Needs no key' },
+      IDLE,
       { name: 'limit', value: 'N', help: 'At most N, up to 1,000 (default: 100)' },
       { name: 'after', value: 'ID', help: 'Go on after this instance' },
       ...ON_STORE,
     ],
-    examples: [['poly ls --machine Desk --dev', 'every Desk']],
+    examples: [
+      ['poly ls --machine Desk --dev', 'every Desk'],
+      ['poly ls --attention', 'what is in doubt, rejected, idle or held'],
+    ],
     personOnly: false,
     load: async () => (await import('./ls.ts')).run,
   },

@@ -17,9 +17,10 @@ function heading(view: InstanceView, loadedBuild: string, untrusted?: Failure): 
     `${machine}${key === null ? '' : `/${key}`}  ${id}`,
     `${showCount(seq, 'step')}, last changed at ${timeText(updatedAt)}.`,
     ...(view.terminal ? ['It is terminal, and rejects every action.'] : []),
+    ...(view.abandoned ? ['A person has abandoned it, and it takes no more steps.'] : []),
     ...(view.marked ? ['It has left what was checked, so its irreversible effects are held for a person.'] : []),
     ...(untrusted ? [`It can take no step. ${untrusted.message}`] : []),
-    ...(build === loadedBuild || untrusted
+    ...(build === loadedBuild || untrusted || view.abandoned
       ? []
       : [`It runs another build, ${build.slice(0, 12)}. \`poly upgrade\` moves it to this one.`]),
   ].map(printable);

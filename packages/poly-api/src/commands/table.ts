@@ -9,6 +9,7 @@ import { LEDGER_COMMANDS, LEDGER_TASK } from './ledger-table.ts';
 import { LSP } from './lsp-table.ts';
 import { MCP } from './mcp-table.ts';
 import { MINE_COMMANDS } from './mine-table.ts';
+import { OPERATE_COMMANDS } from './operate-table.ts';
 import { RECONCILE } from './reconcile-table.ts';
 import { SERVE_COMMANDS } from './serve-table.ts';
 import { TYPES_COMMANDS } from './types-table.ts';
@@ -87,6 +88,7 @@ export const COMMANDS: readonly Command[] = [
   ...SERVE_COMMANDS,
   ...GATE_COMMANDS,
   ...AUDIT_COMMANDS,
+  ...OPERATE_COMMANDS,
   RECONCILE,
   CONTRACT,
   {
@@ -171,7 +173,7 @@ export const TASKS: readonly Task[] = [
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
   GATE_TASK,
-  { title: 'Operate it', commands: ['reconcile'] },
+  { title: 'Operate it', commands: [...OPERATE_COMMANDS.map(({ name }) => name), 'reconcile'] },
   LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },
   { title: 'Pin and vendor', commands: ['pins verify', 'pins tool', 'vendor add', 'vendor sync', 'vendor verify'] },

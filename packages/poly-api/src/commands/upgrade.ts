@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { EXIT_CODES } from '@poly-lang/core';
+import { refuseUnlessFiledInTime } from '@poly-lang/run/operate';
 import { readOnlySubject } from '@poly-lang/run/upgrade';
 import { openProject } from '../admission/open.ts';
 import { withStore } from '../ledger/open.ts';
@@ -12,10 +13,11 @@ import { countFlag, millisecondsFlag } from './flags.ts';
 import { type StoreFlags, storeFlags } from './store-flags.ts';
 
 function preview(dir: string, flags: StoreFlags, limits: UpgradeOptions): Promise<UpgradeReport> {
-  const { build, openBuild } = openProject(dir, flags);
-  return withStore(dir, flags, async (database) =>
-    upgradeInstances({ context: await readOnlySubject(database, build, openBuild) }, limits),
-  );
+  const { build, openBuild } = openProject(dir, { ...flags, forStore: true });
+  return withStore(dir, flags, async (database) => {
+    await refuseUnlessFiledInTime(database, build, openBuild);
+    return upgradeInstances({ context: await readOnlySubject(database, build, openBuild) }, limits);
+  });
 }
 
 async function upgrade(dir: string, flags: StoreFlags, limits: UpgradeOptions): Promise<UpgradeReport> {

@@ -25,6 +25,16 @@ export interface LifeOptions extends NoteOptions {
   readonly expiresAt?: number;
 }
 
+export interface ReasonOptions {
+  /** Signed, and kept in the ledger. */
+  readonly reason: string;
+}
+
+export interface HoldOptions<Program extends ProgramTypes = AnyProgram> extends Partial<ReasonOptions> {
+  /** Default: every kind. */
+  readonly kind?: Kind<Program>;
+}
+
 /** An id, or an entry of `inbox()`. An entry is answered only if its payload and reason are still those that wait. */
 export type Answerable = string | Pick<Waiting, 'intent' | 'payload' | 'reason'>;
 
@@ -40,6 +50,11 @@ export interface SigningCalls<Program extends ProgramTypes = AnyProgram> {
   revoke(id: string, options?: NoteOptions): Promise<void>;
   approve(intent: Answerable, options?: NoteOptions): Promise<void>;
   deny(intent: Answerable, options?: NoteOptions): Promise<void>;
+  resolve(intent: string, options: ReasonOptions & { readonly happened: boolean }): Promise<void>;
+  retry(intent: string, options: ReasonOptions): Promise<void>;
+  abandon(instance: string, options: ReasonOptions): Promise<void>;
+  pause(options?: HoldOptions<Program>): Promise<void>;
+  resume(options?: HoldOptions<Program>): Promise<void>;
 }
 
 export interface KeyOptions {

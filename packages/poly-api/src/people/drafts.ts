@@ -16,10 +16,11 @@ import { type Envelope, type RecordType, refuseAgent, type Signer, signRecord } 
 import { millisecondsOf } from '../running/arguments.ts';
 import type { Allowed, LifeOptions, NoteOptions } from './calls.ts';
 import { badRequest, checkedAllowance, checkedScopes, keyOfAgent, listOf, oneWithId } from './names.ts';
+import type { RepairDraft } from './repair-drafts.ts';
 import type { Sight } from './sight.ts';
 
 const TIME_MAX = Date.UTC(9999, 11, 31);
-const NOTE_LENGTH_MAX = 2000;
+export const NOTE_LENGTH_MAX = 2000;
 /** An approval must still count when a later escalation of its intent is answered, or a stopped worker starts again. */
 const APPROVAL_GRACE_MS = 7 * 86_400_000;
 const PIN_LENGTH_MIN = 12;
@@ -35,7 +36,8 @@ export type Draft =
       readonly body: Unsigned<Revocation>;
       readonly target: Standing<Grant | Mandate>;
     }
-  | { readonly type: 'approval'; readonly body: Unsigned<Approval>; readonly waiting: Waiting };
+  | { readonly type: 'approval'; readonly body: Unsigned<Approval>; readonly waiting: Waiting }
+  | RepairDraft;
 
 export function refuseUnlessMay(author: Pick<Author, 'name' | 'kind'>, type: RecordType): void {
   try {

@@ -13,6 +13,7 @@ import {
   refuseUnlessMay,
   signDraft,
 } from './drafts.ts';
+import { draftAbandonment, draftHold, draftRetry, draftSettlement, type RepairDraft } from './repair-drafts.ts';
 import { type Sight, sightOf } from './sight.ts';
 
 const LIFE = ['expiresIn', 'expiresAt', 'note'] as const;
@@ -27,6 +28,11 @@ export function signingCalls(kernel: Kernel, signer: Signer): SigningCalls {
     refuseUnlessMay(signer, 'approval');
     const read = typeof given === 'object' && given !== null ? given : { intent: given };
     await file((sight) => draftAnswer(sight, how, read, optionsOf(how, more, ['note'])));
+  }
+
+  async function repair(type: RepairDraft['type'], draft: () => Promise<RepairDraft>): Promise<void> {
+    refuseUnlessMay(signer, type);
+    await file(draft);
   }
 
   return {
@@ -45,5 +51,13 @@ export function signingCalls(kernel: Kernel, signer: Signer): SigningCalls {
     },
     approve: (intent, more) => answer('approve', intent, more),
     deny: (intent, more) => answer('deny', intent, more),
+    resolve: (intent, more) =>
+      repair('settlement', () => draftSettlement(kernel, intent, optionsOf('resolve', more, ['happened', 'reason']))),
+    retry: (intent, more) => repair('retry', () => draftRetry(kernel, intent, optionsOf('retry', more, ['reason']))),
+    abandon: (id, more) =>
+      repair('abandonment', () => draftAbandonment(kernel, id, optionsOf('abandon', more, ['reason']))),
+    pause: (more) => repair('pause', () => draftHold(kernel, 'pause', optionsOf('pause', more, ['kind', 'reason']))),
+    resume: (more) =>
+      repair('resumption', () => draftHold(kernel, 'resumption', optionsOf('resume', more, ['kind', 'reason']))),
   };
 }

@@ -40,6 +40,8 @@ function authorOf({ name, publicKey }: KeyFile, keyrings: Keyrings): Author {
   if (!entry)
     throw new Failure(`The key ${name} is not in the keyrings. Have a person add it, with \`poly keys add\`.`);
   if (entry.revoked) throw new Failure(`The key ${name} is revoked. Use another, with \`--key\`.`);
+  if (entry.recovery)
+    throw new Failure(`The key ${name} is a recovery key, which only changes the keyrings. Use another.`);
   return entry;
 }
 
@@ -66,6 +68,8 @@ function doneText(draft: Draft, id: string): string {
       return draft.body.answer === 'deny'
         ? `Denied. Intent ${draft.body.intent} has failed.`
         : `Approved. ${draft.body.reason} is lifted, and a worker judges the rest again. See \`poly why ${draft.body.intent}\`.`;
+    default:
+      return draft.done;
   }
 }
 
@@ -73,19 +77,19 @@ function doneText(draft: Draft, id: string): string {
 export async function signInTerminal(
   invocation: Invocation,
   onlyPerson: RecordType | null,
-  draftOf: (sight: Sight, author: Author) => Draft | Promise<Draft>,
+  draftOf: (sight: Sight, author: Author, kernel?: Kernel) => Draft | Promise<Draft>,
 ): Promise<CommandResult> {
   const { dev } = storeFlags(invocation);
   const root = rootOf(invocation);
   const file = findKey(root, { dev, key: textFlag(invocation, 'key') });
   if (onlyPerson) refuseUnlessMay(file, onlyPerson);
-  const project = openProject(root, { dev });
+  const [out, seen] = ['out', 'seen'].map((flag) => textFlag(invocation, flag));
+  const project = openProject(root, { dev, forStore: seen === undefined });
   const author = authorOf(file, project.keyrings());
   if (onlyPerson) refuseUnlessMay(author, onlyPerson);
-  const [out, seen] = ['out', 'seen'].map((flag) => textFlag(invocation, flag));
 
   async function sign(sight: Sight, kernel?: Kernel): Promise<CommandResult> {
-    const draft = await draftOf(sight, author);
+    const draft = await draftOf(sight, author, kernel);
     process.stderr.write(`${linesText(draftLines(draft, author.name))}\n`);
     const envelope = signDraft(sight, await unlockFile(file), draft);
     const id = digestOf(envelope);

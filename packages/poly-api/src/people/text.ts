@@ -82,5 +82,11 @@ export function draftLines(draft: Draft, signer: string): string[] {
         field('digest', draft.body.payload),
         ...noteLines(draft.body),
       ];
+    default:
+      return [
+        `${signer} is about to ${draft.asks}:`,
+        ...draft.facts.map(([label, text]) => field(label, text)),
+        field('reason', JSON.stringify(draft.body.reason)),
+      ];
   }
 }

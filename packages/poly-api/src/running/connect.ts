@@ -35,7 +35,7 @@ export interface Connection {
 
 export async function connect(dir: string, options: ConnectOptions = {}): Promise<Connection> {
   const { dev = false, store, environment, worker = true, mustExist, onEvent, onNotice, onBoundary } = options;
-  const project = openProject(dir, { dev });
+  const project = openProject(dir, { dev, forStore: true });
   const { root, build, openBuild, keyrings } = project;
   const hostHandlers = new Map<string, HostHandler>();
   const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {

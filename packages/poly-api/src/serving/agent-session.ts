@@ -47,7 +47,7 @@ export async function openAgentSession(invocation: Invocation, log: Log): Promis
   const signer = await loadSigner(root, { dev, key });
   if (dev && (await needsDevAdmission(root))) await admitToTryOut(invocation);
 
-  const { keyrings } = openProject(root, { dev });
+  const { keyrings } = openProject(root, { dev, forStore: true });
   function caller(): Authenticated {
     const judged = identifySigner(signer, keyrings());
     if ('refused' in judged) throw new Refused('unauthenticated', judged.refused);

@@ -12,6 +12,7 @@ const GRACE_MS = 10_000;
 export interface ServeOptions extends Pick<ConnectOptions, 'dev' | 'store' | 'anchor' | 'environment'> {
   readonly host: string;
   readonly port: number;
+  readonly idleMs?: number;
   readonly output: LogOutput;
   readonly signal: AbortSignal;
 }
@@ -32,7 +33,10 @@ const aborted = (signal: AbortSignal): Promise<unknown> =>
   new Promise((resolve) => (signal.aborted ? resolve(null) : signal.addEventListener('abort', resolve)));
 
 /** Settles once `signal` is aborted and all has stopped. */
-export async function serve(root: string, { host, port, output, signal, ...options }: ServeOptions): Promise<void> {
+export async function serve(
+  root: string,
+  { host, port, idleMs, output, signal, ...options }: ServeOptions,
+): Promise<void> {
   const { log } = output;
   const metrics = createMetrics();
   const { kernel, project, close } = await connect(root, {
@@ -50,7 +54,7 @@ export async function serve(root: string, { host, port, output, signal, ...optio
   try {
     const { manifest, digest: build } = project.build;
     const authenticate = createAuthenticator({ ...manifest, keyrings: project.keyrings });
-    const handle = createService({ kernel, authenticate, metrics, log });
+    const handle = createService({ kernel, authenticate, metrics, log, idleMs });
     const server = await listen({ host, port, handle, onTurnedAway: metrics.countTurnedAway });
     output.open({
       level: 'info',

@@ -61,7 +61,7 @@ export async function inSession<Result>(
 ): Promise<Result> {
   const { dev } = storeFlags(invocation);
   // Before the store is opened, so that a caller who is refused leaves none behind.
-  const { root, keyrings } = openProject(dir, { dev });
+  const { root, keyrings } = openProject(dir, { dev, forStore: true });
   const caller = identifySigner(await loadSigner(root, { dev, key: textFlag(invocation, 'key') }), keyrings());
   if ('refused' in caller) throw new Failure(caller.refused);
   return onKernel(invocation, root, mustExist, (kernel) => work({ kernel, caller }));

@@ -11,7 +11,7 @@ export interface Timeline {
   readonly next: number | null;
 }
 
-async function instanceStarting({ session }: Snapshot, given: string): Promise<string> {
+export async function instanceStarting({ session }: Pick<Snapshot, 'session'>, given: string): Promise<string> {
   const start = given.toLowerCase();
   const sql = 'SELECT id FROM poly_instances WHERE id >= $1 AND id < $2 ORDER BY id LIMIT 2';
   const found = /^[\da-f]{1,32}$/.test(start) ? await session.all<{ id: string }>(sql, [start, `${start}g`]) : [];

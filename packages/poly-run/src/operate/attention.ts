@@ -3,11 +3,12 @@ import { Failure, type JsonObject } from '@poly-lang/core';
 import { RuntimeError } from '../errors.ts';
 import type { Context } from '../kernel/context.ts';
 import type { Status } from '../kernel/results.ts';
+import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
 import { selectRows } from '../store/read.ts';
 import type { AttentionRow, InstanceRow, IntentRow, Outcome } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
-import { retriable } from './repairs.ts';
+import { isAnsweredOk, retriable } from './repairs.ts';
 
 export const IDLE_DEFAULT_MS = 24 * 3_600_000;
 
@@ -24,6 +25,8 @@ export interface IntentItem extends Item, Pick<AttentionRow, 'what' | 'intent' |
   /** What the target knows the request by. */
   readonly idempotencyKey: string;
   readonly outcome: Outcome | null;
+  /** The target has said that it happened, though too late or with a result that does not fit. */
+  readonly isAnsweredOk: boolean;
   readonly mayRetry: boolean;
 }
 
@@ -84,7 +87,21 @@ async function itemOf(context: Context, work: Work, row: AttentionRow): Promise<
   });
   const { kind, data, outcome, key: idempotencyKey } = intent;
   const mayRetry = what === 'in-doubt' && typeof held === 'object';
-  return { what, intent: id, instance, machine, key, kind, data, idempotencyKey, outcome, reason, since, mayRetry };
+  return {
+    what,
+    intent: id,
+    instance,
+    machine,
+    key,
+    kind,
+    data,
+    idempotencyKey,
+    outcome,
+    reason,
+    since,
+    isAnsweredOk: isAnsweredOk(await eventsOfIntent(work.session, intent)),
+    mayRetry,
+  };
 }
 
 export function readAttention(context: Context, { idleMs, limit, machine }: AttentionQuery): Promise<Attention> {

@@ -19,7 +19,7 @@ type Scene = Pick<Filing, 'context' | 'work'>;
 
 const conflict = ({ id }: IntentRow, why: string): RuntimeError => new RuntimeError('conflict', `Intent ${id} ${why}.`);
 
-const isAnsweredOk = (events: readonly LedgerEvent[]): boolean =>
+export const isAnsweredOk = (events: readonly LedgerEvent[]): boolean =>
   events.some((event) => event.type === 'answer' && event.answer === 'ok');
 
 async function instanceOf(work: Work, id: string): Promise<InstanceRow> {
@@ -39,7 +39,7 @@ async function withNoAttempt(work: Work, intent: IntentRow): Promise<IntentRow> 
   return { ...intent, status: 'allowed', inDoubt: true };
 }
 
-async function intentFor(work: Work, signed: Retry): Promise<IntentRow> {
+async function intentFor(work: Work, signed: Pick<Retry, 'intent' | 'attempts'>): Promise<IntentRow> {
   const intent = isIntentId(signed.intent) ? await work.get('intents', signed.intent) : undefined;
   if (!intent) throw new RuntimeError('not-found', 'This store has no such intent. See `poly ls --attention`.');
   if (intent.resolution)
@@ -79,7 +79,11 @@ function outcomeOfOpen({ effect, intent }: HeldIntent, happened: boolean): 'ok' 
   return !intent.retry && ok?.args.some(({ kind }) => kind === 'result') ? 'exhausted' : 'ok';
 }
 
-export async function resolve(scene: Scene, body: Settlement, signed: Repaired): Promise<void> {
+export async function resolve(
+  scene: Scene,
+  body: Pick<Settlement, 'intent' | 'attempts' | 'happened'>,
+  signed: Repaired,
+): Promise<void> {
   const { context, work } = scene;
   const { happened } = body;
   const intent = await intentFor(work, body);
@@ -134,7 +138,7 @@ export async function retriable({ context, work }: Scene, intent: IntentRow): Pr
 }
 
 /** One that has ended gets one more attempt. One that waits for its next attempt waits no longer. */
-export async function retry(scene: Scene, body: Retry, signed: Repaired): Promise<void> {
+export async function retry(scene: Scene, body: Pick<Retry, 'intent' | 'attempts'>, signed: Repaired): Promise<void> {
   const { work } = scene;
   const intent = await intentFor(work, body);
   const held = await retriable(scene, intent);
@@ -156,7 +160,7 @@ export async function retry(scene: Scene, body: Retry, signed: Repaired): Promis
 }
 
 /** It needs no build, so it serves for an instance whose build is no longer trusted. What is in doubt stays so. */
-export async function abandon({ work }: Scene, body: Abandonment, signed: Repaired): Promise<void> {
+export async function abandon({ work }: Scene, body: Pick<Abandonment, 'instance'>, signed: Repaired): Promise<void> {
   const { id, abandoned, terminal } = await instanceOf(work, body.instance);
   if (abandoned) throw new RuntimeError('conflict', `The instance ${id} is abandoned already.`);
   const rowsOf = async <Name extends 'intents' | 'timers' | 'attention'>(table: Name, condition = '') => {

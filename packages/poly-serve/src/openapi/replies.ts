@@ -34,6 +34,8 @@ const SUMMARY = {
   updatedAt: TIME,
 };
 
+const ABANDONED = { abandoned: { ...DIGEST, description: 'The record by which a person gave it up' } };
+
 const STEP = { seq: WHOLE, stepKind: oneOfWords('accepted', 'rejected', 'unhandled'), state: STATE };
 
 const INTENT = object({
@@ -80,8 +82,8 @@ export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   Deployed: object({ created: FLAG, instances: { type: 'object', additionalProperties: INSTANCE_ID } }),
   Step: object(STEP, { rejectReason: TEXT }),
   KeyedStep: object({ id: INSTANCE_ID, created: FLAG, ...STEP }, { rejectReason: TEXT }),
-  Instance: object({ ...SUMMARY, intents: listOf(INTENT), timers: listOf(TIMER) }),
-  InstancePage: object({ instances: listOf(object(SUMMARY)), next: TEXT_OR_NULL }),
+  Instance: object({ ...SUMMARY, intents: listOf(INTENT), timers: listOf(TIMER) }, ABANDONED),
+  InstancePage: object({ instances: listOf(object(SUMMARY, ABANDONED)), next: TEXT_OR_NULL }),
   Event: object({ type: TEXT, instance: INSTANCE_ID, position: WHOLE, at: TIME, prev: TEXT_OR_NULL, hash: DIGEST }),
   EventPage: object({ events: listOf(ref('Event')), next: { type: ['integer', 'null'] } }),
   Stored: object({ id: DIGEST }),
