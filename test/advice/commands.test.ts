@@ -31,12 +31,23 @@ policy limits { scope "office"
 
 const LOG = [
   'case,activity,time',
-  ...Array.from({ length: 60 }, (_, at) => [`c${at},Manager OK,2030-01-01T09:00Z`, `c${at},pay,2030-01-02T09:00Z`]).flat(),
+  ...Array.from({ length: 60 }, (_, at) => [
+    `c${at},Manager OK,2030-01-01T09:00Z`,
+    `c${at},pay,2030-01-02T09:00Z`,
+  ]).flat(),
 ].join('\n');
 
 it('mines a rule, has a person judge it, and shows its advice to the approver', async () => {
-  const effects = { 'payments.refund': { host: true }, 'mail.file': { host: true }, 'decision.rate': { handler: 'rate.js' } };
-  const { dir, write, poly, succeed, serve, payments } = await makeProject(onTestFinished, { effects, credentials: {}, callers: { person: ['*'] } });
+  const effects = {
+    'payments.refund': { host: true },
+    'mail.file': { host: true },
+    'decision.rate': { handler: 'rate.js' },
+  };
+  const { dir, write, poly, succeed, serve, payments } = await makeProject(onTestFinished, {
+    effects,
+    credentials: {},
+    callers: { person: ['*'] },
+  });
   write('office.poly', OFFICE);
   write('office.policy.poly', POLICY);
   write('rate.js', "export default () => ({ answer: 'High', conf: 1, margin: 1 });");
@@ -44,18 +55,29 @@ it('mines a rule, has a person judge it, and shows its advice to the approver', 
   await succeed('mine ../log.csv --out ../mined');
   const { rules } = JSON.parse(await succeed('adjudicate --rules ../mined --json'));
   const { id } = rules.find(({ text }) => text === '"Manager OK" before pay');
-  for (const words of ['keys init alice', 'keys new helper --agent', 'admit']) expect(await poly(words)).toMatchObject({ status: 0 });
+  for (const words of ['keys init alice', 'keys new helper --agent', 'admit'])
+    expect(await poly(words)).toMatchObject({ status: 0 });
 
   const judging = ['adjudicate', id, '--real', '--rules', '../mined', '--action', 'Manager OK=Approve'];
-  expect(await poly([...judging, '--key', 'helper'])).toMatchObject({ status: 4, stderr: expect.stringContaining("an agent's") });
-  expect(await poly(`adjudicate ${id} --rules ../mined --as property`)).toMatchObject({ status: 4, stderr: expect.stringContaining('is not judged real') });
-  expect(await poly(judging)).toMatchObject({ status: 0, stderr: expect.stringMatching(/read as +Approve before Pay/) });
+  expect(await poly([...judging, '--key', 'helper'])).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining("an agent's"),
+  });
+  expect(await poly(`adjudicate ${id} --rules ../mined --as property`)).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining('is not judged real'),
+  });
+  expect(await poly(judging)).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/read as +Approve before Pay/),
+  });
   expect(await succeed('adjudicate')).toContain('real for office.Claim, by alice, read as Approve before Pay');
 
   const server = await serve();
   await succeed('send Claim/a Pay cents=500');
   await succeed('send Claim/b Approve');
-  const broken = 'broken: "Manager OK" before pay (held in 60 of 60 cases, real by alice): Pay came at step 1 with no Approve before it';
+  const broken =
+    'broken: "Manager OK" before pay (held in 60 of 60 cases, real by alice): Pay came at step 1 with no Approve before it';
   const [{ intent, instance }] = await until(async () => {
     const { inbox } = JSON.parse(await succeed('inbox --json'));
     expect(inbox).toMatchObject([{ advice: [{ rule: id, finding: 'broken' }] }]);
@@ -72,7 +94,10 @@ it('mines a rule, has a person judge it, and shows its advice to the approver', 
     const { events } = JSON.parse(await succeed(`ledger show ${other} --json`));
     return events.find(({ type }) => type === 'completed').intent;
   });
-  expect(await poly(`verdict ${decision} --right --key helper`)).toMatchObject({ status: 4, stderr: expect.stringContaining("an agent's") });
+  expect(await poly(`verdict ${decision} --right --key helper`)).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining("an agent's"),
+  });
   expect(await poly(`verdict ${decision}`)).toMatchObject({ status: 64 });
 
   const keyFile = JSON.parse(readFileSync(join(dir, '../config/poly/keys/helper.key'), 'utf8'));
@@ -82,7 +107,10 @@ it('mines a rule, has a person judge it, and shows its advice to the approver', 
     const { type, body, envelope } = JSON.parse((await poly(`${words} --out - --json`)).stdout);
     const { store } = (await asHelper.get('/v1/inbox')).json;
     const forged = signRecord(liar, type, 'desk', { ...body, store, signedAt: 0, nonce: 'n' });
-    expect(await asHelper.post('/v1/records', forged)).toMatchObject({ status: 403, json: { error: { message: expect.stringContaining('agent') } } });
+    expect(await asHelper.post('/v1/records', forged)).toMatchObject({
+      status: 403,
+      json: { error: { message: expect.stringContaining('agent') } },
+    });
     if (type === 'verdict') expect(await asHelper.post('/v1/records', envelope)).toMatchObject({ status: 201 });
   }
   expect(await succeed(`why ${decision}`)).toContain('alice judged the answer wrong');
@@ -91,7 +119,10 @@ it('mines a rule, has a person judge it, and shows its advice to the approver', 
   expect(await poly(`adjudicate ${id} --as property --out draft.poly`)).toMatchObject({ status: 64 });
   expect(existsSync(join(dir, 'draft.poly'))).toBe(false);
   await succeed(`adjudicate ${id} --as property --out ../draft.poly`);
-  expect(await poly('check ../draft.poly')).toMatchObject({ status: 1, stdout: expect.stringContaining('Approve-before-Pay is broken') });
+  expect(await poly('check ../draft.poly')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('Approve-before-Pay is broken'),
+  });
   await server.stop('SIGTERM');
   expect(await succeed('ledger verify')).toMatch(/^CLEAN/m);
 }, 120_000);

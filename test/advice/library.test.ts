@@ -17,7 +17,8 @@ async function openExpenses(files = {}) {
       await rt.dispatch(id, action, cents ? { cents: Number(cents) } : {}, person && { claims: { id: person } });
     await rt.settle();
     const events = (await rt.ledger(id)).filter(({ type }) => type === 'advice');
-    const kindsWith = (finding) => events.at(-1).advice.flatMap((each) => (each.finding === finding ? each.rule.slice(0, -13) : []));
+    const kindsWith = (finding) =>
+      events.at(-1).advice.flatMap((each) => (each.finding === finding ? each.rule.slice(0, -13) : []));
     return { id, events, kindsWith };
   }
   return { dir, rt, play };
@@ -29,7 +30,11 @@ it('tells which rule of the seven kinds an instance breaks, at issue and at the 
   const good = await play('Ask:ann:100 Amend Approve:ben Pay Close');
   expect(good.kindsWith('kept').sort()).toEqual(Object.keys(RULES).sort());
   expect(good.events.map(({ stage }) => stage)).toEqual(['issue', 'issue', 'issue', 'gate', 'gate', 'gate']);
-  expect(good.events[1].advice[0]).toMatchObject({ finding: 'pending', text: '"Manager OK" followed by pay', support: 200 });
+  expect(good.events[1].advice[0]).toMatchObject({
+    finding: 'pending',
+    text: '"Manager OK" followed by pay',
+    support: 200,
+  });
   const cases = {
     before: ['Pay', 'Pay came at step 1 with no Approve before it'],
     'followed-by': ['Approve:ben Close', 'it ended with no Pay after the Approve of step 1'],
@@ -78,7 +83,11 @@ it('refuses a rule that it cannot tie, and says how to', async () => {
   const machine = 'Claim';
   const refusals = [
     ['before', {}, 'No machine has actions named as'],
-    ['before', { machine }, `"Manager OK" is no action of expenses.Claim. Say which it is, with \`--action 'Manager OK=ACTION'\``],
+    [
+      'before',
+      { machine },
+      `"Manager OK" is no action of expenses.Claim. Say which it is, with \`--action 'Manager OK=ACTION'\``,
+    ],
     ['before', { machine, actions: { 'Manager OK': 'Aprove' } }, 'did you mean `Approve`'],
     ['before', { actions: { Boss: 'Approve' } }, 'The rule has no activity `Boss`'],
     ['before', { actions: { 'Manager OK': 'Pay' } }, 'would be the one action Pay'],

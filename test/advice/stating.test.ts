@@ -52,7 +52,10 @@ it('states `followed-by` as liveness where a machine never ends', async () => {
 
 it('states a bound and different people as obligations, which stop a program that breaks them', async () => {
   const lax = await stating(LAX);
-  for (const [kind, cents, approver] of [['bounds', 99, 'ben'], ['different-people', 100, 'ann']]) {
+  for (const [kind, cents, approver] of [
+    ['bounds', 99, 'ben'],
+    ['different-people', 100, 'ann'],
+  ]) {
     const { path, text } = lax(asPolicy, RULES[kind]);
     expect(await checked({ 'expenses.poly': STRICT, [path]: text })).toEqual(['CLEAN']);
     const rt = await loadForTest(folderWith(expensesFiles(LAX, { [path]: text })));

@@ -46,7 +46,9 @@ const REQUESTS = fc.sample(
 const watched = (see) => (database) => ({
   ...database,
   transaction: (mode, work) =>
-    database.transaction(mode, (session) => work({ ...session, all: (sql, params) => session.all(see(sql) ?? sql, params) })),
+    database.transaction(mode, (session) =>
+      work({ ...session, all: (sql, params) => session.all(see(sql) ?? sql, params) }),
+    ),
 });
 
 const READS_LEDGER = /FROM poly_events/;
@@ -65,7 +67,14 @@ async function dayAt(desk) {
   const events = (await Promise.all([...instances].map((id) => desk.kernel.events(id, { limit: 1000 })))).flat();
   const course = events
     .filter(({ type }) => type !== 'advice')
-    .map(({ type, at, reason, outcome, state, checks }) => ({ type, at, reason, outcome, state, checks: checks?.map(({ by, outcome }) => [by, outcome]) }));
+    .map(({ type, at, reason, outcome, state, checks }) => ({
+      type,
+      at,
+      reason,
+      outcome,
+      state,
+      checks: checks?.map(({ by, outcome }) => [by, outcome]),
+    }));
   return {
     advice: events.filter(({ type }) => type === 'advice'),
     result: { course, sent: desk.world.sent.map(({ amount }) => amount), budgets: await desk.budgets() },
@@ -112,10 +121,14 @@ onBothStores('advice', ({ newStore }) => {
     }
     const [plain, advised] = [await day([]), await day(JUDGEMENTS)];
     const catchingUp = /SELECT instance, position, hash, body FROM poly_events/;
-    const failing = await day(JUDGEMENTS, (sql) => (catchingUp.test(sql) ? sql.replace('poly_events', 'poly_lost') : sql));
+    const failing = await day(JUDGEMENTS, (sql) =>
+      catchingUp.test(sql) ? sql.replace('poly_events', 'poly_lost') : sql,
+    );
 
     expect([advised.result, failing.result]).toEqual([plain.result, plain.result]);
-    expect(plain.result.course.map(({ type }) => type)).toEqual(expect.arrayContaining(['allowed', 'denied', 'escalated', 'approved']));
+    expect(plain.result.course.map(({ type }) => type)).toEqual(
+      expect.arrayContaining(['allowed', 'denied', 'escalated', 'approved']),
+    );
     expect(plain.advice).toEqual([]);
     const broken = advised.advice.flatMap(({ advice }) => advice.filter(({ finding }) => finding === 'broken'));
     expect(new Set(broken.map(({ rule }) => rule)).size).toBeGreaterThanOrEqual(5);
@@ -124,7 +137,9 @@ onBothStores('advice', ({ newStore }) => {
 
   it("reads an instance's history once, and nothing at all without a judgement", async () => {
     const queries = [];
-    const desk = await openDesk(await admittedDesk({ policy: null }), newStore(), { wrapDatabase: watched((sql) => void queries.push(sql)) });
+    const desk = await openDesk(await admittedDesk({ policy: null }), newStore(), {
+      wrapDatabase: watched((sql) => void queries.push(sql)),
+    });
     await desk.grant();
     async function asked(times) {
       queries.length = 0;
@@ -164,7 +179,10 @@ onBothStores('advice', ({ newStore }) => {
     const [verdict, second] = [await verdictFor(desk), await verdictFor(desk)];
     const refused = (envelope, message) => expect(desk.kernel.file(envelope)).rejects.toThrow(message);
     const { id: store } = await desk.kernel.context.look(async ({ rules }) => rules);
-    for (const [type, body, otherType] of [['adjudication', ONCE, 'verdict'], ['verdict', verdict, 'adjudication']]) {
+    for (const [type, body, otherType] of [
+      ['adjudication', ONCE, 'verdict'],
+      ['verdict', verdict, 'adjudication'],
+    ]) {
       await expect(desk.sign('helper', type, body)).rejects.toThrow('agent');
       await refused(await signFor(desk.kernel.context, { ...KEYS.helper, kind: 'person' }, type, () => body), 'agent');
       await refused(signRecord(KEYS.alice, type, 'shop', { ...body, store, signedAt: 0, nonce: 'n' }), 'project');
@@ -178,7 +196,10 @@ onBothStores('advice', ({ newStore }) => {
     }
     const changed = (type, body) => desk.sign('alice', type, body);
     await refused(await changed('verdict', { ...verdict, intent: second.intent }), 'another answer');
-    await refused(await changed('verdict', { ...second, answer: { ...second.answer, data: { rail: 'Card' } } }), 'another answer');
+    await refused(
+      await changed('verdict', { ...second, answer: { ...second.answer, data: { rail: 'Card' } } }),
+      'another answer',
+    );
     await refused(await changed('adjudication', judgement({ kind: 'at-most-once', a: 'Gone' })), 'has no action Gone');
     await refused(await changed('adjudication', { ...JUDGEMENTS[1], tie: { a: 'Ask' } }), 'needs `b`');
     await refused(await changed('adjudication', { ...ONCE, machine: 'desk.Other' }), 'no machine');
@@ -196,8 +217,14 @@ onBothStores('advice', ({ newStore }) => {
       await desk.ask({ key: 'k' });
       return String(await desk.verify());
     }
-    expect(await findingsAfter(`DELETE FROM poly_records WHERE body LIKE '%"type":"adjudication"%'`)).toMatch('no person judged the rule');
-    expect(await findingsAfter(`DELETE FROM poly_records WHERE body LIKE '%"type":"verdict"%'`)).toMatch('no person signed this verdict');
-    expect(await findingsAfter(`UPDATE poly_instances SET body = replace(body, '[{"a":1}]', '[{}]')`)).toMatch('has another finding');
+    expect(await findingsAfter(`DELETE FROM poly_records WHERE body LIKE '%"type":"adjudication"%'`)).toMatch(
+      'no person judged the rule',
+    );
+    expect(await findingsAfter(`DELETE FROM poly_records WHERE body LIKE '%"type":"verdict"%'`)).toMatch(
+      'no person signed this verdict',
+    );
+    expect(await findingsAfter(`UPDATE poly_instances SET body = replace(body, '[{"a":1}]', '[{}]')`)).toMatch(
+      'has another finding',
+    );
   });
 });

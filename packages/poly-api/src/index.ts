@@ -16,6 +16,7 @@ export type {
 export { Failure, UsageError } from '@poly-lang/core';
 export * from '@poly-lang/run/public';
 export * from './admission/library.ts';
+export type * from './advice/calls.ts';
 export { check, checkSource } from './check.ts';
 export * from './ledger/library.ts';
 export { load } from './load.ts';

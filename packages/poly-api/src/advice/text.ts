@@ -1,52 +1,13 @@
 // Adjudications and verdicts, as a person reads them. The lines are not yet `printable`.
-import { type JsonObject, showCount } from '@poly-lang/core';
+import { showCount } from '@poly-lang/core';
 import type { JudgedRule } from '@poly-lang/gate';
 import { tableLines } from '@poly-lang/pins/text';
 import { evidenceText } from '@poly-lang/run/gate';
-import { field, noteLines } from '../people/text.ts';
+import { callText } from '../serving/values.ts';
 import type { RuleJudgement, VerdictTally } from './calls.ts';
-import type { JudgementDraft } from './drafts.ts';
-import { tiedText } from './tie.ts';
 
-const realText = (real: boolean): string => (real ? 'real' : 'not real');
-const rightText = (right: boolean): string => (right ? 'right' : 'wrong');
-
-const callText = (name: string, data: JsonObject): string =>
-  `${name}(${Object.entries(data)
-    .map(([param, value]) => `${param}: ${JSON.stringify(value)}`)
-    .join(', ')})`;
-
-export function judgementLines(draft: JudgementDraft, signer: string): string[] {
-  if (draft.type === 'verdict') {
-    const { body, earlier, asked } = draft;
-    return [
-      `${signer} is about to judge this answer ${rightText(body.right)}:`,
-      field('intent', body.intent),
-      field('asked', callText(body.kind, asked)),
-      field('answer', callText(body.answer.action, body.answer.data)),
-      ...(earlier ? [field('replaces', `${rightText(earlier.body.right)}, by ${earlier.by}`)] : []),
-      ...noteLines(body),
-    ];
-  }
-  const { body, earlier } = draft;
-  const { rule, tie } = body;
-  return [
-    `${signer} is about to judge this rule ${realText(body.real)}:`,
-    field('rule', `${rule.id}: ${rule.text}`),
-    field('held in', `${evidenceText(rule)}, with a confidence of ${rule.confidence}`),
-    field('machine', body.machine),
-    ...(tie ? [field('read as', tiedText(rule, tie))] : []),
-    ...(earlier ? [field('replaces', `${realText(earlier.body.real)}, by ${earlier.by}`)] : []),
-    ...noteLines(body),
-  ];
-}
-
-export function judgedText({ type, body }: JudgementDraft): string {
-  if (type === 'verdict') return `The answer is judged ${rightText(body.right)}. See \`poly why ${body.intent}\`.`;
-  return body.real
-    ? `${body.rule.id} is real. From now on it advises on the effects of ${body.machine}, and decides nothing.`
-    : `${body.rule.id} is not real, and gives no advice.`;
-}
+export const realText = (real: boolean): string => (real ? 'real' : 'not real');
+export const rightText = (right: boolean): string => (right ? 'right' : 'wrong');
 
 export type ListedRule = JudgedRule & { readonly judgements: readonly RuleJudgement[] };
 
@@ -76,7 +37,7 @@ export function tallyLines({ decisions, verdicts }: VerdictTally): string[] {
   return [
     ...verdicts.map(({ intent, kind, action, data, right, by, note, flaw }) =>
       [
-        `${rightText(right)}  ${intent}  ${kind} gave ${callText(action, data)}, judged by ${by}`,
+        `${rightText(right)}  ${intent}  ${kind} gave ${callText(action, undefined, data)}, judged by ${by}`,
         note === null ? '' : `, noting ${JSON.stringify(note)}`,
         flaw === null ? '' : `; that ${flaw}`,
       ].join(''),
@@ -84,7 +45,12 @@ export function tallyLines({ decisions, verdicts }: VerdictTally): string[] {
     '',
     ...tableLines([
       ['decision', 'right', 'wrong', 'share right'],
-      ...decisions.map(({ kind, right, wrong, share }) => [kind, `${right}`, `${wrong}`, `${(share * 100).toFixed(1)}%`]),
+      ...decisions.map(({ kind, right, wrong, share }) => [
+        kind,
+        `${right}`,
+        `${wrong}`,
+        `${(share * 100).toFixed(1)}%`,
+      ]),
     ]),
   ];
 }

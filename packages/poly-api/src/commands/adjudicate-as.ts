@@ -28,7 +28,9 @@ function realJudgement(rule: JudgedRule, judged: readonly Standing<Adjudication>
 function write(path: string, root: string, { text }: Stated): void {
   const within = relative(root, path);
   if (path.endsWith('.poly') && within.split(sep)[0] !== '..' && !isAbsolute(within))
-    throw new UsageError("A `.poly` file in the project's folder would become part of it. Give `--out` a path outside.");
+    throw new UsageError(
+      "A `.poly` file in the project's folder would become part of it. Give `--out` a path outside.",
+    );
   if (!createFile(path, text)) throw new Failure(`${path} is there already. Give \`--out\` a new file.`);
 }
 
@@ -54,10 +56,23 @@ export async function stateRule(
   const next = isWritten
     ? `Wrote ${out}, which is ${form === 'property' ? `${path} with these lines` : `for ${path}`}.`
     : `These lines are for ${path}; \`--out FILE\` writes a whole file.`;
-  const told = [...additions, '', ...notes.map((note) => `note: ${note}`), `${next} Nothing is admitted: review it, and run \`poly check\`.`];
+  const told = [
+    ...additions,
+    '',
+    ...notes.map((note) => `note: ${note}`),
+    `${next} Nothing is admitted: review it, and run \`poly check\`.`,
+  ];
   return {
     exitCode: 0,
     json: { rule: rule.id, machine: name, as: form, ...stated, written: isWritten ? out : null },
-    text: () => linesText(out === '-' ? text.trimEnd().replaceAll('\t', '  ').split(/\r\n|\r|\n/) : told),
+    text: () =>
+      linesText(
+        out === '-'
+          ? text
+              .trimEnd()
+              .replaceAll('\t', '  ')
+              .split(/\r\n|\r|\n/)
+          : told,
+      ),
   };
 }

@@ -2,14 +2,15 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import type { Adjudication, Standing } from '@poly-lang/gate';
+import type { Kernel } from '@poly-lang/run';
 import { readAdjudications } from '@poly-lang/run/gate';
-import { stateFolder } from '../admission/places.ts';
+import { CERTIFICATE_PATH } from '../admission/places.ts';
 import type { TieOptions } from '../advice/calls.ts';
 import { draftAdjudication } from '../advice/drafts.ts';
 import { ruleJudgement } from '../advice/lists.ts';
 import { type MinedRules, NO_RULES_FILE, readMinedRules, ruleNamed } from '../advice/rules-file.ts';
 import { rulesLines } from '../advice/text.ts';
-import { linesText, rootOf, signOnStore } from '../people/terminal.ts';
+import { linesText, rootOf, signInTerminal } from '../people/terminal.ts';
 import { forTerminal } from '../serving/session.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { textFlag } from './flags.ts';
@@ -43,8 +44,14 @@ function tieFlags(invocation: Invocation): TieOptions {
 
 /** Rules can be read as soon as they are mined, when there is no store yet. */
 async function judgedIn(invocation: Invocation, root: string): Promise<Standing<Adjudication>[]> {
-  if (storeFlags(invocation).store === undefined && !existsSync(join(stateFolder(root), 'store.db'))) return [];
-  return look(invocation, root, (store, { keyrings }) => readAdjudications(store, keyrings()));
+  const isDefault = storeFlags(invocation).store === undefined;
+  if (isDefault && !existsSync(join(root, CERTIFICATE_PATH))) return [];
+  return look(invocation, root, (store, { keyrings }) => readAdjudications(store, keyrings())).catch(
+    (error: unknown) => {
+      if (isDefault && error instanceof Failure && error.message.startsWith('There is no store at')) return [];
+      throw error;
+    },
+  );
 }
 
 function list(mined: MinedRules | undefined, all: readonly Standing<Adjudication>[], named?: string): CommandResult {
@@ -73,13 +80,17 @@ async function adjudicate(invocation: Invocation): Promise<CommandResult> {
   const mined = readMinedRules(root, file && resolve(cwd, file));
   if (isJudging) {
     const more = { ...tieFlags(invocation), note: textFlag(invocation, 'reason') };
-    return signOnStore(invocation, 'adjudication', { mustExist: false }, (kernel, { programs }) =>
-      draftAdjudication(kernel, programs, mined, named, options.real === true, more),
+    return signInTerminal(invocation, 'adjudication', ({ programs }, _author, kernel) =>
+      draftAdjudication(kernel as Kernel, programs, mined, named, options.real === true, more),
     );
   }
   const judged = await judgedIn(invocation, root);
   if (asked.length === 0) return list(mined, judged, named);
-  const rule = ruleNamed(named, mined, judged.map(({ body }) => body.rule));
+  const rule = ruleNamed(
+    named,
+    mined,
+    judged.map(({ body }) => body.rule),
+  );
   return (await import('./adjudicate-as.ts')).stateRule(invocation, root, rule, judged);
 }
 

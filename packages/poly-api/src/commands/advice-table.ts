@@ -47,7 +47,10 @@ export const ADVICE_COMMANDS: readonly Command[] = [
       ...SIGNING,
     ],
     examples: [
-      ['poly verdict 7c01 --wrong --reason "it was a complaint"', 'shows the answer, and then asks for your passphrase'],
+      [
+        'poly verdict 7c01 --wrong --reason "it was a complaint"',
+        'shows the answer, and then asks for your passphrase',
+      ],
       ['poly verdict --list', 'with the share that was right, for each decision'],
     ],
     personOnly: true,

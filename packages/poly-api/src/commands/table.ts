@@ -1,4 +1,5 @@
 import { ADMISSION_COMMANDS, ADMISSION_TASKS } from './admission-table.ts';
+import { ADVICE_COMMANDS } from './advice-table.ts';
 import { AUDIT_COMMANDS } from './audit-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
 import { CONTRACT } from './contract-table.ts';
@@ -87,6 +88,7 @@ export const COMMANDS: readonly Command[] = [
   ...LEDGER_COMMANDS,
   ...SERVE_COMMANDS,
   ...GATE_COMMANDS,
+  ...ADVICE_COMMANDS,
   ...AUDIT_COMMANDS,
   ...OPERATE_COMMANDS,
   RECONCILE,
@@ -173,6 +175,7 @@ export const TASKS: readonly Task[] = [
   ...ADMISSION_TASKS,
   { title: 'Run it', commands: SERVE_COMMANDS.map(({ name }) => name) },
   GATE_TASK,
+  { title: 'Judge its rules and answers', commands: ['adjudicate', 'verdict'] },
   { title: 'Operate it', commands: [...OPERATE_COMMANDS.map(({ name }) => name), 'reconcile'] },
   LEDGER_TASK,
   { title: "Audit a project's dependencies", commands: ['pins audit', 'pins diff', 'pins sbom'] },

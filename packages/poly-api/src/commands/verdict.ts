@@ -1,8 +1,9 @@
 import { UsageError } from '@poly-lang/core';
+import type { Kernel } from '@poly-lang/run';
 import { draftVerdict } from '../advice/drafts.ts';
 import { tallyVerdicts } from '../advice/lists.ts';
 import { tallyLines } from '../advice/text.ts';
-import { linesText, rootOf, signOnStore } from '../people/terminal.ts';
+import { linesText, rootOf, signInTerminal } from '../people/terminal.ts';
 import type { Runner } from './command.ts';
 import { textFlag } from './flags.ts';
 import { look } from './inbox.ts';
@@ -15,8 +16,10 @@ export const runVerdict: Runner = async (invocation) => {
     return { exitCode: 0, json: tally, text: () => linesText(tallyLines(tally)) };
   }
   if (intent === undefined || right === wrong || list)
-    throw new UsageError('Give an intent and one of `--right` and `--wrong`, or `--list` alone. `poly why INTENT` shows an answer.');
-  return signOnStore(invocation, 'verdict', { mustExist: true }, (kernel) =>
-    draftVerdict(kernel, intent, right === true, { note: textFlag(invocation, 'reason') }),
+    throw new UsageError(
+      'Give an intent and one of `--right` and `--wrong`, or `--list` alone. `poly why INTENT` shows an answer.',
+    );
+  return signInTerminal(invocation, 'verdict', (_sight, _author, kernel) =>
+    draftVerdict(kernel as Kernel, intent, right === true, { note: textFlag(invocation, 'reason') }),
   );
 };

@@ -1,6 +1,7 @@
 // What people and agents sign at the gate, as a host program or a test sees it.
 import type { Json } from '@poly-lang/core';
 import type { Waiting } from '@poly-lang/run/public';
+import type { JudgingCalls } from '../advice/calls.ts';
 import type { AnyProgram, Duration, ProgramTypes } from '../running/runtime.ts';
 
 type Kind<Program extends ProgramTypes> = keyof Program['effects'] & string;
@@ -39,7 +40,7 @@ export interface HoldOptions<Program extends ProgramTypes = AnyProgram> extends 
 export type Answerable = string | Pick<Waiting, 'intent' | 'payload' | 'reason'>;
 
 /** Each call signs one record and files it. A grant or a mandate gives its id. */
-export interface SigningCalls<Program extends ProgramTypes = AnyProgram> {
+export interface SigningCalls<Program extends ProgramTypes = AnyProgram> extends JudgingCalls {
   grant(credential: string, scopes: readonly string[], options?: LifeOptions): Promise<string>;
   /** An agent passes on part of its own mandate, which is `parent` if it holds several. Without `allows` or an end, it has the parent's. */
   mandate(

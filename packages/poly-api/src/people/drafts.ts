@@ -13,6 +13,7 @@ import {
 import { RuntimeError } from '@poly-lang/run';
 import type { Waiting } from '@poly-lang/run/gate';
 import { type Envelope, type RecordType, refuseAgent, type Signer, signRecord } from '@poly-lang/trust';
+import type { JudgementDraft } from '../advice/drafts.ts';
 import { millisecondsOf } from '../running/arguments.ts';
 import type { Allowed, LifeOptions, NoteOptions } from './calls.ts';
 import { badRequest, checkedAllowance, checkedScopes, keyOfAgent, listOf, oneWithId } from './names.ts';
@@ -37,7 +38,8 @@ export type Draft =
       readonly target: Standing<Grant | Mandate>;
     }
   | { readonly type: 'approval'; readonly body: Unsigned<Approval>; readonly waiting: Waiting }
-  | RepairDraft;
+  | RepairDraft
+  | JudgementDraft;
 
 export function refuseUnlessMay(author: Pick<Author, 'name' | 'kind'>, type: RecordType): void {
   try {
@@ -47,7 +49,7 @@ export function refuseUnlessMay(author: Pick<Author, 'name' | 'kind'>, type: Rec
   }
 }
 
-function noteOf({ note }: NoteOptions): NoteOptions {
+export function noteOf({ note }: NoteOptions): NoteOptions {
   if (note === undefined) return {};
   if (typeof note === 'string' && note !== '' && note.length <= NOTE_LENGTH_MAX) return { note };
   throw badRequest(`A note is a text of 1 to ${NOTE_LENGTH_MAX} characters.`);

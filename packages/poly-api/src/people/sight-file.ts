@@ -24,6 +24,14 @@ function isWaiting({ intent, instance, machine, kind, data, cause, reason, messa
   );
 }
 
+const adviceIn = ({ advice }: Waiting): Waiting['advice'] =>
+  (Array.isArray(advice) ? advice : []).filter(
+    (each) =>
+      isObject(each) &&
+      areTexts(each.finding, each.text, each.message, each.by) &&
+      [each.support, each.broken].every(Number.isInteger),
+  );
+
 export async function readSight(path: string, { build, keyrings }: OpenProject): Promise<Sight> {
   const unfit = (route: string, why = ''): Failure =>
     new Failure(`${path} is not a reply of ${route}${why && `: ${why}`}. Save one again.`);
@@ -60,7 +68,7 @@ export async function readSight(path: string, { build, keyrings }: OpenProject):
       const entries = inbox as unknown as Waiting[];
       const exact = entries.filter(({ intent }) => intent === named);
       const found = exact.length > 0 ? exact : entries.filter(({ intent }) => named !== '' && intent.startsWith(named));
-      if (found.length === 1) return { ...found[0], payload: payloadDigest(found[0]), advice: [] };
+      if (found.length === 1) return { ...found[0], payload: payloadDigest(found[0]), advice: adviceIn(found[0]) };
       throw new Failure(`${path} has ${found.length} intents whose id starts with ${named}. Give the whole id of one.`);
     },
   };

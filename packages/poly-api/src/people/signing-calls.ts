@@ -1,6 +1,7 @@
 // The library's and the test kit's way to sign: draft, sign and file, in one call.
 import type { Kernel } from '@poly-lang/run';
 import type { Signer } from '@poly-lang/trust';
+import { judgingCalls } from '../advice/library.ts';
 import { optionsOf } from '../running/arguments.ts';
 import type { Answerable, NoteOptions, SigningCalls } from './calls.ts';
 import {
@@ -18,7 +19,7 @@ import { type Sight, sightOf } from './sight.ts';
 
 const LIFE = ['expiresIn', 'expiresAt', 'note'] as const;
 
-export function signingCalls(kernel: Kernel, signer: Signer): SigningCalls {
+export function signingCalls(kernel: Kernel, signer: Signer, root: string): SigningCalls {
   async function file(draft: (sight: Sight) => Draft | Promise<Draft>): Promise<string> {
     const sight = await sightOf(kernel);
     return (await kernel.file(signDraft(sight, signer, await draft(sight)))).id;
@@ -36,6 +37,7 @@ export function signingCalls(kernel: Kernel, signer: Signer): SigningCalls {
   }
 
   return {
+    ...judgingCalls(kernel, signer, root),
     async grant(credential, scopes, more) {
       refuseUnlessMay(signer, 'grant');
       return file((sight) => draftGrant(sight, credential, scopes, optionsOf('grant', more, LIFE)));

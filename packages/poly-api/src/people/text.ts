@@ -1,7 +1,7 @@
 // Grants, mandates and escalations, as a person reads them. The lines are not yet `printable`.
 import type { JsonObject } from '@poly-lang/core';
 import { type Allowance, type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
-import type { Explanation, Waiting } from '@poly-lang/run/gate';
+import { adviceText, type Explanation, failureText, type Waiting } from '@poly-lang/run/gate';
 import { timeText } from '../serving/values.ts';
 import type { Draft, Unsigned } from './drafts.ts';
 
@@ -55,14 +55,12 @@ export const intentLines = (of: Waiting | Explanation): string[] => [
   field('caused by', of.cause.kind === 'host' ? 'the host program' : `the ${of.cause.kind} ${of.cause.name}`),
 ];
 
-export const adviceText = ({ finding, text, message }: Waiting['advice'][number]): string =>
-  `${finding}: ${text} (${message})`;
-
 export const waitingLines = (waiting: Waiting): string[] => [
   ...intentLines(waiting),
   field('waits for', `${waiting.reason}: ${waiting.message}`),
   field('denied at', `${timeText(waiting.deadline)}, if nobody answers`),
   ...fields('advice', waiting.advice.map(adviceText)),
+  ...(waiting.adviceFailure === undefined ? [] : [field('advice', failureText(waiting.adviceFailure))]),
 ];
 
 export function draftLines(draft: Draft, signer: string): string[] {
@@ -86,7 +84,7 @@ export function draftLines(draft: Draft, signer: string): string[] {
       return [
         `${signer} is about to ${draft.asks}:`,
         ...draft.facts.map(([label, text]) => field(label, text)),
-        field('reason', JSON.stringify(draft.body.reason)),
+        ...('reason' in draft.body ? [field('reason', JSON.stringify(draft.body.reason))] : noteLines(draft.body)),
       ];
   }
 }

@@ -19,6 +19,7 @@ import type {
   StepResult,
   Waiting,
 } from '@poly-lang/run/public';
+import type { RuleJudgement, VerdictTally } from '../advice/calls.ts';
 import type { KeyOptions, SigningCalls } from '../people/calls.ts';
 import type { UpgradeOptions, UpgradeReport } from '../upgrade/result.ts';
 
@@ -177,6 +178,10 @@ export interface Runtime<Program extends ProgramTypes = AnyProgram> {
   inbox(): Promise<Waiting[]>;
   /** What `poly why --json` prints. */
   why(intent: string): Promise<Explanation>;
+  /** The latest judgement of each mined rule, oldest first. */
+  adjudications(): Promise<RuleJudgement[]>;
+  /** What `poly verdict --list --json` prints. */
+  verdicts(): Promise<VerdictTally>;
   /** Moves to the loaded build each instance that its check covers, and says why the others stay. */
   upgrade(options?: UpgradeOptions): Promise<UpgradeReport>;
   status(): Promise<Status>;

@@ -9,8 +9,8 @@ import type { GateCalls } from './test-runtime.ts';
 const lasting = <Options extends LifeOptions>(more: Options | undefined): LifeOptions =>
   (more?.expiresIn ?? more?.expiresAt) === undefined ? { ...more, expiresIn: '365d' } : (more as Options);
 
-export function gateCallsOn(kernel: Kernel, { signer }: TestProject): GateCalls {
-  const person = signingCalls(kernel, signer(TESTER, 'person'));
+export function gateCallsOn(kernel: Kernel, { signer, root }: TestProject): GateCalls {
+  const person = signingCalls(kernel, signer(TESTER, 'person'), root);
   return {
     ...person,
     grant: (credential, scopes, more) => person.grant(credential, scopes, lasting(more)),
@@ -20,7 +20,7 @@ export function gateCallsOn(kernel: Kernel, { signer }: TestProject): GateCalls 
       const { mandates } = await (await sightOf(kernel)).authority();
       const held = mandates.find(({ id }) => id === more.parent)?.body;
       if (!held) throw new RuntimeError('not-found', '`parent` must be an id that `mandate` gave.');
-      return signingCalls(kernel, signer(held.agent, 'agent')).mandate(agent, allowed, more);
+      return signingCalls(kernel, signer(held.agent, 'agent'), root).mandate(agent, allowed, more);
     },
   };
 }

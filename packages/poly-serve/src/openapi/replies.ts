@@ -68,7 +68,7 @@ const OPINION = object(
 );
 const MOMENT = object(
   { at: TIME, position: WHOLE, type: TEXT, text: TEXT, opinions: listOf(OPINION) },
-  { reason: TEXT },
+  { reason: TEXT, advice: listOf(OBJECT) },
 );
 const STANDING = object({
   id: DIGEST,
@@ -91,7 +91,9 @@ export const REPLY_SCHEMAS: Readonly<Record<string, Schema>> = {
   Filed: object({ id: DIGEST, type: TEXT, by: TEXT }),
   Inbox: object({
     store: TEXT,
-    inbox: listOf(object({ ...PROPOSED, ...ESCALATION, advice: listOf(OBJECT) }, { command: TEXT })),
+    inbox: listOf(
+      object({ ...PROPOSED, ...ESCALATION, advice: listOf(OBJECT) }, { command: TEXT, adviceFailure: TEXT }),
+    ),
   }),
   Explanation: object({
     ...PROPOSED,
