@@ -161,7 +161,7 @@ export async function openDesk(dir, store, { world, wrapDatabase = (database) =>
         action,
         data: { amount: 10, rail: 'Card', note: null, reader: 'ann', ...data, to },
       });
-      const [last] = (await kernel.events(id, { limit: 1000 })).slice(-1);
+      const last = (await kernel.events(id, { limit: 1000 })).findLast(({ type }) => type === 'step');
       return { id: last.intents[0].id, instance: id };
     },
     async settle(afterMs = 0) {

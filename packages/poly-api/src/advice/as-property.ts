@@ -1,6 +1,6 @@
 // A real rule as a property of its machine. A property sees one step, so a rule about order gets a field that
 // remembers. No handler reads such a field, so the machine accepts and emits just what it did.
-import { Failure, printable } from '@poly-lang/core';
+import { Failure, printable, type Span } from '@poly-lang/core';
 import { CALLER, type JudgedRule, type Tie } from '@poly-lang/gate';
 import { capitalised } from '@poly-lang/mine/shared';
 import { evidenceText } from '@poly-lang/run/gate';
@@ -111,11 +111,16 @@ function planOf(source: MachineSource, rule: JudgedRule, tie: Tie): Plan {
   }
 }
 
-/** After the last field there is nothing but marks, parentheses and comments. */
-function endOfState({ text, decl }: MachineSource): number {
-  const from = decl.fields.at(-1)?.initial.span.end ?? decl.name.span.end;
-  const found = [...text.slice(from, decl.span.end).matchAll(/\/\/[^\r\n]*|\/\*.*?\*\/|\}/gs)];
-  return from + (found.find(([match]) => match === '}')?.index ?? 0);
+/** The tree has the spans of heads alone. `inner` is 1 for the first block within the one that follows `head`. */
+function closingBrace(text: string, head: Span, inner = 0): number {
+  let depth = 0;
+  for (const { 0: token, index } of text
+    .slice(head.end)
+    .matchAll(/\/\/[^\r\n]*|\/\*.*?\*\/|"(?:[^"\\]|\\.)*"|[{}]/gs)) {
+    if (token === '{') depth++;
+    if (token === '}' && --depth === inner) return head.end + index;
+  }
+  throw new Error('a block that was parsed has no end');
 }
 
 /** Puts lines last in the block that the brace at this offset closes. */
@@ -135,14 +140,26 @@ export function asProperty(source: MachineSource, rule: JudgedRule, tie: Tie): S
     `${property[0]} ${unused(source, nameFor(rule, tie), '-')}: ${property[1]}`,
   ];
   const blocks = [
-    ...(fields.length > 0 ? [{ where: 'state', at: endOfState(source), lines: fields.map((each) => `${each},`) }] : []),
+    ...(fields.length > 0
+      ? [
+          {
+            where: 'state',
+            at: closingBrace(source.text, source.decl.name.span, 1),
+            lines: fields.map((each) => `${each},`),
+          },
+        ]
+      : []),
     ...writes.flatMap(([action, statement]) => {
       const handler = handlerOf(source, action);
       // Such an action is never accepted.
       if (!handler || handler.body.at(-1)?.kind === 'reject') return [];
-      return [{ where: `on ${action}`, at: handler.span.end - 1, lines: [statement] }];
+      return [{ where: `on ${action}`, at: closingBrace(source.text, handler.span), lines: [statement] }];
     }),
-    { where: `machine ${source.decl.name.text}`, at: source.decl.span.end - 1, lines: ['', ...lines] },
+    {
+      where: `machine ${source.decl.name.text}`,
+      at: closingBrace(source.text, source.decl.name.span),
+      lines: ['', ...lines],
+    },
   ];
   return {
     additions: blocks
