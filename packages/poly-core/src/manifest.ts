@@ -114,6 +114,12 @@ export interface IssuerPlan {
   readonly keys: readonly JsonObject[];
 }
 
+/** Where each escalation is announced. */
+export interface WebhookPlan {
+  readonly url: string;
+  readonly credential: string | null;
+}
+
 /** Optional keys are left out where they are not used, so that a build keeps its bytes. */
 export interface Manifest {
   readonly format: 1 | 2;
@@ -126,6 +132,7 @@ export interface Manifest {
   readonly issuers: readonly IssuerPlan[];
   /** An escalation that nobody answers is denied after this long. */
   readonly escalationMs: number;
+  readonly webhook?: WebhookPlan;
   readonly budgets?: readonly BudgetPlan[];
   readonly policies?: readonly PolicyPlan[];
 }

@@ -42,6 +42,7 @@ export function createMetrics(): Metrics {
   const steps = counter('poly_steps_total', 'Steps, by action, where it came from and what the machine made of it.');
   const answers = counter('poly_attempts_total', 'Attempts at effects that have ended, by answer.');
   const outcomes = counter('poly_intents_completed_total', 'Effects completed, by outcome.');
+  const decisions = counter('poly_gate_decisions_total', 'What the gate and people decided, by outcome and reason.');
   const notices = counter('poly_notices_total', 'Warnings and errors of the runtime, by code.');
   const requests = counter('poly_http_requests_total', 'Requests answered, by route and status.');
   const turnedAway = counter('poly_http_turned_away_total', 'Requests and connections refused before any route.');
@@ -51,6 +52,9 @@ export function createMetrics(): Metrics {
       events.add({ type: event.type });
       if (event.type === 'step') steps.add({ action: event.action, origin: event.origin.kind, kind: event.stepKind });
       if (event.type === 'answer') answers.add({ answer: event.answer });
+      if (event.type === 'allowed' || event.type === 'held') decisions.add({ outcome: event.type, reason: '' });
+      if (event.type === 'denied' || event.type === 'escalated' || event.type === 'approved')
+        decisions.add({ outcome: event.type, reason: event.reason });
       if (event.type === 'completed') outcomes.add({ outcome: event.outcome });
     },
     countNotice: ({ code }) => notices.add({ code }),
@@ -67,7 +71,7 @@ export function createMetrics(): Metrics {
         ...(idle === null
           ? []
           : [gauge('poly_instances_idle', 'Unfinished instances that have been idle too long.', idle)]),
-        ...[events, steps, answers, outcomes, notices, requests, turnedAway, durations].map((each) => each.render()),
+        ...[events, steps, answers, outcomes, decisions, notices, requests, turnedAway, durations].map((each) => each.render()),
         gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
       ].join(''),
   };

@@ -142,7 +142,8 @@ function refuseStrayEntries(settings: Settings, machines: readonly BuiltMachine[
     if (stray !== undefined)
       throw new Fault(`${at(table, stray)} is a ${noun} that the program does not have; ${oneOf(stray, known[table])}`);
   }
-  const targets = declared.flatMap((effect) => effect.targets);
+  const hooks = settings.webhook ? [{ url: settings.webhook.url, exact: true }] : [];
+  const targets = [...declared.flatMap((effect) => effect.targets), ...hooks];
   for (const { name, targets: moves } of settings.environments) {
     const stray = moves.find(
       ({ target }) =>
@@ -165,6 +166,13 @@ function refuseUnusableKeys({ issuers }: Settings): void {
       `${at('issuers', issuer)}.keys[${index}] is no whole OKP or EC key, nor an RSA key of ${RSA_BITS_MIN} bits or more. Copy it again from the issuer's key set`,
     );
   }
+}
+
+function refuseGrantedWebhook({ webhook }: Settings, granted: readonly string[]): void {
+  if (!webhook?.credential || !granted.includes(webhook.credential)) return;
+  throw new Fault(
+    `escalation.webhook.credential is ${webhook.credential}, which the program declares, so only an effect with a grant may use it. Give the webhook a credential of its own`,
+  );
 }
 
 function configurationPlans({ parsed, configurations }: CheckedSource): ConfigurationPlan[] {
@@ -193,6 +201,7 @@ export function planManifest(
     refuseUnusableKeys(settings);
     const decls = sources.flatMap(({ parsed }) => ownDecls(parsed));
     const granted = decls.flatMap((decl) => (decl.kind === 'credential' ? decl.name.text : []));
+    refuseGrantedWebhook(settings, granted);
     const budgets = new Map(
       decls.flatMap((decl) => (decl.kind === 'budget' ? [[decl.name.text, budgetPlan(decl)]] : [])),
     );
@@ -206,6 +215,7 @@ export function planManifest(
       sources: settings.sources,
       issuers: settings.issuers,
       escalationMs: settings.escalationMs,
+      ...(settings.webhook && { webhook: settings.webhook }),
       ...(budgets.size > 0 && { budgets: [...budgets.values()] }),
       ...(policies.length > 0 && { policies }),
     };

@@ -97,6 +97,21 @@ export const GATE_COMMANDS: readonly Command[] = [
     personOnly: false,
     load: async () => (await import('./inbox.ts')).runWhy,
   },
+  {
+    name: 'replay',
+    summary: 'Show which past decisions a new policy would change, before anyone signs it',
+    operands: DIR,
+    options: [
+      { name: 'policy', value: 'FILE', help: "The policy to try, in place of its module's own" },
+      { name: 'limit', value: 'N', help: 'Show at most N changes, and count them all (default: 100)' },
+      { name: 'max-states', value: 'N', help: 'Stop checking it after N states' },
+      { name: 'timeout', value: 'TIME', help: 'Stop checking it after this long, as in 30s' },
+      ...IN_DIR,
+    ],
+    examples: [['poly replay --policy stricter.policy.poly', 'checks it, and writes nothing']],
+    personOnly: false,
+    load: async () => (await import('./replay.ts')).run,
+  },
 ];
 
 export const GATE_TASK: Task = { title: 'Decide what it may do', commands: GATE_COMMANDS.map(({ name }) => name) };

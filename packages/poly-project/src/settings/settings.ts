@@ -7,6 +7,7 @@ import {
   type IssuerPlan,
   type JsonObject,
   type SourcePlan,
+  type WebhookPlan,
 } from '@poly-lang/core';
 import { escapeIn, type Fields, isFields } from '@poly-lang/pins/files';
 import { parseJsonText } from './json-text.ts';
@@ -48,6 +49,7 @@ export interface Settings {
   readonly sources: readonly SourcePlan[];
   readonly issuers: readonly IssuerPlan[];
   readonly escalationMs: number;
+  readonly webhook: WebhookPlan | null;
 }
 
 const KEYS = [
@@ -84,13 +86,17 @@ function handlerPathAt(json: unknown, where: string): string {
   return path;
 }
 
-function performerReader(credentials: readonly CredentialPlan[]): Reader<PerformerSetting> {
+function credentialReader(credentials: readonly CredentialPlan[]): Reader<string> {
   const names = credentials.map(({ name }) => name);
-  const credentialName: Reader<string> = (json, where) => {
+  return (json, where) => {
     const name = textAt(json, where);
     if (names.includes(name)) return name;
     throw new Fault(`${where} is not among \`credentials\`; ${oneOf(name, names, 'declare it there.')}`);
   };
+}
+
+function performerReader(credentials: readonly CredentialPlan[]): Reader<PerformerSetting> {
+  const credentialName = credentialReader(credentials);
   return (json, where) => {
     const fields = objectAt(json, where, ['http', 'handler', 'credentials', 'host']);
     const kind = choiceIn(fields, where, ['http', 'handler', 'host']);
@@ -169,8 +175,18 @@ function issuerAt(json: unknown, where: string): Omit<IssuerPlan, 'issuer'> {
   return { audience, caller: caller as IssuerPlan['caller'], keys };
 }
 
-function escalationMsAt(json: unknown = {}): number {
-  const { timeout } = objectAt(json, 'escalation', ['timeout']);
+function webhookReader(credentials: readonly CredentialPlan[]): Reader<WebhookPlan> {
+  return (json, where) => {
+    if (typeof json === 'string') return { url: urlAt(json, where), credential: null };
+    const { url, credential } = objectAt(json, where, ['url', 'credential']);
+    return {
+      url: urlAt(url, at(where, 'url')),
+      credential: optional(credential, at(where, 'credential'), credentialReader(credentials)),
+    };
+  };
+}
+
+function escalationMsAt(timeout: unknown): number {
   if (timeout === undefined) return ESCALATION_MS;
   const text = textAt(
     timeout,
@@ -205,6 +221,8 @@ export function parseSettings(bytes: Uint8Array): Settings {
     const fields = topLevelOf(bytes);
     const credentials = named(fields.credentials, 'credentials', credentialAt);
     const performerAt = performerReader(credentials);
+    const { escalation = {} } = fields;
+    const { timeout, webhook } = objectAt(escalation, 'escalation', ['timeout', 'webhook']);
     return {
       project: projectIn(fields),
       effects: tableAt(fields.effects, 'effects', performerAt),
@@ -214,7 +232,8 @@ export function parseSettings(bytes: Uint8Array): Settings {
       callers: callersAt(fields.callers),
       sources: sourcesAt(fields.sources),
       issuers: [...tableAt(fields.issuers, 'issuers', issuerAt)].map(([issuer, rest]) => ({ issuer, ...rest })),
-      escalationMs: escalationMsAt(fields.escalation),
+      escalationMs: escalationMsAt(timeout),
+      webhook: optional(webhook, 'escalation.webhook', webhookReader(credentials)),
     };
   });
 }

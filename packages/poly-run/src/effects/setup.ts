@@ -23,7 +23,8 @@ export function checkEnvironment(manifest: Manifest, environment: string | undef
   const effects = manifest.machines.flatMap((machine) => machine.effects);
   // Half a staging environment would reach production.
   const { targets: moves = [] } = manifest.environments.find(({ name }) => name === environment) ?? {};
-  const left = effects.flatMap(({ targets }) => targets).find(({ url }) => moves.length > 0 && !isMapped(moves, url));
+  const reached = [...effects.flatMap(({ targets }) => targets), ...(manifest.webhook ? [manifest.webhook] : [])];
+  const left = reached.find(({ url }) => moves.length > 0 && !isMapped(moves, url));
   if (left) {
     throw new Failure(
       printable(
@@ -38,6 +39,7 @@ export function checkSetup(manifest: Manifest, { root, environment }: Setup): vo
   checkEnvironment(manifest, environment);
   const effects = manifest.machines.flatMap((machine) => machine.effects);
   const needed = new Set(effects.flatMap(({ performer }) => credentialsOf(manifest, performer)));
+  for (const plan of manifest.credentials) if (plan.name === manifest.webhook?.credential) needed.add(plan);
   const lacks = [...needed].map((plan) => readCredential(plan, root)).filter((read) => typeof read === 'string');
   if (lacks.length > 0) {
     const lines = lacks.map((lack) => printable(`T${lack.slice(1)}.`));
