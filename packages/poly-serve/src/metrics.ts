@@ -21,6 +21,7 @@ const storeGauges = (status: Status): string[] => [
   ),
   gauge('poly_store_clock_ahead_seconds', "How far the store's time is ahead of the clock.", status.aheadMs / 1000),
   gauge('poly_intents_open', 'Effects that are not completed.', status.intents),
+  gauge('poly_escalations_waiting', 'Effects that wait for a person.', status.escalations),
   gauge('poly_intents_in_doubt', 'Effects that ended in doubt, and that no person has resolved.', status.inDoubt),
   gauge(
     'poly_completions_rejected',

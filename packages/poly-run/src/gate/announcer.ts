@@ -10,10 +10,9 @@ import { messageOf } from '../errors.ts';
 import type { Context } from '../kernel/context.ts';
 import { derivedId } from '../kernel/ids.ts';
 import type { Notice } from '../kernel/results.ts';
-import { pagesOf } from '../store/read.ts';
 import type { Announcement, IntentRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
-import { escalationOf, waitingOf } from './escalations.ts';
+import { escalatedIntents, escalationOf, waitingOf } from './escalations.ts';
 import { governing } from './governor.ts';
 import { answerCommand } from './intents.ts';
 
@@ -46,9 +45,7 @@ function dueAnnouncement(intent: IntentRow, now: number): Announcement | undefin
 }
 
 async function findDue({ session, now }: Work): Promise<IntentRow[]> {
-  const due: IntentRow[] = [];
-  for await (const page of pagesOf(session, 'intents', 'due_at > $2 AND body LIKE $3', [now, '%"status":"escalated"%']))
-    due.push(...page.filter((intent) => dueAnnouncement(intent, now)));
+  const due = (await escalatedIntents(session)).filter((intent) => dueAnnouncement(intent, now));
   // The least tried go first, so that those which the webhook always refuses keep no other waiting.
   const tries = (intent: IntentRow): number => dueAnnouncement(intent, now)?.tries ?? 0;
   return due.sort((a, b) => tries(a) - tries(b) || a.createdAt - b.createdAt);

@@ -43,10 +43,17 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
   };
 }
 
+/** The pattern only saves reading the other open intents: a payload may match it too. */
+export async function escalatedIntents(session: Session): Promise<IntentRow[]> {
+  const rows: IntentRow[] = [];
+  for await (const page of pagesOf(session, 'intents', 'due_at IS NOT NULL AND body LIKE $2', ['%"escalated"%']))
+    rows.push(...page.filter(({ status }) => status === 'escalated'));
+  return rows;
+}
+
 /** Oldest first. */
 export async function readInbox(session: Session): Promise<Waiting[]> {
   const inbox: Waiting[] = [];
-  for await (const page of pagesOf(session, 'intents', 'due_at IS NOT NULL'))
-    for (const row of page) inbox.push(...[(await waitingOf(session, row)) ?? []].flat());
+  for (const row of await escalatedIntents(session)) inbox.push(...[(await waitingOf(session, row)) ?? []].flat());
   return inbox.sort((a, b) => a.since - b.since);
 }

@@ -11,3 +11,5 @@ export { storedBuilds } from './proposals.ts';
 export type { Explanation, Moment, Opinion } from './results.ts';
 export { signFor } from './signing.ts';
 export { type Authority, type BudgetView, type CapView, readAuthority, readBudgets } from './views.ts';
+export { type Announcer, createAnnouncer } from './announcer.ts';
+export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';

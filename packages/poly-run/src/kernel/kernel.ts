@@ -3,6 +3,7 @@
 import type { Certified, Keyrings, OpenBuild } from '@poly-lang/trust';
 import type { Perform } from '../effects/attempt.ts';
 import { RuntimeError } from '../errors.ts';
+import { escalatedIntents } from '../gate/escalations.ts';
 import { type Filed, fileRecord } from '../gate/filing.ts';
 import { claimGovernance } from '../gate/governor.ts';
 import { createPolicies, type OpenPolicy, openWithCedar } from '../gate/policies.ts';
@@ -165,7 +166,8 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     status: whileOpen(async () => {
       const { now, aheadMs, rules } = await time.read(database.reader);
       const counts = { ...(await readBacklog(database)), ...(await countTroubles(database.reader)) };
-      return { ...counts, hold: rules.hold?.reason ?? null, holds: holdsIn(rules), now, aheadMs };
+      const escalations = (await escalatedIntents(database.reader)).length;
+      return { ...counts, escalations, hold: rules.hold?.reason ?? null, holds: holdsIn(rules), now, aheadMs };
     }),
     close(graceMs = GRACE_MS) {
       closing ??= close(graceMs);

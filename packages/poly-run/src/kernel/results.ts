@@ -70,6 +70,8 @@ export interface Status extends Backlog {
   /** How many of each `poly ls --attention` lists. */
   readonly inDoubt: number;
   readonly rejectedCompletions: number;
+  /** The intents that wait for a person. */
+  readonly escalations: number;
   /** Why nothing is being sent, after a restore. */
   readonly hold: string | null;
   /** The store's time, and how far that is ahead of the clock since the clock went back. */
@@ -84,6 +86,7 @@ export interface Notice {
   readonly code:
     | 'anchor-not-lasting'
     | 'other-limits'
+    | 'webhook-failed'
     | 'policy-failed'
     | 'held'
     | 'paused'

@@ -69,6 +69,14 @@ export interface Escalation {
   readonly deadline: number;
 }
 
+/** How far the webhook has been told of one escalation. */
+export interface Announcement {
+  readonly id: string;
+  readonly tries: number;
+  /** Null once it has answered. */
+  readonly dueAt: number | null;
+}
+
 export interface IntentRow {
   readonly id: string;
   readonly instance: string;
@@ -100,6 +108,7 @@ export interface IntentRow {
   /** What a policy reads of the emitting step. It saves a look into the ledger, and is dropped at the allow. */
   readonly step?: { readonly claims?: JsonObject; readonly state: JsonObject };
   readonly escalation?: Escalation;
+  readonly announcement?: Announcement;
   /** The position of its latest `advice` event at the gate. */
   readonly advisedAt?: number;
   /** The records that each lift one reason. */
