@@ -18,7 +18,7 @@ onBothStores('the inbox', ({ newStore }) => {
     expect(inbox.stdout).toContain('reader: "a\\u001b[2J\\nb"');
     const [, copied] = /^ {2}poly (approve .* --escalation over-budget:refunds)$/m.exec(inbox.stdout);
     const approved = await poly(`${copied} --reason agreed`);
-    expect(approved).toMatchObject({ status: 0, stderr: expect.stringMatching(/about to approve[^]*amount: 2000/) });
+    expect(approved).toMatchObject({ status: 0, stderr: expect.stringMatching(/about to approve[\s\S]*amount: 2000/) });
     expect(fateOf(await rests(intent))).toBe('policy:desk.rules.limits/large');
 
     const again = await poly(copied, NO_PASSPHRASE);
@@ -77,7 +77,13 @@ it("refuses an agent's key for a person's record, even if its file calls it a pe
   const key = JSON.parse(readFileSync(keyPath('helper'), 'utf8'));
   writeFileSync(join(dir, 'posing.key'), JSON.stringify({ ...key, kind: 'person' }));
   const [agent, posing] = ['--key helper', '--key posing.key'];
-  for (const words of [`approve 1 ${agent}`, `deny 1 ${posing}`, `grant bank ${agent}`, `admit ${agent}`, `accept PL4001 --reason x ${agent}`])
+  for (const words of [
+    `approve 1 ${agent}`,
+    `deny 1 ${posing}`,
+    `grant bank ${agent}`,
+    `admit ${agent}`,
+    `accept PL4001 --reason x ${agent}`,
+  ])
     expect(await poly(words), words).toMatchObject({ status: 4, stderr: expect.stringContaining("is an agent's") });
   expect(existsSync(join(dir, '.poly/store.db'))).toBe(false);
 });

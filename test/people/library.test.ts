@@ -1,11 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { accept, admit } from '@poly-lang/api';
+import { listen } from '@poly-lang/io/server';
 import { createMetrics, createService } from '@poly-lang/serve';
 import { unlockKey } from '@poly-lang/trust';
 import Ajv from 'ajv/dist/2020.js';
 import { expect, it, onTestFinished } from 'vitest';
-import { listen } from '@poly-lang/io/server';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { keyPath, readKeyFile } from '../../packages/poly-api/src/admission/key-files.ts';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
 import { seal, unseal } from '../../packages/poly-trust/src/envelope.ts';
@@ -35,7 +35,8 @@ async function serve(dir) {
   const ajv = new Ajv({ allowUnionTypes: true }).addVocabulary(Object.keys(api)).addSchema(api, 'api');
   async function get(token, path, schema) {
     const reply = await call(server.url, 'GET', path, { token });
-    if (schema) expect(ajv.validate({ $ref: `api#/components/schemas/${schema}` }, reply.json), ajv.errorsText()).toBe(true);
+    if (schema)
+      expect(ajv.validate({ $ref: `api#/components/schemas/${schema}` }, reply.json), ajv.errorsText()).toBe(true);
     return reply;
   }
   return { get, post: (token, body) => call(server.url, 'POST', '/v1/records', { token, body }) };
@@ -86,7 +87,9 @@ it('over HTTP a record counts only by its signature, for its own project, store,
   expect(await rt.inbox()).toHaveLength(2);
 
   const { payloadType, payload } = unseal(signed);
-  const [alice, helper] = ['alice', 'helper'].map((name) => unlockKey(readKeyFile(keyPath(name)), process.env.POLY_PASSPHRASE));
+  const [alice, helper] = ['alice', 'helper'].map((name) =>
+    unlockKey(readKeyFile(keyPath(name)), process.env.POLY_PASSPHRASE),
+  );
   const altered = (body) => ({ ...payload, body: { ...payload.body, ...body } });
   const { answer, intent, payload: digest, reason, ...common } = payload.body;
   const grant = { ...payload, body: { ...common, credential: 'bank', scopes: ['read'] } };
@@ -106,7 +109,10 @@ it('over HTTP a record counts only by its signature, for its own project, store,
   expect(await rt.inbox()).toHaveLength(2);
   expect(await post('helper', signed)).toMatchObject({ status: 201, json: { type: 'approval', by: 'alice' } });
   expect(await post('helper', signed)).toMatchObject({ status: 409 });
-  expect([await rests(first.intent), await rests(second.intent)].map(({ status }) => status)).toEqual(['completed', 'escalated']);
+  expect([await rests(first.intent), await rests(second.intent)].map(({ status }) => status)).toEqual([
+    'completed',
+    'escalated',
+  ]);
 });
 
 it('over HTTP an agent sees an outline of its own, and passes on a mandate without the store', async () => {
@@ -114,7 +120,9 @@ it('over HTTP an agent sees an outline of its own, and passes on a mandate witho
   const { get, post } = await serve(dir);
   const [own, other] = [await ask(200, rt.asAgent('helper')), await ask(300)];
   const why = (token, { intent }, schema) => get(token, `/v1/intents/${intent}/why`, schema);
-  expect((await get('helper', '/v1/inbox', 'Inbox')).json.inbox).toMatchObject([{ intent: own.intent, message: 'it waits for a person' }]);
+  expect((await get('helper', '/v1/inbox', 'Inbox')).json.inbox).toMatchObject([
+    { intent: own.intent, message: 'it waits for a person' },
+  ]);
   expect((await why('alice', own, 'Explanation')).json).toEqual(own);
   const outline = await why('helper', own, 'Explanation');
   expect(fateOf(outline.json)).toBe('policy:desk.rules.limits/large');

@@ -40,44 +40,72 @@ onBothStores('a replay', ({ newStore }) => {
     await desk.settle();
     await desk.approve(large);
     await desk.ask({ amount: 5000 });
-    expect(await desk.replay(NO_TWO_WIRES + atMost(100, 'escalate'))).toMatchObject({ decisions: 63, replayed: 62, refused: 1, changed: 0 });
+    expect(await desk.replay(NO_TWO_WIRES + atMost(100, 'escalate'))).toMatchObject({
+      decisions: 63,
+      replayed: 62,
+      refused: 1,
+      changed: 0,
+    });
     const looser = await desk.replay(atMost(200, 'deny'), 3);
     expect(looser).toMatchObject({ moot: 1, changes: { length: 3 } });
     expect(looser.totals).toContainEqual({ was: 'escalated', would: 'allowed', count: 1 });
-    expect(looser.totals.find(({ was }) => was === 'denied')).toMatchObject({ would: 'allowed', count: looser.changed - 1 });
+    expect(looser.totals.find(({ was }) => was === 'denied')).toMatchObject({
+      would: 'allowed',
+      count: looser.changed - 1,
+    });
   });
 });
 
 it('works where there was no policy, and moves a monitor only by what would have left', async () => {
   const desk = await deskWith(null);
-  for (const [amount, rail] of [[1, 'Wire'], [200, 'Card'], [3, 'Wire'], [4, 'Card'], [5, 'Wire']]) {
+  for (const [amount, rail] of [
+    [1, 'Wire'],
+    [200, 'Card'],
+    [3, 'Wire'],
+    [4, 'Card'],
+    [5, 'Wire'],
+  ]) {
     await desk.settle(1);
     await desk.ask({ amount, rail });
   }
   expect(briefly(await desk.replay(NO_TWO_WIRES))).toEqual([]);
-  expect(briefly(await desk.replay(NO_TWO_WIRES + atMost(100, 'escalate')))).toEqual(['200 allowed escalated', '3 allowed denied']);
+  expect(briefly(await desk.replay(NO_TWO_WIRES + atMost(100, 'escalate')))).toEqual([
+    '200 allowed escalated',
+    '3 allowed denied',
+  ]);
 
   await desk.kernel.close(0);
   const stored = () => readFileSync(join(desk.dir, '.poly/store.db'));
   const before = stored();
   const cwd = folderWith({ 'a.poly': policyOf(atMost(100, 'deny')), 'b.poly': policyOf(atMost('cap', 'deny')) });
-  const run = (file, ...more) => poly(['replay', desk.dir, '--policy', file, ...more], { cwd, env: { XDG_CONFIG_HOME: cwd } });
+  const run = (file, ...more) =>
+    poly(['replay', desk.dir, '--policy', file, ...more], { cwd, env: { XDG_CONFIG_HOME: cwd } });
   expect(run('a.poly', '--dev')).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/seeing +effect.payload.amount = 200[^]*1 of 5 decisions would change[^]*later steps/),
+    stdout: expect.stringMatching(
+      /seeing +effect.payload.amount = 200[\s\S]*1 of 5 decisions would change[\s\S]*later steps/,
+    ),
   });
-  expect(run('a.poly')).toMatchObject({ status: 2, stdout: expect.stringContaining('5 decisions in all could not be replayed') });
+  expect(run('a.poly')).toMatchObject({
+    status: 2,
+    stdout: expect.stringContaining('5 decisions in all could not be replayed'),
+  });
   expect(run('b.poly', '--dev')).toMatchObject({ status: 2, stdout: expect.stringContaining('PL1001') });
   expect(stored().equals(before)).toBe(true);
 });
 
 it('why tells what did not apply, what was not asked, and what a monitor saw', async () => {
   const desk = await deskWith(NO_TWO_WIRES);
-  const [untrusted, wire] = [await desk.propose({ to: await desk.body({ source: 'inbox' }) }), await desk.propose({ rail: 'Wire' })];
+  const [untrusted, wire] = [
+    await desk.propose({ to: await desk.body({ source: 'inbox' }) }),
+    await desk.propose({ rail: 'Wire' }),
+  ];
   await desk.settle();
   const [denied, allowed] = [await desk.why(untrusted), await desk.why(wire)];
   const said = ({ history }) => history[1].opinions.map(({ by, outcome }) => `${by} ${outcome}`).join(', ');
-  expect(said(denied)).toBe('origin deny, memory not-asked, budget not-asked, grant not-asked, mandate not-asked, policy not-asked');
+  expect(said(denied)).toBe(
+    'origin deny, memory not-asked, budget not-asked, grant not-asked, mandate not-asked, policy not-asked',
+  );
   expect(said(allowed)).toBe('origin pass, memory pass, budget pass, grant pass, mandate not-applicable, policy pass');
   expect(allowed.history[1].opinions.at(-1)).toMatchObject({
     message: 'it is in Free, and an allow moves it to Wired',

@@ -15,8 +15,15 @@ const URL = 'https://hooks.example.com/poly';
 
 function filesWith(more) {
   const files = deskFiles({ exhausted: 'escalate', policy: LARGE });
-  const settings = { credentials: { hook: { file: 'secret' } }, escalation: { webhook: { url: URL, credential: 'hook' } } };
-  return { ...files, secret: 'hush\n', 'poly.json': JSON.stringify({ ...JSON.parse(files['poly.json']), ...settings, ...more }) };
+  const settings = {
+    credentials: { hook: { file: 'secret' } },
+    escalation: { webhook: { url: URL, credential: 'hook' } },
+  };
+  return {
+    ...files,
+    secret: 'hush\n',
+    'poly.json': JSON.stringify({ ...JSON.parse(files['poly.json']), ...settings, ...more }),
+  };
 }
 
 /** `hook.status` null never answers. */
@@ -54,20 +61,35 @@ onBothStores('the webhook', ({ newStore }) => {
     await desk.grant();
     const intent = await desk.propose({ amount: 2000 });
     hook.status = 503;
-    expect([await heardAfter(0), await heardAfter(999), await heardAfter(1), await heardAfter(1999)]).toEqual([1, 1, 2, 2]);
-    expect(desk.world.notices.at(-1)).toMatchObject({ code: 'webhook-failed', message: expect.stringContaining('HTTP 503') });
+    expect([await heardAfter(0), await heardAfter(999), await heardAfter(1), await heardAfter(1999)]).toEqual([
+      1, 1, 2, 2,
+    ]);
+    expect(desk.world.notices.at(-1)).toMatchObject({
+      code: 'webhook-failed',
+      message: expect.stringContaining('HTTP 503'),
+    });
     hook.status = 204;
     expect([await heardAfter(1), await heardAfter(MINUTE)]).toEqual([3, 3]);
     const [{ json, text }] = hook.heard;
     const [waiting] = await desk.inbox();
-    expect(json).toMatchObject({ ...waiting, command: expect.stringContaining(`approve ${intent.id} --payload ${waiting.payload}`) });
+    expect(json).toMatchObject({
+      ...waiting,
+      command: expect.stringContaining(`approve ${intent.id} --payload ${waiting.payload}`),
+    });
     for (const each of hook.heard)
-      expect(each).toMatchObject({ url: '/poly', text, headers: { authorization: 'Bearer hush', 'idempotency-key': json.id } });
+      expect(each).toMatchObject({
+        url: '/poly',
+        text,
+        headers: { authorization: 'Bearer hush', 'idempotency-key': json.id },
+      });
 
     await desk.approve(intent);
     hook.status = 500;
     expect(await heardAfter(0)).toBe(4);
-    expect(hook.heard[3].json).toMatchObject({ reason: 'policy:desk.rules.limits/large', id: expect.not.stringContaining(json.id) });
+    expect(hook.heard[3].json).toMatchObject({
+      reason: 'policy:desk.rules.limits/large',
+      id: expect.not.stringContaining(json.id),
+    });
     await desk.approve(intent, { answer: 'deny' });
     expect([await heardAfter(MINUTE), await desk.verify()]).toEqual([4, 'CLEAN']);
   });
@@ -112,7 +134,10 @@ it("a loaded runtime announces by itself, and tells no body's bytes", async () =
 it.each([
   [{ escalation: { webhook: { url: 'ftp://x' } } }, 'escalation.webhook.url must be an http or https URL'],
   [{ escalation: { webhook: { url: URL, credential: 'hoook' } } }, 'did you mean `hook`'],
-  [{ credentials: { bank: { env: 'B' } }, escalation: { webhook: { url: URL, credential: 'bank' } } }, 'a credential of its own'],
+  [
+    { credentials: { bank: { env: 'B' } }, escalation: { webhook: { url: URL, credential: 'bank' } } },
+    'a credential of its own',
+  ],
 ])('poly.json with %j is refused', async (more, message) => {
   await expect(build(folderWith(filesWith(more)))).rejects.toThrow(message);
 });

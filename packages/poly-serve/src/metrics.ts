@@ -72,7 +72,9 @@ export function createMetrics(): Metrics {
         ...(idle === null
           ? []
           : [gauge('poly_instances_idle', 'Unfinished instances that have been idle too long.', idle)]),
-        ...[events, steps, answers, outcomes, decisions, notices, requests, turnedAway, durations].map((each) => each.render()),
+        ...[events, steps, answers, outcomes, decisions, notices, requests, turnedAway, durations].map((each) =>
+          each.render(),
+        ),
         gauge('process_resident_memory_bytes', 'Resident memory.', process.memoryUsage.rss()),
       ].join(''),
   };

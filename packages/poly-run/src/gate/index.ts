@@ -1,6 +1,7 @@
 export * from '../advice/index.ts';
 export { isIntentId } from '../kernel/ids.ts';
 export { eventsOfIntent } from '../ledger/intent-events.ts';
+export { type Announcer, createAnnouncer } from './announcer.ts';
 export { escalationOf, payloadDigest, readInbox, type Waiting, waitingOf } from './escalations.ts';
 export { explainIntent } from './explain.ts';
 export type { Filed } from './filing.ts';
@@ -8,8 +9,7 @@ export { governing } from './governor.ts';
 export { answerCommand, findIntent, noIntent } from './intents.ts';
 export type { OpenPolicy } from './policies.ts';
 export { storedBuilds } from './proposals.ts';
+export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';
 export type { Explanation, Moment, Opinion } from './results.ts';
 export { signFor } from './signing.ts';
 export { type Authority, type BudgetView, type CapView, readAuthority, readBudgets } from './views.ts';
-export { type Announcer, createAnnouncer } from './announcer.ts';
-export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';

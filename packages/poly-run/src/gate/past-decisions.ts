@@ -73,7 +73,9 @@ export async function eventsOf(
   session: Session,
   decisions: readonly PastDecision[],
 ): Promise<(owner: Owner, position: number) => LedgerEvent> {
-  const places = decisions.map((_, at) => `(instance = $${3 * at + 1} AND position IN ($${3 * at + 2}, $${3 * at + 3}))`);
+  const places = decisions.map(
+    (_, at) => `(instance = $${3 * at + 1} AND position IN ($${3 * at + 2}, $${3 * at + 3}))`,
+  );
   const rows = await session.all<{ instance: string; position: number; body: string }>(
     `SELECT instance, position, body FROM poly_events WHERE ${places.join(' OR ')}`,
     decisions.flatMap(({ owner, step, position }) => [owner.instance, step, position]),

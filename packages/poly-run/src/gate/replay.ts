@@ -69,7 +69,8 @@ function judgeBy(policies: readonly Policy[]) {
 function sawBy(policies: readonly Policy[], { reason }: Fate, proposal: PolicyProposal): Pick<Opinion, 'saw'> {
   for (const { plan } of policies)
     for (const obligation of [...plan.rules, ...plan.monitors])
-      if (reason === obligationReason(plan, obligation.name)) return { saw: sawOf(obligation, readingsOf(plan, proposal)) };
+      if (reason === obligationReason(plan, obligation.name))
+        return { saw: sawOf(obligation, readingsOf(plan, proposal)) };
   return {};
 }
 
@@ -101,7 +102,10 @@ export async function replayPolicies(
     const proposal = pastProposal(program, past.owner.machine, { effect, kind, data }, step);
     // An approval that had run out, or whose key was revoked, left its reason standing.
     const stood = checks.flatMap(({ outcome, reason }) => (outcome === 'escalate' ? reason : []));
-    const would = judge(proposal, past.lifted.filter((reason) => !stood.includes(reason)));
+    const would = judge(
+      proposal,
+      past.lifted.filter((reason) => !stood.includes(reason)),
+    );
     if (event.type === 'escalated' && (would.type === 'allowed' || would.type === 'denied')) settled.add(intent);
     if (would.type === 'allowed' && would.checks.some(({ outcome }) => outcome === 'warn')) counts.warned++;
     const was = fateOf(event);
@@ -109,7 +113,15 @@ export async function replayPolicies(
     const key = `${was.type} ${would.type}`;
     totals.set(key, { was: was.type, would: would.type, count: (totals.get(key)?.count ?? 0) + 1 });
     if (counts.changed++ < changesMax)
-      changes.push({ intent, instance, at, kind, data, was, would: { ...fateOf(would), ...sawBy(policies, would, proposal) } });
+      changes.push({
+        intent,
+        instance,
+        at,
+        kind,
+        data,
+        was,
+        would: { ...fateOf(would), ...sawBy(policies, would, proposal) },
+      });
     return 'replayed';
   }
 
