@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { accept, build } from '@poly-lang/api';
 import { expect, it } from 'vitest';
 import { keyPath } from '../../packages/poly-api/src/admission/key-files.ts';
+import { poly as polyIn, project, STOCK } from '../admission/projects.ts';
 import { onBothStores } from '../run/stores.ts';
 import { fateOf, NO_PASSPHRASE, withOffice } from './office.ts';
 
@@ -77,13 +79,17 @@ it("refuses an agent's key for a person's record, even if its file calls it a pe
   const key = JSON.parse(readFileSync(keyPath('helper'), 'utf8'));
   writeFileSync(join(dir, 'posing.key'), JSON.stringify({ ...key, kind: 'person' }));
   const [agent, posing] = ['--key helper', '--key posing.key'];
-  for (const words of [
-    `approve 1 ${agent}`,
-    `deny 1 ${posing}`,
-    `grant bank ${agent}`,
-    `admit ${agent}`,
-    `accept PL4001 --reason x ${agent}`,
-  ])
+  for (const words of [`approve 1 ${agent}`, `deny 1 ${posing}`, `grant bank ${agent}`, `admit ${agent}`])
     expect(await poly(words), words).toMatchObject({ status: 4, stderr: expect.stringContaining("is an agent's") });
   expect(existsSync(join(dir, '.poly/store.db'))).toBe(false);
+});
+
+it("refuses an agent's key for an acceptance, by command and by library", async () => {
+  const cwd = project(STOCK.replace('MOST = 3', 'MOST = 2'));
+  const [{ id }] = (await build(cwd)).objections;
+  await expect(accept(cwd, { key: 'helper', ids: [id], reason: 'x' })).rejects.toThrow("is an agent's");
+  expect(polyIn(['accept', id, '--reason', 'x', '--key', 'helper'], { cwd }).stderr).toContain("is an agent's");
+  expect(await accept(cwd, { ids: [id], reason: 'x' })).toMatchObject({
+    objections: [{ id, accepted: { by: 'alice' } }],
+  });
 });

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { accept, admit } from '@poly-lang/api';
+import { admit } from '@poly-lang/api';
 import { listen } from '@poly-lang/io/server';
 import { createMetrics, createService } from '@poly-lang/serve';
 import { unlockKey } from '@poly-lang/trust';
@@ -50,7 +50,6 @@ it("the library refuses an agent's key for a person's record, and an entry that 
     () => helper.deny(intent),
     () => helper.grant('bank', ['read'], HOUR),
     () => admit(dir, { key: 'helper' }),
-    () => accept(dir, { key: 'helper', ids: ['PL4001'], reason: 'x' }),
   ])
     await expect(attempt()).rejects.toThrow("is an agent's");
   const [entry] = await rt.inbox();
