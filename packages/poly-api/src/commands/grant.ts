@@ -107,7 +107,7 @@ export const runMandate: Runner = async (invocation) => {
   const usage = (): UsageError =>
     new UsageError('Name an agent and what it may cause, as in `poly mandate helper --kind bank.refund --for 8h`.');
   if (agent === undefined) throw usage();
-  return signInTerminal(invocation, null, async (sight, author) => {
+  return signInTerminal(invocation, 'mandate', async (sight, author) => {
     const parent = await parentFor(sight, author, textFlag(invocation, 'from'));
     const given = listFlag(invocation, 'kind');
     const kinds = given.length > 0 ? given : parent?.body.allows.map(({ kind }) => kind);
@@ -120,6 +120,6 @@ export const runMandate: Runner = async (invocation) => {
 };
 
 export const runRevoke: Runner = (invocation) =>
-  signInTerminal(invocation, null, (sight, author) =>
+  signInTerminal(invocation, 'revocation', (sight, author) =>
     draftRevocation(sight, author, invocation.operands[0], { note: textFlag(invocation, 'reason') }),
   );

@@ -73,20 +73,21 @@ function doneText(draft: Draft, id: string): string {
   }
 }
 
-/** `onlyPerson` is the record's type, where an agent's key has no record of its own to sign. */
+/** `type` is that of a person's record. In place of a mandate or a revocation, an agent has one of its own. */
 export async function signInTerminal(
   invocation: Invocation,
-  onlyPerson: RecordType | null,
+  type: RecordType,
   draftOf: (sight: Sight, author: Author, kernel?: Kernel) => Draft | Promise<Draft>,
 ): Promise<CommandResult> {
-  const { dev } = storeFlags(invocation);
+  const { dev, store } = storeFlags(invocation);
+  const isOnlyForPeople = type !== 'mandate' && type !== 'revocation';
   const root = rootOf(invocation);
   const file = findKey(root, { dev, key: textFlag(invocation, 'key') });
-  if (onlyPerson) refuseUnlessMay(file, onlyPerson);
+  if (isOnlyForPeople) refuseUnlessMay(file, type);
   const [out, seen] = ['out', 'seen'].map((flag) => textFlag(invocation, flag));
   const project = openProject(root, { dev, forStore: seen === undefined });
   const author = authorOf(file, project.keyrings());
-  if (onlyPerson) refuseUnlessMay(author, onlyPerson);
+  if (isOnlyForPeople) refuseUnlessMay(author, type);
 
   async function sign(sight: Sight, kernel?: Kernel): Promise<CommandResult> {
     const draft = await draftOf(sight, author, kernel);
@@ -106,8 +107,10 @@ export async function signInTerminal(
     return { exitCode: 0, json: { ...json, envelope }, text: () => printable(told) };
   }
 
+  // Authority may be given before the first run. A store that is named and not there is more likely misspelt.
+  const mustExist = store !== undefined || (type !== 'grant' && type !== 'mandate');
   if (seen === undefined)
-    return onKernel(invocation, root, true, async (kernel) => sign(await sightOf(kernel), kernel));
+    return onKernel(invocation, root, mustExist, async (kernel) => sign(await sightOf(kernel), kernel));
   return readSight(resolve(invocation.cwd, seen), project)
     .then(sign)
     .catch((error: unknown) => Promise.reject(forTerminal(error)));

@@ -9,6 +9,7 @@ import {
   openAnchorFolder,
   openKernel,
 } from '@poly-lang/run';
+import { createAnnouncer } from '@poly-lang/run/gate';
 import type { PostgresPool } from '@poly-lang/run/public';
 import { openProject } from '../admission/open.ts';
 import { claimAnchorFolder, openDatabase } from './places.ts';
@@ -61,8 +62,13 @@ export async function connect(dir: string, options: ConnectOptions = {}): Promis
     onNotice?.({ level: 'warn', code: 'anchor-not-lasting', message });
   }
   kernel.worker?.start();
+  const notify = onNotice ?? (() => {});
+  const announcer =
+    build.manifest.webhook && createAnnouncer({ context: kernel.context, transport, root, environment, notify });
+  announcer?.start();
   async function close(graceMs?: number): Promise<void> {
     try {
+      await announcer?.stop();
       await kernel.close(graceMs);
     } finally {
       transport.close();
