@@ -53,6 +53,29 @@ const SERVERS_APART: Plugin = {
     })),
 };
 
+const MCP_SHIMS = `export { default as process } from 'node:process';
+export class DefaultJsonSchemaValidator {
+  getValidator() { throw new Error('Poly bundles no JSON Schema validator, so the SDK must be given one'); }
+}`;
+
+/**
+ * The MCP SDK's files hold copies of other libraries, without their licences. Poly uses none of them: ajv comes only
+ * through the SDK's shims for a platform, and the rest are for HTTP, and are shaken out once known to have no effects.
+ */
+const SDK_WITHOUT_COPIES: Plugin = {
+  name: 'sdk-without-copies',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ path }) => ({
+      path,
+      namespace: 'shims',
+    }));
+    bundler.onLoad({ filter: /^/, namespace: 'shims' }, () => ({ contents: MCP_SHIMS }));
+    bundler.onLoad({ filter: /@modelcontextprotocol.server.dist.[^/]+\.mjs$/, namespace: 'file' }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('__toESM(require_', '__toESM(/* @__PURE__ */ require_'),
+    }));
+  },
+};
+
 /** Chunks sit beside the entries, so that `new URL('./validator.js', import.meta.url)` holds from any of them. */
 export const BUNDLE = {
   entryPoints: {
@@ -76,7 +99,7 @@ export const BUNDLE = {
   },
   // A small check is mostly Node reading this code.
   minify: true,
-  plugins: [REQUIRE_BUILTINS, COMMANDS_APART, SERVERS_APART] as Plugin[],
+  plugins: [REQUIRE_BUILTINS, COMMANDS_APART, SERVERS_APART, SDK_WITHOUT_COPIES] as Plugin[],
   metafile: true,
   logLevel: 'warning',
 } as const satisfies BuildOptions;
