@@ -10,3 +10,9 @@ export async function deskWithBot({ program = REFUND, agent = ['refunds.Desk.Ask
   expect(await admit(root)).toMatchObject({ admitted: true });
   return root;
 }
+
+/** The refund desk, whose refunds past 5,000 cents in all wait for a person. */
+export const withBudget = (program) =>
+  program
+    .replace('opaque OrderId', 'opaque OrderId\nbudget refunds { cap cents 5000 per run on exhausted escalate }')
+    .replace('    once per order\n', '    once per order\n    budget refunds cost cents\n');

@@ -6,18 +6,13 @@ import { payloadDigest } from '../../packages/poly-run/src/gate/escalations.ts';
 import { poly, REFUND, withOwnConfiguration } from '../admission/projects.ts';
 import { startPayments } from '../run/shop.ts';
 import { connect } from './client.ts';
-import { deskWithBot } from './desk.ts';
+import { deskWithBot, withBudget } from './desk.ts';
 
 withOwnConfiguration();
 
-const budgeted = (url) =>
-  REFUND.replace('https://payments.example.com/v1', url)
-    .replace('opaque OrderId', 'opaque OrderId\nbudget refunds { cap cents 5000 per run on exhausted escalate }')
-    .replace('    once per order\n', '    once per order\n    budget refunds cost cents\n');
-
 it('an agent acts under its mandate, is denied outside it, and waits for a person whose approval it cannot sign', async () => {
   const { url, requests } = await startPayments();
-  const root = await deskWithBot({ program: budgeted(url) });
+  const root = await deskWithBot({ program: withBudget(REFUND.replace('https://payments.example.com/v1', url)) });
   const { call } = await connect(['run', root, '--mcp', '--key', 'bot']);
   const ask = (order, cents) => call('Desk_Ask', { key: 'main', data: { order, cents } });
   const { kernel, close } = await openProgram(root, { worker: false });

@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 
 from .decode import R, error_in, object_in, result_from, success_in
 from .results import (
+    Authority,
     Caller,
     Created,
     Deployed,
     Event,
     EventPage,
+    Explanation,
+    Filed,
     Health,
+    Inbox,
     Instance,
     InstancePage,
     InstanceSummary,
@@ -27,6 +31,10 @@ def _plain(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"JSON has no {type(value).__name__}. Pass a str, int, float, bool, None, list or dict.")
+
+
+def _bytes(body: bytes | str) -> bytes:
+    return body.encode() if isinstance(body, str) else memoryview(body).tobytes()
 
 
 class Client:
@@ -114,8 +122,26 @@ class Client:
     ) -> str:
         """Stores a body, text as UTF-8, and gives the id to pass as a `Content`."""
         path = target("v1", "bodies", source=source, audience=audience, owner=owner)
-        data = body.encode() if isinstance(body, str) else memoryview(body).tobytes()
-        return self._call(Stored, "POST", path, data, "application/octet-stream").id
+        return self._call(Stored, "POST", path, _bytes(body), "application/octet-stream").id
+
+    def file(self, record: Mapping[str, object] | str | bytes) -> Filed:
+        """Files a record that was signed elsewhere: what `--out` wrote, parsed or not."""
+        path = target("v1", "records")
+        if isinstance(record, Mapping):
+            return self._post(Filed, path, **record)
+        return self._call(Filed, "POST", path, _bytes(record), "application/json")
+
+    def inbox(self) -> Inbox:
+        """The effects that wait for a person. Any other caller sees only those that it caused."""
+        return self._call(Inbox, "GET", target("v1", "inbox"))
+
+    def why(self, intent: str) -> Explanation:
+        """An intent's story from the ledger, by its whole id."""
+        return self._call(Explanation, "GET", target("v1", "intents", intent, "why"))
+
+    def authority(self) -> Authority:
+        """The grants and mandates. An agent sees only the mandates that it holds or passed on."""
+        return self._call(Authority, "GET", target("v1", "authority"))
 
     def caller(self) -> Caller:
         """Says whose token this is."""

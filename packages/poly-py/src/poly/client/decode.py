@@ -3,7 +3,8 @@
 import json
 import re
 from dataclasses import fields
-from typing import Literal, TypeVar, get_args, get_origin
+from types import UnionType
+from typing import Literal, TypeVar, Union, get_args, get_origin
 
 from .errors import ERRORS_BY_CODE, PolyError, ServerError, UnexpectedReplyError
 from .results import JsonObject, Result
@@ -18,13 +19,16 @@ def _unexpected(what: str) -> UnexpectedReplyError:
 
 def _value(wanted: object, given: object, key: str) -> object:
     origin, args = get_origin(wanted), get_args(wanted)
+    if origin in (Union, UnionType):
+        # Each union is of one type and None.
+        return None if given is None else _value(args[0], given, key)
     if isinstance(wanted, type) and issubclass(wanted, Result) and isinstance(given, dict):
         return result_from(wanted, given)
     if origin is list and isinstance(given, list):
         return [_value(args[0], each, key) for each in given]
     # Any word will do for a Literal, since a later server may add some.
-    allowed = (str,) if origin is Literal else (origin,) if origin in (dict, list) else args or (wanted,)
-    if wanted is object or type(given) in allowed:
+    allowed = str if origin is Literal else origin or wanted
+    if wanted is object or type(given) is allowed:
         return given
     raise _unexpected(f"has no proper `{key}`")
 

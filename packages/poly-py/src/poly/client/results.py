@@ -127,6 +127,98 @@ class Caller(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Filed(Result):
+    id: str
+    type: str
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause(Result):
+    kind: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal(Result):
+    intent: str
+    instance: str
+    machine: str
+    key: str | None
+    kind: str
+    data: JsonObject
+    payload: str
+    """The digest that an approval pins."""
+    cause: Cause
+
+
+@dataclass(frozen=True, kw_only=True)
+class Escalation(Result):
+    reason: str
+    message: str
+    since: int
+    deadline: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waiting(Proposal, Escalation):
+    advice: list[JsonObject]
+    command: str | None
+    """What approves it. Only a person of the keyring is told."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inbox(Result):
+    store: str
+    inbox: list[Waiting]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opinion(Result):
+    by: str
+    outcome: str
+    message: str
+    rule: str | None
+    reason: str | None
+    saw: list[JsonObject] | None
+    """The `name` and `value` of each thing that the rule read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moment(Result):
+    at: int
+    position: int
+    type: str
+    text: str
+    reason: str | None
+    opinions: list[Opinion]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Proposal):
+    status: str
+    outcome: str | None
+    escalation: Escalation | None
+    history: list[Moment]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing(Result):
+    id: str
+    by: str
+    body: JsonObject
+    flaw: str | None
+    """Why it does not count now."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Authority(Result):
+    store: str
+    grants: list[Standing]
+    mandates: list[Standing]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Health(Result):
     status: Literal["ok", "held", "down"]
     build: str
