@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Failure } from '@poly-lang/core';
 import { explainIntent, replayPolicies } from '@poly-lang/run/gate';
 import { expect, it } from 'vitest';
 import { checkCandidatePolicy } from '../../packages/poly-api/src/admission/candidate-policy.ts';
@@ -111,5 +112,8 @@ it('why tells what did not apply, what was not asked, and what a monitor saw', a
     message: 'it is in Free, and an allow moves it to Wired',
     saw: [{ name: 'effect.payload.rail', value: 'Wire' }],
   });
+  const untrusting = { programs: { get: () => Promise.reject(new Failure('Its key is revoked.')) } };
+  const { history } = await desk.kernel.context.look((work) => explainIntent(untrusting, work, wire.id));
+  expect(history[1].text).toMatch(/^Allowed. Only the rules that spoke .* Its key is revoked.$/);
   expect(allowed.history.map(({ type }) => type)).toEqual(['step', 'allowed', 'attempt', 'answer', 'completed']);
 });

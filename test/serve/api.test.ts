@@ -201,7 +201,7 @@ it('real requests and replies of every operation conform to the OpenAPI descript
   const untried = new Set(Object.values(description.paths).flatMap(Object.values));
   async function tryOut(method, path, id, body) {
     const operation = description.paths[path][method];
-    const { status, json } = await ada[method](path.replace('{id}', id), body);
+    const { status, json } = await ada[method](path.replace(/\{(id|intent)\}/, id), body);
     if (typeof body === 'object') expect(faults(body, path, method, 'requestBody')).toBeNull();
     if (json) expect(faults(json, path, method, 'responses', status < 400 ? status : 'default')).toBeNull();
     if (status < 400) untried.delete(operation);
@@ -232,6 +232,10 @@ it('real requests and replies of every operation conform to the OpenAPI descript
   expect([view.intents.length, view.timers.length]).toEqual([1, 1]);
   for (const path of ['/v1/instances/{id}/events', '/v1/instances', '/v1/caller', '/health', '/metrics'])
     await tryOut('get', path, box);
+  await tryOut('get', '/v1/intents/{intent}/why', view.intents[0].id);
+  const signed = await project.poly('mandate bot --kind mail.file --for 1h --out -');
+  await tryOut('post', '/v1/records', '', JSON.parse(signed.stdout));
+  for (const path of ['/v1/inbox', '/v1/authority']) await tryOut('get', path, '');
   expect(await tryOut('get', '/v1/instances/{id}', 'nobody')).toHaveProperty('error');
 
   expect([...untried]).toEqual([]);

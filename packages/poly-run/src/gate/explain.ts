@@ -99,6 +99,7 @@ export async function explainIntent(
   if (!owner || step?.type !== 'step')
     throw new Failure(`The store lacks the step that emitted ${intent.id}. Run \`poly ledger verify\`.`);
   const { machine, key } = owner;
+  const lacks = new Map<LedgerEvent, string>();
 
   async function policiesOf(event: Decided, { build, rulings }: Consulted): Promise<Opinion[]> {
     const { checks = [] } = event;
@@ -111,8 +112,8 @@ export async function explainIntent(
       );
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const message = `the other rules, and what each read, cannot be shown. ${error.message}`;
-      return [...checks.filter(({ by }) => by === 'policy'), { by: 'policy', outcome: 'not-applicable', message }];
+      lacks.set(event, `. Only the rules that spoke are shown, and not what they read. ${error.message}`);
+      return checks.filter(({ by }) => by === 'policy');
     }
   }
 
@@ -136,7 +137,7 @@ export async function explainIntent(
       position,
       type,
       ...(isNamed && { reason: event.reason }),
-      text: textOf(event, intent),
+      text: textOf(event, intent) + (lacks.get(event) ?? ''),
       opinions,
       ...(event.type === 'advice' && { advice: event.advice }),
     });
