@@ -55,7 +55,7 @@ it('mines a rule, has a person judge it, and shows its advice to the approver', 
   await succeed('mine ../log.csv --out ../mined');
   const { rules } = JSON.parse(await succeed('adjudicate --rules ../mined --json'));
   const { id } = rules.find(({ text }) => text === '"Manager OK" before pay');
-  for (const words of ['keys init alice', 'keys new helper --agent', 'admit'])
+  for (const words of ['init --name alice', 'keys add helper --agent', 'admit'])
     expect(await poly(words)).toMatchObject({ status: 0 });
 
   const judging = ['adjudicate', id, '--real', '--rules', '../mined', '--action', 'Manager OK=Approve'];

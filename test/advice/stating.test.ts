@@ -44,7 +44,10 @@ it('states each kind as a property', async () => {
 
 it('states `followed-by` as liveness where a machine never ends', async () => {
   const endless = (program) => program.replace('machine Claim', 'service machine Claim').replace(/terminal .*/, '');
-  const [strict, lax] = [await stating(endless(STRICT)), await stating(endless(LAX))];
+  const [strict, lax] = [
+    await stating(endless(STRICT)),
+    await stating(endless(STRICT.replace('{ Paid, Refused }', '{ Paid, Refused, Approved }'))),
+  ];
   const rule = RULES['followed-by'];
   expect(await checked({ 'a.poly': strict(asProperty, rule).text })).toEqual(['CLEAN']);
   expect(await checked({ 'a.poly': lax(asProperty, rule).text })).toEqual(['FINDINGS', NAMES['followed-by']]);

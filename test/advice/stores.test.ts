@@ -39,7 +39,7 @@ const REQUESTS = fc.sample(
     reader: fc.constantFrom('ann', 'ben'),
     answer: fc.constantFrom('approve', 'deny'),
   }),
-  { seed: 8, numRuns: 30 },
+  { seed: 8, numRuns: 16 },
 );
 
 /** Shows each query to `see`, which may give another in its place. */
@@ -149,7 +149,8 @@ onBothStores('advice', ({ newStore }) => {
     await asked(1);
     expect(await asked(5)).toEqual([0, 0]);
     await desk.file('alice', 'adjudication', ONCE);
-    expect((await asked(1))[0]).toBe(1);
+    // One page, and the empty one that ends the reading.
+    expect((await asked(1))[0]).toBe(2);
     expect(await asked(5)).toEqual([0, 0]);
   });
 

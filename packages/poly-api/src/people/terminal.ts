@@ -107,8 +107,8 @@ export async function signInTerminal(
     return { exitCode: 0, json: { ...json, envelope }, text: () => printable(told) };
   }
 
-  // Authority may be given before the first run. A store that is named and not there is more likely misspelt.
-  const mustExist = store !== undefined || (type !== 'grant' && type !== 'mandate');
+  // Authority and judgements of rules may be given before the first run. A store that is named and not there is more likely misspelt.
+  const mustExist = store !== undefined || !['grant', 'mandate', 'adjudication'].includes(type);
   if (seen === undefined)
     return onKernel(invocation, root, mustExist, async (kernel) => sign(await sightOf(kernel), kernel));
   return readSight(resolve(invocation.cwd, seen), project)

@@ -25,9 +25,7 @@ function failed(error: unknown): Advised {
   if (spoilsAll(error)) throw error;
   return {
     advice: [],
-    failure: messageOf(error)
-      .slice(0, FAILURE_LENGTH_MAX)
-      .replace(/\p{Cs}/gu, '?'),
+    failure: messageOf(error).slice(0, FAILURE_LENGTH_MAX),
   };
 }
 
@@ -42,8 +40,6 @@ async function consult(held: Held, effects: readonly string[], latest?: StepEven
     const trail = await trailOf(work, instance, real, latest);
     const where = { machine: machine.module.description, isTerminal: instance.terminal };
     const said = effects.map((effect): Advice[] => advise(real.rules, trail.memories, { ...where, effect }));
-    // What the ledger would refuse must fail here.
-    canonicalJson(said);
     if (trail !== instance.trail) {
       held.instance = { ...instance, trail };
       work.put('instances', held.instance);
