@@ -3,7 +3,7 @@ import { Failure } from '@poly-lang/core';
 import { keyedId } from '@poly-lang/run';
 import { readTimeline, type Snapshot } from '@poly-lang/run/ledger';
 import { readLedger } from '../ledger/open.ts';
-import { timelineText } from '../ledger/timeline-text.ts';
+import { timelineText } from '@poly-lang/serve/timeline';
 import { fullName, splitKey } from '../serving/address.ts';
 import type { Runner } from './command.ts';
 import { countFlag } from './flags.ts';

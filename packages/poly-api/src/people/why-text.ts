@@ -1,20 +1,7 @@
 import { printable } from '@poly-lang/core';
 import { adviceText, answerCommand, type Explanation, type Opinion } from '@poly-lang/run/gate';
-import { timeText } from '../serving/values.ts';
+import { OUTCOMES, sawText, timeText } from '@poly-lang/serve/words';
 import { field, intentLines } from './text.ts';
-
-const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
-  pass: 'passed',
-  warn: 'warned',
-  lifted: 'was lifted by a person',
-  escalate: 'escalated',
-  deny: 'denied',
-  'not-applicable': 'did not apply',
-  'not-asked': 'was not asked',
-};
-
-export const sawText = (saw: NonNullable<Opinion['saw']>): string =>
-  saw.map(({ name, value }) => `${name} ${value === undefined ? 'unknown' : `= ${JSON.stringify(value)}`}`).join(', ');
 
 const opinionLines = ({ by, rule, outcome, message, saw = [] }: Opinion): string[] => [
   `    ${by.padEnd(7)}  ${rule === undefined ? '' : `${rule} `}${OUTCOMES[outcome]}: ${message}`,

@@ -69,6 +69,13 @@ export async function openDatabase(
   return openSqlite(await loadEngine('sqlite'), path);
 }
 
+/** The path of a file that is about to be written beside the default store. */
+export function claimStateFile(root: string, name: string): string {
+  const path = join(stateFolder(root), name);
+  ignoreInGit(root, path);
+  return path;
+}
+
 export function anchorFolder(root: string, anchor?: string): string {
   refuseUnlessText('anchor', anchor);
   return anchor === undefined ? join(stateFolder(root), 'anchor') : resolve(anchor);

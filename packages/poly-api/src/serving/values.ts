@@ -4,6 +4,8 @@ import { valueFromJson } from '@poly-lang/lower';
 import { tableLines } from '@poly-lang/pins/text';
 import { type InstanceSummary, type Kernel, type Machine, RuntimeError } from '@poly-lang/run';
 
+export { timeText } from '@poly-lang/serve/words';
+
 /** On the build that the instance runs. */
 export async function machineOf({ context }: Kernel, { build, machine }: InstanceSummary): Promise<Machine> {
   return (await context.programs.get(context.database.reader, build)).machines.get(machine) as Machine;
@@ -42,5 +44,3 @@ export const stateLines = (machine: Machine | Failure, state: JsonObject): strin
 export const paramsOf = ({ module }: Machine, action: string): readonly Place[] =>
   module.description.actions.find(({ name }) => name === action)?.params ?? [];
 
-/** A deadline may be further off than a `Date` can hold. */
-export const timeText = (ms: number): string => new Date(ms).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the far future';

@@ -1,5 +1,12 @@
 import { type Conduct, type MachineDescription, showValue, unionParts, type Value } from '@poly-lang/core';
 
+/** Of a value of the first field. */
+export function nodeLabel({ fields }: MachineDescription, value: Value): string {
+  const shape = fields[0]?.shape;
+  if (!shape) return 'no fields';
+  return shape.kind === 'union' ? shape.constructors[unionParts(value)[0]].name : showValue(shape, value);
+}
+
 /** Gathers a machine's diagram by first field. */
 export class Sketch {
   private readonly description: MachineDescription;
@@ -19,15 +26,9 @@ export class Sketch {
     return this.nodes.length > this.nodesMax;
   }
 
-  private labelOf(value: Value): string {
-    const shape = this.description.fields[0]?.shape;
-    if (!shape) return 'no fields';
-    return shape.kind === 'union' ? shape.constructors[unionParts(value)[0]].name : showValue(shape, value);
-  }
-
   /** The node of a value of the first field. */
   nodeOf(value: Value): number {
-    const own = this.labelOf(value);
+    const own = nodeLabel(this.description, value);
     const label = this.positions.has(own) || this.nodes.length < this.nodesMax ? own : null;
     const known = this.positions.get(label);
     if (known !== undefined) return known;

@@ -1,3 +1,3 @@
 export { toDot } from './dot.ts';
-export { panelsOf } from './figure.ts';
+export { captionOf, type Panel, panelsOf } from './figure.ts';
 export { toMermaid } from './mermaid.ts';

@@ -1,5 +1,4 @@
 // A result as one page that asks for nothing: its policy allows its own script and style, by their hashes, and no more.
-import { createHash } from 'node:crypto';
 import {
   type Checked,
   type CheckResult,
@@ -19,6 +18,7 @@ import { clipped } from '../terminal.ts';
 import { type Listings, listingsOf } from './listings.ts';
 import { badge, type Content, html, type Markup, prose, type Tone } from './markup.ts';
 import { reachTables } from './reach.ts';
+import { hashOf } from './hash.ts';
 import { SCRIPT } from './script.ts';
 import { stepper } from './stepper.ts';
 import { STYLE } from './style.ts';
@@ -124,8 +124,6 @@ function checkedCard(checked: Checked, at: number, scene: Scene): Markup {
     ${conditions.length > 0 && html`<h4>What this rests on</h4><ul class="properties">${conditions}</ul>`}
     ${survey && reachTables(survey, scene.listings)}</article>`;
 }
-
-const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
 export function renderPage(result: CheckResult, context: PageContext): string {
   const { sources, version } = context;

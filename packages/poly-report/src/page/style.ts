@@ -1,4 +1,5 @@
-export const STYLE = `
+/** What the console shares. */
+export const BASE_STYLE = `
 :root {
   color-scheme: light dark;
   --page: #f5f6f8; --card: #fff; --well: #f1f3f6; --rule: #d5dae1; --ink: #1b2129; --faint: #566170;
@@ -39,7 +40,9 @@ nav li { margin: .25rem 0; }
   font: 600 12px/1.6 system-ui, sans-serif; display: inline-block; overflow-wrap: normal; }
 .aside { color: var(--faint); font: 13px/1.5 system-ui, sans-serif; }
 .hint { padding: .5rem .8rem; border-left: 3px solid var(--accent); background: var(--accent-wash); }
-pre { margin: .5rem 0; padding: .5rem 0; background: var(--well); border-radius: 6px; white-space: pre-wrap; }
+`;
+
+export const STYLE = `${BASE_STYLE}pre { margin: .5rem 0; padding: .5rem 0; background: var(--well); border-radius: 6px; white-space: pre-wrap; }
 .line { display: block; position: relative; min-height: 1.5em; padding: 0 .6rem 0 4em; scroll-margin-top: 30vh; }
 .line::before { content: attr(data-line); position: absolute; left: 0; width: 3.2em; text-align: right; color: var(--faint); white-space: pre; }
 .line:target, mark { background: var(--open-wash); color: inherit; }

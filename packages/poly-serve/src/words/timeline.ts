@@ -1,3 +1,4 @@
+// An instance's events in words, for the terminal and the console.
 import { Failure, type Json, type JsonObject, showDuration } from '@poly-lang/core';
 import { clipped, type Paint, painter } from '@poly-lang/report';
 import type { LedgerEvent } from '@poly-lang/run';
@@ -17,7 +18,7 @@ const places = (object: JsonObject): string =>
     .map(([name, json]) => `${name}: ${value(json)}`)
     .join(', ');
 
-const timer = ({ key, index }: { readonly key: string; readonly index?: Json }): string =>
+export const timerText = ({ key, index }: { readonly key: string; readonly index?: Json }): string =>
   index === undefined ? key : `${key}[${value(index)}]`;
 
 const because = (reason: string | undefined): string => (reason === undefined ? '' : `: ${reason}`);
@@ -38,9 +39,9 @@ function intentText(intent: RecordedIntent): string {
     case 'send':
       return `sends ${intent.action}(${places(intent.data)}) to ${intent.to ?? 'none'}`;
     case 'after':
-      return `arms ${timer(intent)}: ${intent.action}(${places(intent.data)}) after ${showDuration(intent.delayMs)}`;
+      return `arms ${timerText(intent)}: ${intent.action}(${places(intent.data)}) after ${showDuration(intent.delayMs)}`;
     case 'cancel':
-      return `cancels ${timer(intent)}`;
+      return `cancels ${timerText(intent)}`;
   }
 }
 
@@ -51,7 +52,7 @@ function originText(origin: Origin, { cause }: StepEvent): string {
     case 'completion':
       return `on \`${origin.outcome}\``;
     case 'timer':
-      return `from the timer ${timer(origin)}`;
+      return `from the timer ${timerText(origin)}`;
     case 'message':
       return `from ${origin.sender}`;
   }
@@ -126,17 +127,26 @@ function linesOf(event: LedgerEvent, before: JsonObject | undefined, kinds: Read
   }
 }
 
-export function timelineText({ instance, events, next }: Timeline, color: boolean): string {
-  const paint = painter(color);
-  const width = String(events.at(-1)?.position ?? '').length;
+/** The function that it gives takes one instance's events in order, since each is told by what it changed. */
+export function eventWording(): (event: LedgerEvent) => Lines {
   const kinds = new Map<string, string>();
   let state: JsonObject | undefined;
-
-  function eventText(event: LedgerEvent): string[] {
-    const [title, style, ...details] = linesOf(event, state, kinds);
+  return (event) => {
+    const lines = linesOf(event, state, kinds);
     if ('state' in event) state = event.state;
     for (const intent of (event.type === 'step' && event.intents) || [])
       if (intent.intent === 'emit') kinds.set(intent.id, intent.kind);
+    return lines;
+  };
+}
+
+export function timelineText({ instance, events, next }: Timeline, color: boolean): string {
+  const paint = painter(color);
+  const width = String(events.at(-1)?.position ?? '').length;
+  const wordsOf = eventWording();
+
+  function eventText(event: LedgerEvent): string[] {
+    const [title, style, ...details] = wordsOf(event);
     const margin = `${String(event.position).padStart(width)}  ${new Date(event.at).toISOString()}  `;
     return [
       paint(margin, 'faint') + paint(title, style),

@@ -1,0 +1,33 @@
+// The gate's words that the terminal and the console share. They are not yet `printable`.
+import type { Allowance, Grant, Mandate, Standing } from '@poly-lang/gate';
+import type { Opinion, Waiting } from '@poly-lang/run/gate';
+
+export const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
+  pass: 'passed',
+  warn: 'warned',
+  lifted: 'was lifted by a person',
+  escalate: 'escalated',
+  deny: 'denied',
+  'not-applicable': 'did not apply',
+  'not-asked': 'was not asked',
+};
+
+export const sawText = (saw: NonNullable<Opinion['saw']>): string =>
+  saw.map(({ name, value }) => `${name} ${value === undefined ? 'unknown' : `= ${JSON.stringify(value)}`}`).join(', ');
+
+export function allowanceText({ kind, values, ceilings }: Allowance): string {
+  const limits = [
+    ...Object.entries(values).map(
+      ([name, listed]) => `${name} is ${listed.map((it) => JSON.stringify(it)).join(' or ')}`,
+    ),
+    ...Object.entries(ceilings).map(([name, ceiling]) => `${name} is at most ${ceiling}`),
+  ];
+  return `${kind}, ${limits.length > 0 ? `where ${limits.join(' and ')}` : 'with any payload'}`;
+}
+
+export const nounOf = ({ body }: Standing<Grant | Mandate>): string => ('credential' in body ? 'grant' : 'mandate');
+
+export const causeText = ({ kind, name }: Waiting['cause']): string => kind === 'host' ? 'the host program' : `the ${kind} ${name}`;
+
+/** A deadline may be further off than a `Date` can hold. */
+export const timeText = (ms: number): string => new Date(ms).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the far future';
