@@ -14,7 +14,7 @@ export interface ConsoleOptions {
   readonly publicUrl?: URL;
   /** A log that is kept is read by more people than may read the store, so otherwise the link goes to a private file. */
   readonly logsLink: boolean;
-  readonly flags: string;
+  readonly storeFlags: string;
 }
 
 export interface ServedConsole {
@@ -46,10 +46,10 @@ function writePrivately(path: string, text: string): void {
 }
 
 export function serveConsole(
-  { isOff, publicUrl, logsLink, flags }: ConsoleOptions,
-  parts: { root: string; kernel: Kernel; server: HttpServer; log: Log; signal: AbortSignal },
+  { isOff, publicUrl, logsLink, storeFlags }: ConsoleOptions,
+  parts: { root: string; kernel: Kernel; server: HttpServer; log: Log; signal: AbortSignal; idleMs?: number },
 ): ServedConsole {
-  const { root, kernel, server, log, signal } = parts;
+  const { root, kernel, server, log, signal, idleMs } = parts;
   if (isOff) return absent('The console is off. Start the server without `--no-console`.');
   if (!server.isLoopback && !publicUrl)
     return absent('The console is off, since other machines can reach this address. Give `--console-url`.');
@@ -72,7 +72,7 @@ export function serveConsole(
   }
 
   const { invite, handle } = createConsole({
-    ...{ kernel, flags, publicUrl, log },
+    ...{ kernel, dir: root, storeFlags, idleMs, publicUrl, log },
     diagrams: createDiagrams(signal),
     onEntered: () => log({ level: 'info', event: 'console-entered', ...announce() }),
   });

@@ -22,6 +22,7 @@ export const PAGE = html`<!doctype html><html lang="en"><head><meta charset="utf
 
 const SECTIONS = [
   ['inbox', 'Inbox'],
+  ['attention', 'Attention'],
   ['instances', 'Instances'],
   ['budgets', 'Budgets'],
   ['authority', 'Authority'],

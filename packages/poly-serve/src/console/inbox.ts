@@ -38,9 +38,10 @@ const opinionItem = ({ by, rule, outcome, message, saw = [] }: Opinion): Markup 
   html`<li><b>${by}</b> ${rule !== undefined && [code(rule), ' ']}${badge(OPINION_TONES[outcome], OUTCOMES[outcome])} ${exact(message)}
     ${saw.length > 0 && html`<div class="aside">It saw ${code(sawText(saw))}</div>`}</li>`;
 
-const momentItem = ({ at, text, opinions }: Moment): Markup =>
+const momentItem = ({ at, text, opinions, advice = [] }: Moment): Markup =>
   html`<li><div class="aside">${time(at)}</div>${exact(text)}
-    ${opinions.length > 0 && html`<ul class="findings">${opinions.map(opinionItem)}</ul>`}</li>`;
+    ${opinions.length > 0 && html`<ul class="findings">${opinions.map(opinionItem)}</ul>`}
+    ${advice.length > 0 && html`<ul class="findings">${advice.map(adviceItem)}</ul>`}</li>`;
 
 const story = ({ history }: Explanation): Markup => html`<ol class="timeline">${history.map(momentItem)}</ol>`;
 
@@ -56,12 +57,13 @@ const origin = ({ intent, instance, machine, key, cause }: Waiting | Explanation
 ];
 
 function waitingCard(waiting: Waiting, flags: string, why: Content): Markup {
-  const { intent, kind, data, reason, message, since, deadline, advice } = waiting;
+  const { intent, kind, data, reason, message, since, deadline, advice, adviceFailure } = waiting;
   return html`<article class="card waiting" id="intent-${intent}"><h2>${code(kind)}</h2>
     <p class="notice open"><b>${code(reason)}</b> ${exact(message)}</p>
     <div class="columns"><div><h3>Payload</h3>${payload(data)}</div><div><h3>Request</h3>
     ${facts([...origin(waiting), ['Waiting since', time(since)], ['Denied at', [time(deadline), ', if nobody answers']]])}</div></div>
     ${advice.length > 0 && html`<h3>Advice <span class="aside">from mined rules; it changes no decision</span></h3><ul class="findings advice">${advice.map(adviceItem)}</ul>`}
+    ${adviceFailure !== undefined && html`<p class="notice bad">There is no advice, since the rules could not be consulted: ${exact(adviceFailure)}</p>`}
     ${why}<h3>Answer in your terminal</h3>
     ${(['approve', 'deny'] as const).map((answer) => command(answer, answerCommand(waiting, answer) + flags))}
     ${flags.includes('"$POLY_STORE"') && html`<p class="aside">Set <code>POLY_STORE</code> to the store's URL first. It is left out here, since it may hold a password.</p>`}</article>`;

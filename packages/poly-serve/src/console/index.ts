@@ -1,5 +1,7 @@
 // The console's routes. It only reads: the one POST lets a browser in, and touches no store.
 import { ERROR_STATUSES, Failure, type HttpReply, type HttpRequest, jsonReply, refusalReply } from '@poly-lang/core';
+import { shellWord } from '@poly-lang/pins/text';
+import { attentionView } from './attention.ts';
 import { html, type Markup } from '@poly-lang/report/markup';
 import { messageOf } from '@poly-lang/run';
 import { readInbox } from '@poly-lang/run/gate';
@@ -7,6 +9,7 @@ import type { Log } from '../log.ts';
 import { matchPath } from '../match.ts';
 import { Refused, refusalOf } from '../refused.ts';
 import { parseQuery } from '../request.ts';
+import { holdTexts } from '../words/gate.ts';
 import { createDoor, refuseStrangeHost } from './door.ts';
 import { framed, GUARDS, lockedOut, PAGE, type Section, type Surroundings } from './frame.ts';
 import { inboxView, intentView } from './inbox.ts';
@@ -44,6 +47,7 @@ interface Place {
 const PLACES: readonly Place[] = [
   { path: '/inbox', section: 'inbox', query: ['page'], view: inboxView },
   { path: '/intents/{intent}', view: intentView },
+  { path: '/attention', section: 'attention', view: attentionView },
   { path: '/instances', section: 'instances', query: ['machine', 'key', 'after'], view: instancesView },
   { path: '/instances/{id}', section: 'instances', query: ['until'], view: instanceView },
   { path: '/budgets', section: 'budgets', view: budgetsView },
@@ -65,6 +69,7 @@ const viewReply = (status: number, view: Markup): HttpReply => htmlReply(status,
 
 export function createConsole({ publicUrl, log, onEntered, ...sources }: ConsoleParts): WebConsole {
   const { kernel } = sources;
+  const flags = ` --dir ${shellWord(sources.dir)}${sources.storeFlags}`;
   const door = createDoor();
 
   function troubleOf(error: unknown): [status: number, message: string] {
@@ -80,11 +85,11 @@ export function createConsole({ publicUrl, log, onEntered, ...sources }: Console
     try {
       const place = PLACES.find((each) => matchPath(each.path, path));
       const inbox = await kernel.context.look(({ session }) => readInbox(session));
-      const { hold } = await kernel.status();
-      around = { project, section: place?.section, counts: { inbox: inbox.length }, holds: hold === null ? [] : [hold] };
+      const { hold, holds, inDoubt, rejectedCompletions } = await kernel.status();
+      around = { project, section: place?.section, counts: { inbox: inbox.length, attention: inDoubt + rejectedCompletions }, holds: holdTexts({ hold, holds }) };
       if (!place) throw new Refused('not-found', 'The console has no such page. Choose one above.');
       const [params, query] = [matchPath(place.path, path) ?? {}, parseQuery(queryText, place.query ?? [])];
-      return viewReply(200, framed(await place.view({ ...sources, params, query, inbox }), around));
+      return viewReply(200, framed(await place.view({ ...sources, flags, params, query, inbox }), around));
     } catch (error) {
       const [status, message] = troubleOf(error);
       const body = html`<p class="notice bad">${exact(message)}</p>`;

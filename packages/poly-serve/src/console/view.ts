@@ -17,11 +17,17 @@ export interface Diagrams {
 export interface Sources {
   readonly kernel: Kernel;
   readonly diagrams: Diagrams;
-  /** What a command needs to find this project and store, quoted for a shell. */
-  readonly flags: string;
+  /** The project's folder. */
+  readonly dir: string;
+  /** What a command needs to find this store, quoted for a shell. */
+  readonly storeFlags: string;
+  /** After how long an instance counts as idle. */
+  readonly idleMs?: number;
 }
 
 export interface Visit extends Sources {
+  /** `--dir`, and then `storeFlags`. */
+  readonly flags: string;
   readonly params: Readonly<Record<string, string>>;
   readonly query: Query;
   readonly inbox: readonly Waiting[];

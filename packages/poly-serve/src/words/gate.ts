@@ -1,5 +1,6 @@
 // The gate's words that the terminal and the console share. They are not yet `printable`.
 import type { Allowance, Grant, Mandate, Standing } from '@poly-lang/gate';
+import type { Status } from '@poly-lang/run';
 import type { Opinion, Waiting } from '@poly-lang/run/gate';
 
 export const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
@@ -31,3 +32,10 @@ export const causeText = ({ kind, name }: Waiting['cause']): string => kind === 
 
 /** A deadline may be further off than a `Date` can hold. */
 export const timeText = (ms: number): string => new Date(ms).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the far future';
+
+export const ATTENTION_TITLES = { 'in-doubt': 'In doubt', 'rejected-completion': 'Rejected completion', idle: 'Idle' };
+
+export const holdTexts = ({ hold, holds }: Pick<Status, 'hold' | 'holds'>): string[] => [
+  ...(hold === null ? [] : [`Effects are held until \`poly reconcile\`: ${hold}`]),
+  ...holds.map(({ message }) => message),
+];
