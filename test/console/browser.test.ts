@@ -37,7 +37,10 @@ describeWith(['chromium'], 'the console in a browser', () => {
     const texts = (selector) => page.locator(selector).allTextContents();
     const heading = (name) => page.getByRole('heading', { name, exact: true }).waitFor();
     async function look(name) {
-      for (const [width, colorScheme] of [[360, 'dark'], [1200, 'light']] as const) {
+      for (const [width, colorScheme] of [
+        [360, 'dark'],
+        [1200, 'light'],
+      ] as const) {
         await page.setViewportSize({ width, height: 700 });
         await page.emulateMedia({ colorScheme });
         expect(await page.evaluate('document.documentElement.scrollWidth'), name).toBe(width);

@@ -72,5 +72,6 @@ export const enter = (url, link, headers) =>
 /** Gives the function that reads a view. */
 export async function reader(url, link) {
   const { pass } = (await enter(url, link)).json;
-  return (place, headers) => call(url, 'GET', `/console/view${place}`, { headers: { 'poly-console': pass, ...headers } });
+  return (place, headers) =>
+    call(url, 'GET', `/console/view${place}`, { headers: { 'poly-console': pass, ...headers } });
 }

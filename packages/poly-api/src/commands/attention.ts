@@ -1,6 +1,7 @@
 // `poly ls --attention`. Whoever can open the store can read all this anyway, so it asks for no key.
 import { showCount, showDuration, UsageError } from '@poly-lang/core';
 import { type AttentionItem, IDLE_DEFAULT_MS, readAttention } from '@poly-lang/run/operate';
+import { ATTENTION_TITLES, holdTexts } from '@poly-lang/serve/words';
 import { linesText, placeFlags, rootOf } from '../people/terminal.ts';
 import { fullName, machineNames } from '../serving/address.ts';
 import { onKernel } from '../serving/session.ts';
@@ -9,7 +10,6 @@ import type { CommandResult, Invocation } from './command.ts';
 import { countFlag, millisecondsFlag, textFlag } from './flags.ts';
 
 const LIMIT_DEFAULT = 100;
-const TITLES = { 'in-doubt': 'In doubt', 'rejected-completion': 'Rejected completion', idle: 'Idle' };
 
 function commandsFor(item: AttentionItem): string[] {
   if (item.what === 'idle') return [`abandon ${item.instance}`];
@@ -28,7 +28,7 @@ function itemLines(item: AttentionItem & { readonly commands: readonly string[] 
     item.what === 'idle'
       ? [JSON.stringify(item.state)]
       : [`${callText(item.kind, undefined, item.data)}: ${item.reason}`, `its key is ${item.idempotencyKey}`];
-  const title = `${TITLES[what]} since ${timeText(since)}: ${machine}${key === null ? ` ${instance}` : `/${key}`}`;
+  const title = `${ATTENTION_TITLES[what]} since ${timeText(since)}: ${machine}${key === null ? ` ${instance}` : `/${key}`}`;
   return [title, ...details.map((line) => `  ${line}`), ...commands.map((line) => `    ${line}`), ''];
 }
 
@@ -49,10 +49,7 @@ export function listAttention(invocation: Invocation): Promise<CommandResult> {
     }));
     const { inDoubt, rejectedCompletions, idle } = counts;
     const total = inDoubt + rejectedCompletions + idle;
-    const held = [
-      ...(hold === null ? [] : [`Effects are held until \`poly reconcile\`: ${hold}`]),
-      ...holds.map(({ message }) => message),
-    ];
+    const held = holdTexts({ hold, holds });
     const sum = `${showCount(inDoubt, 'intent')} in doubt, ${showCount(rejectedCompletions, 'rejected completion')}, ${showCount(idle, 'instance')} idle for ${showDuration(idleMs)}.`;
     const lines = [
       ...held.flatMap((line) => [line, '']),

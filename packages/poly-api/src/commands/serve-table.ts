@@ -21,6 +21,8 @@ export const SERVE_COMMANDS: readonly Command[] = [
       { name: 'host', value: 'ADDRESS', help: 'Where to listen (default: 127.0.0.1)' },
       { name: 'port', value: 'N', help: '0 takes any (default: 7659)' },
       IDLE,
+      { name: 'console-url', value: 'URL', help: 'Where browsers reach this server, if through a proxy' },
+      { name: 'no-console', help: 'Serve no console' },
       { name: 'mcp', help: "Serve an agent's actions as MCP tools on standard input and output, and no HTTP" },
       { ...KEY, help: "With --mcp: the agent's key (default: $POLY_KEY)" },
     ],

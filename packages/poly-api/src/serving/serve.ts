@@ -2,8 +2,10 @@
 import type { Manifest } from '@poly-lang/core';
 import { listen } from '@poly-lang/io/server';
 import { createMetrics, createService, entryOfEvent, entryOfNotice, type LogEntry } from '@poly-lang/serve';
+import { isForConsole } from '@poly-lang/serve/console';
 import { createAuthenticator } from '@poly-lang/trust/tokens';
 import { type ConnectOptions, connect } from '../running/connect.ts';
+import { type ConsoleOptions, type ServedConsole, serveConsole } from './console.ts';
 import type { LogOutput } from './log-output.ts';
 
 /** For requests, and then as long again for attempts: within the 30 s that supervisors usually give. */
@@ -13,6 +15,7 @@ export interface ServeOptions extends Pick<ConnectOptions, 'dev' | 'store' | 'an
   readonly host: string;
   readonly port: number;
   readonly idleMs?: number;
+  readonly console: ConsoleOptions;
   readonly output: LogOutput;
   readonly signal: AbortSignal;
 }
@@ -51,11 +54,14 @@ export async function serve(
       log(entryOfNotice(notice));
     },
   });
+  let served: ServedConsole | undefined;
   try {
     const { manifest, digest: build } = project.build;
     const authenticate = createAuthenticator({ ...manifest, keyrings: project.keyrings });
-    const handle = createService({ kernel, authenticate, metrics, log, idleMs });
+    const api = createService({ kernel, authenticate, metrics, log, idleMs });
+    const handle: typeof api = (request) => (served && isForConsole(request) ? served.handle(request) : api(request));
     const server = await listen({ host, port, handle, onTurnedAway: metrics.countTurnedAway });
+    served = serveConsole(options.console, { root, kernel, server, log, signal, idleMs });
     output.open({
       level: 'info',
       event: 'listening',
@@ -66,6 +72,7 @@ export async function serve(
       environment: options.environment ?? null,
       dev: options.dev === true,
       pid: process.pid,
+      ...served.announced,
     });
     hostKindWarnings(manifest).forEach(log);
     if (!server.isLoopback)
@@ -79,6 +86,6 @@ export async function serve(
     log({ level: 'info', event: 'stopping' });
     await server.close(GRACE_MS);
   } finally {
-    await close(GRACE_MS);
+    await close(GRACE_MS).finally(served?.close);
   }
 }

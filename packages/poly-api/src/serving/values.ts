@@ -43,4 +43,3 @@ export const stateLines = (machine: Machine | Failure, state: JsonObject): strin
 
 export const paramsOf = ({ module }: Machine, action: string): readonly Place[] =>
   module.description.actions.find(({ name }) => name === action)?.params ?? [];
-

@@ -21,10 +21,16 @@ function itemCard(item: AttentionItem): Markup {
 }
 
 export async function attentionView({ kernel, dir, storeFlags, idleMs = IDLE_DEFAULT_MS }: Visit): Promise<View> {
-  const { items, inDoubt, rejectedCompletions, idle } = await readAttention(kernel.context, { idleMs, limit: ITEMS_MAX });
+  const { items, inDoubt, rejectedCompletions, idle } = await readAttention(kernel.context, {
+    idleMs,
+    limit: ITEMS_MAX,
+  });
   const [title, total] = ['Attention', inDoubt + rejectedCompletions + idle];
   const help = `No effect is in doubt, no completion was rejected, and no unfinished instance has been idle for ${showDuration(idleMs)}.`;
   if (total === 0) return { title, body: empty('Nothing needs repair', help) };
   const lead = html`<p class="aside">${showCount(total, 'thing')} to look at${total > items.length && `, of which the first ${items.length} are shown`}. This lists each with the commands that repair it.</p>`;
-  return { title, body: [lead, command('command', `poly ls --attention ${shellWord(dir)}${storeFlags}`), items.map(itemCard)] };
+  return {
+    title,
+    body: [lead, command('command', `poly ls --attention ${shellWord(dir)}${storeFlags}`), items.map(itemCard)],
+  };
 }

@@ -47,7 +47,10 @@ function rowsUnder(node: number, { edges }: Panel, shown: readonly number[]): Om
 /** The shortest are innermost, and those that do not overlap share a place. */
 function lanesOf(boxes: readonly Box[]): Map<number, number> {
   const spans = boxes.map(({ node, y }) => {
-    const ys = [y + BOX_PX / 2, ...boxes.flatMap(({ rows }) => rows.filter(({ to }) => to === node).map((row) => row.y))];
+    const ys = [
+      y + BOX_PX / 2,
+      ...boxes.flatMap(({ rows }) => rows.filter(({ to }) => to === node).map((row) => row.y)),
+    ];
     return { node, top: Math.min(...ys), bottom: Math.max(...ys), lane: -1 };
   });
   for (const span of spans.sort((a, b) => a.bottom - a.top - (b.bottom - b.top))) {
@@ -116,7 +119,8 @@ function nextSteps({ nodes, edges }: Panel, current: number): Content {
 export function diagram(found: Panel, now: string): Markup {
   const known = found.nodes.findIndex((node) => node.label === now);
   const current = known < 0 ? found.nodes.length : known;
-  const panel = known < 0 ? { ...found, nodes: [...found.nodes, { label: now, initial: false, terminal: false }] } : found;
+  const panel =
+    known < 0 ? { ...found, nodes: [...found.nodes, { label: now, initial: false, terminal: false }] } : found;
   const shown = nearest(panel, current);
   return html`<p>Now at <b>${code(clipped(now, 200))}</b></p>${picture(panel, shown, current)}
     <p class="aside">${exact(captionOf(panel))}. A dot marks the start, and a double border where it may finish.

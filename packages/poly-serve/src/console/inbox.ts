@@ -29,6 +29,7 @@ const OPINION_TONES: Readonly<Record<Opinion['outcome'], Tone>> = {
 
 const ADVICE_TONES: Readonly<Record<Advice['finding'], Tone>> = {
   broken: 'bad',
+  'at-risk': 'open',
   pending: 'open',
   unknown: 'quiet',
   kept: 'good',
@@ -86,7 +87,11 @@ export async function inboxView(visit: Visit): Promise<View> {
     // One story that cannot be told must not hide all that waits. The intent's own page gives the cause.
     const told = await explain(visit, waiting.intent).then(story, () => whyLink(waiting.intent, 'It cannot be told.'));
     cards.push(
-      waitingCard(waiting, flags, html`<details><summary>Why: what each refusal and rule said</summary>${told}</details>`),
+      waitingCard(
+        waiting,
+        flags,
+        html`<details><summary>Why: what each refusal and rule said</summary>${told}</details>`,
+      ),
     );
   }
   const lead = html`<p class="aside">${showCount(inbox.length, 'effect')} waiting, the oldest first. Each command signs only the payload and reason shown with it.</p>`;

@@ -1,7 +1,6 @@
 // The console's routes. It only reads: the one POST lets a browser in, and touches no store.
 import { ERROR_STATUSES, Failure, type HttpReply, type HttpRequest, jsonReply, refusalReply } from '@poly-lang/core';
 import { shellWord } from '@poly-lang/pins/text';
-import { attentionView } from './attention.ts';
 import { html, type Markup } from '@poly-lang/report/markup';
 import { messageOf } from '@poly-lang/run';
 import { readInbox } from '@poly-lang/run/gate';
@@ -10,6 +9,7 @@ import { matchPath } from '../match.ts';
 import { Refused, refusalOf } from '../refused.ts';
 import { parseQuery } from '../request.ts';
 import { holdTexts } from '../words/gate.ts';
+import { attentionView } from './attention.ts';
 import { createDoor, refuseStrangeHost } from './door.ts';
 import { framed, GUARDS, lockedOut, PAGE, type Section, type Surroundings } from './frame.ts';
 import { inboxView, intentView } from './inbox.ts';
@@ -86,7 +86,12 @@ export function createConsole({ publicUrl, log, onEntered, ...sources }: Console
       const place = PLACES.find((each) => matchPath(each.path, path));
       const inbox = await kernel.context.look(({ session }) => readInbox(session));
       const { hold, holds, inDoubt, rejectedCompletions } = await kernel.status();
-      around = { project, section: place?.section, counts: { inbox: inbox.length, attention: inDoubt + rejectedCompletions }, holds: holdTexts({ hold, holds }) };
+      around = {
+        project,
+        section: place?.section,
+        counts: { inbox: inbox.length, attention: inDoubt + rejectedCompletions },
+        holds: holdTexts({ hold, holds }),
+      };
       if (!place) throw new Refused('not-found', 'The console has no such page. Choose one above.');
       const [params, query] = [matchPath(place.path, path) ?? {}, parseQuery(queryText, place.query ?? [])];
       return viewReply(200, framed(await place.view({ ...sources, flags, params, query, inbox }), around));

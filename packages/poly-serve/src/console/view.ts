@@ -39,7 +39,9 @@ export interface View {
 }
 
 export function href(path: string, query: Readonly<Record<string, string | number | null | undefined>> = {}): string {
-  const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+    value ? [[name, String(value)]] : [],
+  );
   return `#${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ''}`;
 }
 

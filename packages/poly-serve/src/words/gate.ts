@@ -28,7 +28,8 @@ export function allowanceText({ kind, values, ceilings }: Allowance): string {
 
 export const nounOf = ({ body }: Standing<Grant | Mandate>): string => ('credential' in body ? 'grant' : 'mandate');
 
-export const causeText = ({ kind, name }: Waiting['cause']): string => kind === 'host' ? 'the host program' : `the ${kind} ${name}`;
+export const causeText = ({ kind, name }: Waiting['cause']): string =>
+  kind === 'host' ? 'the host program' : `the ${kind} ${name}`;
 
 /** A deadline may be further off than a `Date` can hold. */
 export const timeText = (ms: number): string => new Date(ms).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the far future';

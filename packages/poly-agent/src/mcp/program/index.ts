@@ -21,7 +21,7 @@ const instructionsFor = (project: string, agent: string): string =>
   ].join(' ');
 
 export const serve: Server = async (invocation) => {
-  const stray = ['host', 'port'].find((name) => invocation.options[name] !== undefined);
+  const stray = ['host', 'port', 'console-url'].find((name) => invocation.options[name] !== undefined);
   if (stray) throw new UsageError(`\`--mcp\` listens on no address, so it takes no \`--${stray}\`.`);
   const { log, open } = logTo(process.stderr);
   const session = await openAgentSession(invocation, log);
