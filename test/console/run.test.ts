@@ -39,8 +39,8 @@ it('lets one browser in for each link, and takes no token for a pass and no pass
 
 it('keeps the link out of a log that is no terminal, and answers to the name of its proxy', async () => {
   const project = await makeProject(onTestFinished);
-  expect((await project.poly('keys new ada')).status).toBe(0);
-  expect((await project.poly('admit')).status).toBe(0);
+  await project.succeed('init --name ada');
+  await project.succeed('admit');
   const server = await project.serve('--console-url', 'https://ops.example.com/poly');
   const { console: address, consoleFile } = server.log()[0];
   expect([address, statSync(consoleFile).mode & 0o777]).toEqual(['https://ops.example.com/poly/console/', 0o600]);

@@ -1,8 +1,8 @@
 import { showCount } from '@poly-lang/core';
 import type { ChangedDecision, Fate, Replay } from '@poly-lang/run/gate';
+import { sawText } from '@poly-lang/serve/words';
 import { callText, timeText } from '../serving/values.ts';
 import { field } from './text.ts';
-import { sawText } from './why-text.ts';
 
 const fateText = ({ type, reason, message }: Fate): string =>
   `${type}${reason === undefined ? '' : `, as ${reason}`}${message === undefined ? '' : `: ${message}`}`;

@@ -1,8 +1,8 @@
 // Grants, mandates and escalations, as a person reads them. The lines are not yet `printable`.
 import type { JsonObject } from '@poly-lang/core';
-import { type Allowance, type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
+import { type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
 import { adviceText, type Explanation, failureText, type Waiting } from '@poly-lang/run/gate';
-import { timeText } from '../serving/values.ts';
+import { allowanceText, causeText, nounOf, timeText } from '@poly-lang/serve/words';
 import type { Draft, Unsigned } from './drafts.ts';
 
 const LABEL_WIDTH = 9;
@@ -15,16 +15,6 @@ const fields = (label: string, texts: readonly string[]): string[] =>
 const noteLines = ({ note }: { readonly note?: string }): string[] =>
   note === undefined ? [] : [field('note', JSON.stringify(note))];
 
-function allowanceText({ kind, values, ceilings }: Allowance): string {
-  const limits = [
-    ...Object.entries(values).map(
-      ([name, listed]) => `${name} is ${listed.map((it) => JSON.stringify(it)).join(' or ')}`,
-    ),
-    ...Object.entries(ceilings).map(([name, ceiling]) => `${name} is at most ${ceiling}`),
-  ];
-  return `${kind}, ${limits.length > 0 ? `where ${limits.join(' and ')}` : 'with any payload'}`;
-}
-
 function termLines(body: Unsigned<Grant> | Unsigned<Mandate>): string[] {
   const terms =
     'credential' in body
@@ -36,8 +26,6 @@ function termLines(body: Unsigned<Grant> | Unsigned<Mandate>): string[] {
         ];
   return [...terms, field('until', timeText(body.expiresAt)), ...noteLines(body)];
 }
-
-export const nounOf = ({ body }: Standing<Grant | Mandate>): string => ('credential' in body ? 'grant' : 'mandate');
 
 export const standingLines = (record: Standing<Grant | Mandate>): string[] => [
   `${nounOf(record)} ${shortId(record)}, by ${record.by}, ${record.flaw ?? 'is in force'}`,
@@ -52,7 +40,7 @@ export const intentLines = (of: Waiting | Explanation): string[] => [
   `${of.kind}, intent ${of.intent}`,
   ...fields('payload', payloadTexts(of.data)),
   field('from', `${of.machine} ${of.key === null ? of.instance : JSON.stringify(of.key)}`),
-  field('caused by', of.cause.kind === 'host' ? 'the host program' : `the ${of.cause.kind} ${of.cause.name}`),
+  field('caused by', causeText(of.cause)),
 ];
 
 export const waitingLines = (waiting: Waiting): string[] => [

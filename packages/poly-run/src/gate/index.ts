@@ -12,4 +12,11 @@ export { storedBuilds } from './proposals.ts';
 export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';
 export type { Explanation, Moment, Opinion } from './results.ts';
 export { signFor } from './signing.ts';
-export { type Authority, type BudgetView, type CapView, readAuthority, readBudgets } from './views.ts';
+export {
+  ACCOUNTS_SHOWN_MAX,
+  type Authority,
+  type BudgetView,
+  type CapView,
+  readAuthority,
+  readBudgets,
+} from './views.ts';

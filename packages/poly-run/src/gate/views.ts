@@ -20,7 +20,7 @@ import { governing } from './governor.ts';
 import { chainTo, grantIn } from './standing.ts';
 
 /** A cap `per run` has an account for every instance. */
-const ACCOUNTS_SHOWN_MAX = 100;
+export const ACCOUNTS_SHOWN_MAX = 100;
 
 export interface CapView extends Cap {
   /** Those of the present period. `reserved` is for intents that are still open. */

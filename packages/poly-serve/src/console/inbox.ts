@@ -62,7 +62,7 @@ function waitingCard(waiting: Waiting, flags: string, why: Content): Markup {
   return html`<article class="card waiting" id="intent-${intent}"><h2>${code(kind)}</h2>
     <p class="notice open"><b>${code(reason)}</b> ${exact(message)}</p>
     <div class="columns"><div><h3>Payload</h3>${payload(data)}</div><div><h3>Request</h3>
-    ${facts([...origin(waiting), ['Waiting since', time(since)], ['Denied at', [time(deadline), ', if nobody answers']]])}</div></div>
+    ${facts([...origin(waiting), ['Since', time(since)], ['Denied at', [time(deadline), ', if nobody answers']]])}</div></div>
     ${advice.length > 0 && html`<h3>Advice <span class="aside">from mined rules; it changes no decision</span></h3><ul class="findings advice">${advice.map(adviceItem)}</ul>`}
     ${adviceFailure !== undefined && html`<p class="notice bad">There is no advice, since the rules could not be consulted: ${exact(adviceFailure)}</p>`}
     ${why}<h3>Answer in your terminal</h3>

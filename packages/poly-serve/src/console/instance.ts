@@ -76,9 +76,8 @@ export async function instanceView(visit: Visit): Promise<View> {
   const fields = rowsOf(state, false).map(({ field, value }) => [code(field), code(value)] as const);
   return {
     title: machine,
-    body: [
-      html`<p>${key === null ? code(id) : json(key)}${marksOf(visit.kernel, instance)}</p>
-        <div class="columns"><section class="card" id="diagram"><h2>State diagram</h2>${await drawing(visit, instance)}</section>
+    body: html`<p>${key === null ? code(id) : json(key)}${marksOf(visit.kernel, instance)}</p>
+        <div class="instance"><section class="card" id="diagram"><h2>State diagram</h2>${await drawing(visit, instance)}</section>
         <section class="card" id="state"><h2>State</h2>${fields.length > 0 ? facts(fields, 'values') : html`<p class="aside">It has no fields.</p>`}
         ${awaited(instance)}<h3>Instance</h3>
         ${facts([
@@ -86,8 +85,6 @@ export async function instanceView(visit: Visit): Promise<View> {
           ['Build', code(build.slice(0, 12))],
           ['Created', time(createdAt)],
           ['Steps', showNumber(seq)],
-        ])}</section></div>`,
-      await timeline(visit, id),
-    ],
+        ])}</section>${await timeline(visit, id)}</div>`,
   };
 }

@@ -1,14 +1,12 @@
 // Budgets, grants and mandates, as they stand now.
 import { type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
 import { badge, type Content, html, type Markup } from '@poly-lang/report/markup';
-import { type BudgetView, type CapView, readAuthority, readBudgets } from '@poly-lang/run/gate';
+import { ACCOUNTS_SHOWN_MAX, type BudgetView, type CapView, readAuthority, readBudgets } from '@poly-lang/run/gate';
 import { allowanceText, nounOf } from '../words/gate.ts';
 import { code, exact, json, time } from './text.ts';
 import { command, empty, type Fact, facts, href, paged, type View, type Visit } from './view.ts';
 
 const RECORDS_PER_PAGE = 30;
-/** As many as `readBudgets` gives. */
-const ACCOUNTS_READ_MAX = 100;
 
 function accountItem({ amount, period }: CapView, account: CapView['accounts'][number]): Markup {
   const { window, scope, used, spent, reserved } = account;
@@ -25,7 +23,7 @@ function accountItem({ amount, period }: CapView, account: CapView['accounts'][n
 const capSection = (unit: string, cap: CapView): Markup =>
   html`<h3>${cap.amount} ${exact(unit)} per ${cap.period}${cap.perScope && ', for each module'}</h3>
     ${cap.accounts.length > 0 ? html`<ul class="findings">${cap.accounts.map((each) => accountItem(cap, each))}</ul>` : html`<p class="aside">Nothing is counted yet.</p>`}
-    ${cap.accounts.length >= ACCOUNTS_READ_MAX && html`<p class="aside">Only the first ${ACCOUNTS_READ_MAX} are shown.</p>`}`;
+    ${cap.accounts.length >= ACCOUNTS_SHOWN_MAX && html`<p class="aside">Only the first ${ACCOUNTS_SHOWN_MAX} are shown.</p>`}`;
 
 const budgetCard = ({ name, unit, caps, onExhausted }: BudgetView): Markup =>
   html`<article class="card"><h2>${code(name)} ${badge('quiet', `${onExhausted === 'deny' ? 'denies' : 'escalates'} when exhausted`)}</h2>

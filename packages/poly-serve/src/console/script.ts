@@ -3,7 +3,7 @@
 export const SCRIPT = String.raw`
 const [app, status] = ['app', 'status'].map((id) => document.getElementById(id));
 const SLOT = 'poly-console ' + location.pathname;
-let pass = '', turn = 0, timer, shownPlace, shownText, waiting;
+let pass = '', turn = 0, timer, fading, shownPlace, shownText, waiting;
 
 // Storage may be switched off. The pass then lasts as long as the page.
 function storedPass() {
@@ -37,6 +37,8 @@ function patch(old, fresh) {
 }
 
 function say(text, isTrouble = false) {
+  clearTimeout(fading);
+  if (!isTrouble) fading = setTimeout(() => status.replaceChildren(), 6000);
   if (status.textContent !== text) status.textContent = text;
   document.body.classList.toggle('stale', isTrouble);
 }
@@ -46,7 +48,6 @@ function show(place, text) {
   const count = Number(fresh.querySelector('[data-waiting]')?.dataset.waiting ?? 0);
   document.title = fresh.title;
   if (count > waiting) say(count + ' waiting in the inbox');
-  else if (count < waiting) say('');
   waiting = count;
   if (place === shownPlace) patch(app, fresh.body);
   else {
@@ -99,7 +100,6 @@ app.addEventListener('click', async ({ target }) => {
   } catch {
     say('The command is selected. Copy it with the keyboard.');
   }
-  setTimeout(() => document.body.classList.contains('stale') || say(''), 4000);
 });
 refresh();
 `;

@@ -9,7 +9,7 @@ h2 code { font-size: 1rem; }
 h2 .badge { vertical-align: 2px; }
 h3 { margin: 1rem 0 .35rem; font-size: .9rem; }
 :focus-visible { outline-offset: 2px; }
-time { white-space: nowrap; font-variant-numeric: tabular-nums; }
+time { font-variant-numeric: tabular-nums; }
 mark { border-radius: 3px; background: var(--bad-wash); color: var(--bad); font-family: var(--mono); }
 .exact { white-space: break-spaces; unicode-bidi: isolate; font-variant-ligatures: none; }
 dd, .notice, .findings > li, .rows > li > div, .timeline > li > div { overflow: clip; overflow-clip-margin: 4px; }
@@ -28,7 +28,10 @@ nav a:hover, nav [aria-current] { border-color: var(--accent); color: var(--ink)
 .empty { padding: 3rem 1.5rem; text-align: center; }
 .empty p { max-width: 36rem; margin-inline: auto; color: var(--faint); }
 .columns { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 1.2rem; align-items: start; }
-.columns > .card { margin-bottom: 0; }
+.instance { display: grid; grid-template: auto 1fr / minmax(0, 2fr) minmax(0, 3fr); gap: .8rem; align-items: start; }
+.instance > .card { margin: 0; }
+#diagram { grid-row: span 2; }
+.notice > b { display: block; }
 dl { margin: 0; }
 dl > div { display: grid; grid-template-columns: 7rem minmax(0, 1fr); gap: .6rem; padding: .15rem 0; }
 dt { color: var(--faint); }
@@ -75,11 +78,13 @@ dd { margin: 0; }
 .stale #status { background: var(--bad); }
 @media (max-width: 44rem) {
   body { padding-inline: .6rem; }
-  nav { gap: 0 .9rem; font-size: 14px; }
+  nav { flex: 1 0 100%; justify-content: space-between; align-items: baseline; gap: 0 .35rem; font-size: 12px; }
+  nav .badge { padding: 0 .3rem; font-size: 11px; }
   .card:not(.rows, .empty) { padding: .8rem; }
-  .columns, .rows > li { grid-template-columns: minmax(0, 1fr); }
+  .columns, .instance, .rows > li { grid-template-columns: minmax(0, 1fr); }
   .rows > li { padding-inline: .8rem; }
-  dl > div { grid-template-columns: 6.2rem minmax(0, 1fr); gap: .4rem; }
+  dl > div { grid-template-columns: 5.4rem minmax(0, 1fr); gap: .4rem; }
+  dl { font-size: 14px; }
   .command { flex-direction: column; align-items: stretch; gap: .4rem; padding: .6rem; }
   .search label { flex: 1 1 7rem; }
 }
