@@ -151,39 +151,67 @@ onBothStores('the five refusals', ({ newStore }) => {
     expect([await old.ask({ key: 'first', amount: 40 }), await old.verify()]).toEqual(['allowed', 'CLEAN']);
   });
 
-  it("a decision's answer inherits the strictest class, the owners and the age of its inputs", async () => {
-    const program = deskSource().replace(
-      'effect pay(',
-      `action Draft(a: Content, b: Content) action Drafted(text: Content) action Stuck()
+  it("an effect that the latest build has renamed meets that build's caps", async () => {
+    const old = await granted({ policy: null });
+    expect(await old.ask({ key: 'first', amount: 100 })).toBe('allowed');
+    writeFileSync(`${old.dir}/desk.poly`, deskSource({ caps: 'cap cents 150 per day' }).replaceAll('pay(', 'wire('));
+    expect(await admit(old.dir, { dev: true })).toMatchObject({ admitted: true });
+    await openDesk(old.dir, old.store, { world: old.world });
+    expect(await old.ask({ key: 'first', amount: 51 })).toBe('denied: over-budget:refunds');
+    expect([await old.ask({ key: 'first', amount: 50 }), await old.verify()]).toEqual(['allowed', 'CLEAN']);
+  });
+
+  it('a key that the latest build takes off a trusted source cannot name it through an older process', async () => {
+    const old = await granted({ policy: null, settings: { sources: { crm: { trusted: true, keys: ['helper'] } } } });
+    const put = () => old.kernel.put(agent('helper'), 'an account', { source: 'crm' });
+    expect(await old.ask({ to: await put() })).toBe('allowed');
+    writeFileSync(`${old.dir}/poly.json`, deskFiles()['poly.json']);
+    expect(await admit(old.dir, { dev: true })).toMatchObject({ admitted: true });
+    await openDesk(old.dir, old.store, { world: old.world });
+    await expect(put()).rejects.toMatchObject({ code: 'forbidden' });
+  });
+
+  it.each(['its context', 'the runtime'])(
+    "a decision's answer, stored through %s, inherits the strictest class, the owners and the age of its inputs",
+    async (way) => {
+      const program = deskSource().replace(
+        'effect pay(',
+        `action Draft(a: Content, b: Content) action Drafted(text: Content) action Stuck()
        decision draft(a: Content, b: Content) -> Content { labels { read:private } timeout 1m ok(r) -> Drafted(r.answer) failed -> Stuck() }
        on Draft { flip' = !flip decide draft(a, b) } on Drafted { flip' = !flip } on Stuck { flip' = !flip }
        effect pay(`,
-    );
-    const settings = deskFiles()['poly.json'].replace('"effects":{', '"effects":{"decision.draft":{"host":true},');
-    const desk = await openDesk(await admitted({ 'desk.poly': program, 'poly.json': settings }), newStore());
-    await desk.grant();
-    let answer = null;
-    desk.world.answer = async ({ effect, putBody }) => {
-      if (effect.name === 'draft') answer = await putBody(Buffer.from('Dear Ann'), { audience: 'everyone' });
-      return { kind: 'ok', result: { answer, conf: 1, margin: 1 } };
-    };
-    async function drafted(a, b) {
-      const { id } = await desk.kernel.create(HOST, { machine: 'desk.Desk' });
-      await desk.kernel.dispatch(HOST, { id, action: 'Draft', data: { a, b } });
-      await desk.settle();
-      return answer;
-    }
-    const [anns, bens, secret] = await Promise.all(
-      [{ owner: 'ann' }, { owner: 'ben' }, { audience: 'staff' }].map(desk.body),
-    );
-    expect(await desk.ask({ note: await drafted(anns, null) })).toBe('allowed');
-    expect(await desk.ask({ to: await drafted(anns, null) })).toBe('denied: untrusted-origin');
-    expect(await desk.ask({ note: await drafted(anns, bens) })).toBe('denied: other-owner');
-    expect(await desk.ask({ note: await drafted(await drafted(secret, null), anns) })).toBe('denied: above-audience');
-    await desk.settle(11 * MINUTE);
-    expect([await desk.ask({ note: await drafted(anns, null) }), await desk.verify()]).toEqual([
-      'escalated: stale',
-      'CLEAN',
-    ]);
-  });
+      );
+      const settings = deskFiles()['poly.json'].replace('"effects":{', '"effects":{"decision.draft":{"host":true},');
+      const desk = await openDesk(await admitted({ 'desk.poly': program, 'poly.json': settings }), newStore());
+      await desk.grant();
+      let [answer, chosen] = [null, null];
+      desk.world.answer = async ({ effect, putBody }) => {
+        const put = way === 'its context' ? putBody : (...given) => desk.kernel.put(HOST, ...given);
+        if (effect.name === 'draft') answer = chosen ?? (await put(Buffer.from('Dear Ann'), { audience: 'everyone' }));
+        return { kind: 'ok', result: { answer, conf: 1, margin: 1 } };
+      };
+      async function drafted(a, b) {
+        const { id } = await desk.kernel.create(HOST, { machine: 'desk.Desk' });
+        await desk.kernel.dispatch(HOST, { id, action: 'Draft', data: { a, b } });
+        await desk.settle();
+        return answer;
+      }
+      const [anns, bens, secret] = await Promise.all(
+        [{ owner: 'ann' }, { owner: 'ben' }, { audience: 'staff' }].map(desk.body),
+      );
+      expect(await desk.ask({ note: await drafted(anns, null) })).toBe('allowed');
+      expect(await desk.ask({ to: await drafted(anns, null) })).toBe('denied: untrusted-origin');
+      expect(await desk.ask({ note: await drafted(anns, bens) })).toBe('denied: other-owner');
+      expect(await desk.ask({ note: await drafted(await drafted(secret, null), anns) })).toBe('denied: above-audience');
+      chosen = await desk.body();
+      await desk.settle(1);
+      expect(await desk.ask({ note: await drafted(secret, bens) })).toBe('allowed');
+      chosen = null;
+      await desk.settle(11 * MINUTE);
+      expect([await desk.ask({ note: await drafted(anns, null) }), await desk.verify()]).toEqual([
+        'escalated: stale',
+        'CLEAN',
+      ]);
+    },
+  );
 });

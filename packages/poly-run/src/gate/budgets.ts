@@ -20,20 +20,20 @@ export interface Bill {
   readonly accounts: ReadonlyMap<string, readonly [row: AccountRow, cost: string]>;
 }
 
-export function accountsFor({ limits, manifest }: Governed, instance: InstanceRow, now: number): Account[] {
-  const budgets = manifest.budgets?.filter(({ name }) => limits?.costs.some(({ budget }) => budget === name)) ?? [];
-  return budgets.flatMap(({ name, caps }) => caps.map((cap) => accountOf(name, cap, instance, now)));
+export function accountsFor({ limits, budgets }: Governed, instance: InstanceRow, now: number): Account[] {
+  const charged = budgets.filter(({ name }) => limits?.costs.some(({ budget }) => budget === name));
+  return charged.flatMap(({ name, caps }) => caps.map((cap) => accountOf(name, cap, instance, now)));
 }
 
 export async function billFor(
   work: Work,
-  { limits, manifest }: Governed,
+  { limits, budgets }: Governed,
   instance: InstanceRow,
   data: JsonObject,
 ): Promise<Bill> {
   const [charges, accounts] = [[] as Charge[], new Map<string, readonly [AccountRow, string]>()];
   for (const each of limits?.costs ?? []) {
-    const budget = manifest.budgets?.find(({ name }) => name === each.budget);
+    const budget = budgets.find(({ name }) => name === each.budget);
     if (!budget) throw new Error(`the build has no budget ${each.budget}`);
     const cost =
       'amount' in each ? each.amount : Number.isSafeInteger(data[each.param]) ? String(data[each.param]) : null;

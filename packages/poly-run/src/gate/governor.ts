@@ -1,6 +1,6 @@
 // One build governs a store: the latest admitted that a worker has started on. Its limits, budgets, policies and
 // trusted sources hold for instances on older builds too, and for every worker, whichever build that loaded.
-import type { EffectDescription, EffectLimits, Manifest } from '@poly-lang/core';
+import type { BudgetPlan, EffectDescription, EffectLimits } from '@poly-lang/core';
 import { scopeOf } from '@poly-lang/gate';
 import { type Certified, isByDevKey } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
@@ -17,24 +17,27 @@ export async function governing({ program, programs }: Context, { session, rules
 
 export interface Governed {
   readonly limits: EffectLimits | undefined;
-  /** The manifest whose budgets those limits name. */
-  readonly manifest: Manifest;
+  /** The budgets that those limits may name. */
+  readonly budgets: readonly BudgetPlan[];
 }
 
 function paramsIn({ envelopes, audience, costs }: EffectLimits): string[] {
   return [...envelopes, ...costs.flatMap((cost) => ('param' in cost ? cost.param : [])), audience?.owner ?? []].flat();
 }
 
-/** An effect that the governor no longer has, or whose parameters it has renamed, keeps the limits of its own build. */
+/** An effect that the governor no longer has, or whose parameters it has renamed, keeps the clauses of its own build. */
 export function limitsFor(governor: Program, machine: Machine, effect: EffectDescription): Governed {
   const planIn = (each: Machine | undefined) =>
     each?.plan.effects.find(({ name, kind }) => name === effect.name && kind === effect.kind);
   const plan = planIn(governor.machines.get(machine.plan.name));
   const has = (name: string): boolean => effect.params.some((param) => param.name === name);
   const fits = plan && (governor.build === machine.build || !plan.limits || paramsIn(plan.limits).every(has));
-  return fits
-    ? { limits: plan.limits, manifest: governor.build.manifest }
-    : { limits: planIn(machine)?.limits, manifest: machine.build.manifest };
+  const { budgets = [] } = governor.build.manifest;
+  if (fits) return { limits: plan.limits, budgets };
+  // It spends from the same accounts, so it meets the same caps.
+  const latest = (own: BudgetPlan): BudgetPlan =>
+    budgets.find(({ name, unit }) => name === own.name && unit === own.unit) ?? own;
+  return { limits: planIn(machine)?.limits, budgets: machine.build.manifest.budgets?.map(latest) ?? [] };
 }
 
 /** A module that the governor no longer has keeps the policies of its own build. */

@@ -1,34 +1,50 @@
 // A model may repeat anything that it has read, so what a decision stores is as private and as old as all its inputs.
 import { contentsIn } from '../effects/contents.ts';
-import type { Permit } from '../kernel/outbox.ts';
-import type { Database } from '../store/database.ts';
-import { readRow } from '../store/read.ts';
+import type { HeldIntent } from '../kernel/completion.ts';
 import type { BodyRow } from '../store/rows.ts';
 
 type Marks = NonNullable<BodyRow['inherits']>;
 
+export const isDecision = ({ kind }: HeldIntent['effect']): boolean => kind.startsWith('decision.');
+
+const strictest = (all: readonly Marks[]): Marks => ({
+  classes: [...new Set(all.flatMap(({ classes }) => classes))],
+  owners: [...new Set(all.flatMap(({ owners }) => owners))],
+  since: Math.min(...all.map(({ since }) => since)),
+});
+
 /** A body's own marks, and those that it inherits. */
-export function marksOf({ audience, owner, createdAt, inherits }: BodyRow): Marks {
-  return {
-    classes: [audience ?? [], inherits?.classes ?? []].flat(),
-    owners: [owner ?? [], inherits?.owners ?? []].flat(),
-    since: inherits?.since ?? createdAt,
-  };
+export function marksOf({ audience, owner, createdAt, inherits, acquired }: BodyRow): Marks {
+  const own = { classes: [audience ?? []].flat(), owners: [owner ?? []].flat(), since: createdAt };
+  return inherits || acquired ? strictest([own, inherits ?? own, acquired ?? own]) : own;
 }
 
 /** Undefined for a plain effect, and for a decision that is given no body. */
-export async function inheritance({ reader }: Database, { effect, intent }: Permit): Promise<Marks | undefined> {
-  if (!effect.kind.startsWith('decision.')) return undefined;
+export async function inheritance(
+  read: (id: string) => Promise<BodyRow | undefined>,
+  { effect, intent }: Pick<HeldIntent, 'effect' | 'intent'>,
+): Promise<Marks | undefined> {
+  if (!isDecision(effect)) return undefined;
   const inputs: Marks[] = [];
   for (const id of new Set(contentsIn(effect.params, intent.data))) {
-    const row = await readRow(reader, 'bodies', id);
+    const row = await read(id);
     if (!row) throw new Error(`the store has lost the body ${id}`);
     inputs.push(marksOf(row));
   }
-  if (inputs.length === 0) return undefined;
-  return {
-    classes: [...new Set(inputs.flatMap(({ classes }) => classes))],
-    owners: [...new Set(inputs.flatMap(({ owners }) => owners))],
-    since: Math.min(...inputs.map(({ since }) => since)),
-  };
+  return inputs.length > 0 ? strictest(inputs) : undefined;
+}
+
+/**
+ * An answer that was stored with `rt.put` or over HTTP inherits too. A body from before the decision was asked holds
+ * nothing that the model read in it, and may be shared, so it stays as it is.
+ */
+export async function markAnswer(held: HeldIntent, answered: readonly string[]): Promise<void> {
+  const { work, effect, intent } = held;
+  const given = contentsIn(effect.params, intent.data);
+  for (const id of new Set(answered)) {
+    const row = given.includes(id) ? undefined : await work.get('bodies', id);
+    if (!row || row.inherits || row.createdAt < (intent.firstAttemptAt ?? 0)) continue;
+    const marks = await inheritance((input) => work.get('bodies', input), held);
+    if (marks) work.put('bodies', { ...row, acquired: strictest([marks, row.acquired ?? marks]) });
+  }
 }

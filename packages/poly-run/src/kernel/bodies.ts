@@ -3,12 +3,14 @@
 import { showNumber } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
+import { governing } from '../gate/governor.ts';
 import { readRow } from '../store/read.ts';
 import type { BodyRow, Cause } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { causeOf } from './cause.ts';
 import type { Caller, Context } from './context.ts';
 import { isBodyId, optionalName } from './ids.ts';
+import type { Program } from './programs.ts';
 import type { Body, BodyOptions } from './results.ts';
 
 export const BODY_BYTES_MAX = 8 * 2 ** 20;
@@ -43,6 +45,14 @@ export async function storeBody(
   return context.committer.alone('shared', { name: 'body', instances: [], run });
 }
 
+/** The gate goes by the governor's trust in a source, so a key that it no longer lists cannot use an older process. */
+async function isListed(context: Context, source: string, key: string): Promise<boolean> {
+  const entryIn = ({ build }: Program) => build.manifest.sources.find(({ name }) => name === source);
+  if (!entryIn(context.program)?.keys.includes(key)) return false;
+  const latest = entryIn(await context.look((work) => governing(context, work)));
+  return !latest?.trusted || latest.keys.includes(key);
+}
+
 export async function putBody(
   context: Context,
   caller: Caller,
@@ -50,8 +60,7 @@ export async function putBody(
   options: BodyOptions,
 ): Promise<string> {
   const source = optionalName('source', options.source) ?? 'caller';
-  const { keys = [] } = context.program.build.manifest.sources.find(({ name }) => name === source) ?? {};
-  if (caller.kind !== 'host' && source !== 'caller' && !keys.includes(caller.name)) {
+  if (caller.kind !== 'host' && source !== 'caller' && !(await isListed(context, source, caller.name))) {
     throw new RuntimeError(
       'forbidden',
       `poly.json does not list ${caller.name} for the source ${JSON.stringify(source)}. Leave \`source\` out, or list the key under \`sources\`.`,

@@ -1,6 +1,8 @@
 // An intent in hand, and its end: its outcome, its claim and budgets, and the one step that tells the machine.
 import { type Completion, type EffectDescription, type Json, valueToJson } from '@poly-lang/core';
+import { contentsIn } from '../effects/contents.ts';
 import { release } from '../gate/budgets.ts';
+import { isDecision, markAnswer } from '../gate/marks.ts';
 import { type EventBody, record } from '../ledger/events.ts';
 import { noteTrouble, whyRejected } from '../operate/troubles.ts';
 import type { InstanceRow, IntentRow, Outcome } from '../store/rows.ts';
@@ -96,6 +98,8 @@ export async function complete(
   if (!completion) return;
   const origin = { kind: 'completion', intent: intent.id, outcome } as const;
   const offer = await offerFor(held, completion, result);
+  const { params } = held.machine.module.description.actions[completion.action];
+  if (outcome === 'ok' && isDecision(effect)) await markAnswer(held, contentsIn(params, offer.data));
   const step = await takeStep(held, offer, intent.cause, origin);
   if (step.stepKind !== 'accepted')
     await noteTrouble(work, 'rejected-completion', intent, whyRejected({ ...step, action: offer.action }));

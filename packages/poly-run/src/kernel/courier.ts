@@ -5,6 +5,7 @@ import { messageOf } from '../errors.ts';
 import { inheritance } from '../gate/marks.ts';
 import type { Guard } from '../restore/guard.ts';
 import type { Boundary } from '../store/committer.ts';
+import { readRow } from '../store/read.ts';
 import { type Clock, setAlarm } from '../store/time.ts';
 import { readBody, storeBody } from './bodies.ts';
 import type { Context } from './context.ts';
@@ -59,7 +60,7 @@ export async function carry(
         intent.cause,
         bytes,
         { ...options, source: `effect:${intent.kind}` },
-        await inheritance(context.database, permit),
+        await inheritance((id) => readRow(context.database.reader, 'bodies', id), permit),
       ),
   };
   onBoundary('attempt:before-send');

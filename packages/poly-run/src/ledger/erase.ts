@@ -1,6 +1,7 @@
 // Erasing bodies. The ledger holds only their ids, which are salted, so it is not touched and tells nothing of them.
 import { Failure, type Json } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
+import { marksOf } from '../gate/marks.ts';
 import { isBodyId } from '../kernel/ids.ts';
 import { type Boundary, createCommitter } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';
@@ -36,8 +37,7 @@ export async function proposeErasure(
   }
   if (owner !== undefined) {
     for await (const page of pagesOf(session, 'bodies'))
-      for (const body of page)
-        if (body.owner === owner || body.inherits?.owners.includes(owner)) bodies.set(body.id, body);
+      for (const body of page) if (marksOf(body).owners.includes(owner)) bodies.set(body.id, body);
   }
   const kept = [...bodies.values()].filter(({ erasedAt }) => erasedAt === null).map(({ id }) => id);
   return { erasure: { store: rules.id, bodies: kept }, bodies: [...bodies.values()] };

@@ -125,6 +125,8 @@ export async function retriable({ context, work }: Scene, intent: IntentRow): Pr
   if (intent.isBarred) return 'may have been sent in a history that a restore lost, so it could run twice';
   const events = await eventsOfIntent(work.session, intent);
   if (isAnsweredOk(events)) return 'was answered `ok` by its target';
+  // A restore puts in doubt what the gate has yet to judge, and a retry would take it past a denial.
+  if (!events.some(({ type }) => type === 'allowed')) return 'was never allowed by the gate';
   const upgrades = await work.session.all<{ body: string }>(
     `SELECT body FROM poly_events WHERE instance = $1 AND position > $2 AND body LIKE '%"type":"upgraded"%'`,
     [intent.instance, events[0]?.position ?? 0],

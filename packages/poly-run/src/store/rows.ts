@@ -183,6 +183,8 @@ export interface BodyRow {
     readonly owners: readonly string[];
     readonly since: number;
   };
+  /** The same, for an answer that was stored outside its decision's context. It came later, so the id does not bind it. */
+  readonly acquired?: BodyRow['inherits'];
 }
 
 /** What one cap of a budget has counted. `window` is the instance for `run`, and otherwise the UTC period. */
