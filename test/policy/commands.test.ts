@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { accept, admit, check, verify } from '@poly-lang/api';
 import { describe, expect, it } from 'vitest';
@@ -50,6 +50,15 @@ it("the manual's policy gets the manual's answers", () => {
 it.each([['graph'], ['types'], ['graph', 'a.policy.poly']])('`poly %s` passes over a policy', async (...words) => {
   const [beside, alone] = [FILES, { 'a.poly': SHOP }].map(folderWith);
   expect((await command(words, beside)).text).toBe((await command(words.slice(0, 1), alone)).text);
+});
+
+it.each([[[]], [['--machine', 'Order']]])("a replay does not pass a broken policy's witness, given %j", (flags) => {
+  const cwd = folderWith({ ...FILES, 'a.policy.poly': POLICY.replace('deny', 'warn') });
+  writeFileSync(`${cwd}/bug.json`, poly(['check', '--json'], { cwd }).stdout);
+  expect(poly(['try', 'a.poly', '--replay', 'bug.json', ...flags], { cwd })).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining('is of a policy'),
+  });
 });
 
 it('`poly grade` grades the program, and not past a broken policy', async () => {

@@ -25,6 +25,7 @@ it.each([
   ['machine("shop.Order").phase == Payd', 'PL1001', '`Paid`'],
   ['unknwon(step.claims.director)', 'PL1001', '`unknown`'],
   ['effect.labels == "exec"', 'PL1201', 'effect.labels has'],
+  ['!effect.labels has "exec"', 'PL1201', '`!(effect.labels has'],
   ['machine("shop.Order")', 'PL1201', 'read a field'],
   ['effect.payload.amount', 'PL1201', ''],
   ['10 / effect.payload.amount > 1', 'PL1204', 'without 0'],

@@ -108,6 +108,9 @@ export async function replayFile(from: string, request: Request): Promise<Outcom
     (each) => chosen && bareName(each.machine ?? chosen.name) === bareName(chosen.name),
   );
   const recordings = own.length > 0 ? own : saved.recordings;
+  // With `--machine` its steps would replay, and pass whatever the policy says.
+  if (recordings.some(({ code }) => code === 'PL6501' || code === 'PL6503'))
+    throw new Failure('The witness is of a policy, which a replay does not ask. Run `poly check`.');
   const loops = await loopsOf(recordings.map((each) => chosen ?? subjectOf(each, programs.candidates)));
   const replays = recordings.map((recording, at) => replay(loops[at], recording));
   const passed = replays.every(({ outcome }) => outcome !== 'broken');

@@ -78,7 +78,7 @@ export class MachineModel implements Model {
   /** For each form of intent, the type of each slot in the log. */
   private readonly intentTypes: readonly (readonly (Bounds | null)[])[];
 
-  constructor(module: MachineModule, workPerState: number) {
+  constructor(module: MachineModule, workPerState: number, start?: readonly Value[]) {
     const { fields, properties } = module.description;
     this.module = module;
     this.step = module.step;
@@ -104,7 +104,8 @@ export class MachineModel implements Model {
     const probes = probeOffsets(module.description);
     this.stateTruths = new Uint8Array(probes.state[properties.length]);
     this.stepTruths = new Uint8Array(probes.step[properties.length]);
-    module.init(this.state);
+    if (start) this.codec.write(rowOf(fields), start, this.state, 0);
+    else module.init(this.state);
     this.packing.pack(this.state, this.initial);
     this.packed.set(this.initial);
     this.staleFields = new Uint8Array(fields.length);

@@ -9,6 +9,7 @@ import { deadEnd, type Exploration, explore, newExploration } from './explore.ts
 import { aboutPolicy, breachFinding, deadEndFinding, vacuity } from './findings.ts';
 import { type Opener, openHearing, PolicyRefusal } from './hearing.ts';
 import { findProposals, type Proposals } from './proposals.ts';
+import type { Start } from './starts.ts';
 
 function resultOf(policy: TypedPolicy, position: number, found: Exploration, proposals: Proposals): MachineResult {
   const { list, extent, stop } = proposals;
@@ -55,6 +56,7 @@ function refusedResult(policy: TypedPolicy, refusal: Refusal): MachineResult {
 /** One result for each policy. `lowered` is in their order. */
 export async function checkPolicies(
   subject: Governed,
+  starts: readonly Start[],
   lowered: readonly LoweredPolicy[],
   open: Opener,
   environment: Environment,
@@ -63,7 +65,7 @@ export async function checkPolicies(
   const { policies } = subject;
   try {
     const hearings = policies.map((policy, at) => openHearing(subject, policy, lowered[at], open));
-    const proposals = await findProposals(subject, environment, lowerMachine);
+    const proposals = await findProposals(subject, starts, environment, lowerMachine);
     const found = newExploration();
     const budget = new Budget(environment.limits, environment.host, () => {
       const { situations, transitions } = found;

@@ -35,10 +35,11 @@ export function breachFinding(item: PolicyItem, { emitted, situation, rulings }:
       ? `${kind} is escalated by ${escalating.join(' and ')}, and a person approves it`
       : `${kind} is allowed${warning.length > 0 ? `, with a warning from ${warning.join(' and ')}` : ''}`;
   const when = trail.length > 0 ? ` once ${monitors.join(' and ')}, after ${showTrail(trail)} from any instance` : '';
+  const from = emitted.start ? `. The run starts as ${emitted.start} does` : '';
   return {
     ...about(item),
     code: 'PL6503',
-    message: `${item.name.text} is broken: it forbids the last step's ${kind}, and nothing denies that${when}`,
+    message: `${item.name.text} is broken: it forbids the last step's ${kind}, and nothing denies that${when}${from}`,
     hint:
       escalating.length > 0
         ? 'an escalation can be approved. Write `else deny`, and `on unknown deny` where an input may be missing.'

@@ -7,6 +7,7 @@ import type { Environment } from '../environment.ts';
 import type { MachineResult } from '../subject.ts';
 import { checkPolicies } from './check-policies.ts';
 import type { Opener } from './hearing.ts';
+import { type Start, startsIn } from './starts.ts';
 
 export type { Opener };
 
@@ -32,24 +33,46 @@ function orphan({ file }: Input): Problem {
   };
 }
 
-function tasksFor(subject: Governed, lowered: readonly LoweredPolicy[], { loadOpener }: Means): Task[] {
+function tasksFor(
+  subject: Governed,
+  starts: readonly Start[],
+  lowered: readonly LoweredPolicy[],
+  { loadOpener }: Means,
+): Task[] {
   const runs = new WeakMap<Environment, Promise<MachineResult[]>>();
   const { machines, configurations } = subject.program;
   return subject.policies.map(({ name }, at) => ({
     name,
-    typed: { name, file: subject.file, policies: subject.policies, machines, configurations, of: subject.machines },
+    typed: {
+      name,
+      file: subject.file,
+      policies: subject.policies,
+      machines,
+      configurations,
+      of: subject.machines,
+      starts,
+    },
     async run(environment, lowerMachine) {
       const together =
         runs.get(environment) ??
-        loadOpener().then((open) => checkPolicies(subject, lowered, open, environment, lowerMachine));
+        loadOpener().then((open) => checkPolicies(subject, starts, lowered, open, environment, lowerMachine));
       runs.set(environment, together);
       return (await together)[at];
     },
   }));
 }
 
+/** The other programs that may have a configuration of this one's machines. */
+function usersOf(program: Input, inputs: readonly Input[]): Analyzed[] {
+  const mayUse = ({ file, text, neighbours }: Input): boolean =>
+    !isPolicyFile(file) &&
+    [/\buse\b/, /\bconfiguration\b/].every((word) => word.test(text)) &&
+    (neighbours?.() ?? []).some((each) => each.text === program.text);
+  return inputs.filter((input) => input !== program && mayUse(input)).map(analyzeInput);
+}
+
 /** The policy's analysis, and the program's. */
-function analyzePair(policy: Input, program: Input, means: Means): [Analyzed, Analyzed] {
+function analyzePair(policy: Input, program: Input, inputs: readonly Input[], means: Means): [Analyzed, Analyzed] {
   const alone = analyzeInput(program);
   if (policy.problem) return [refused([policy.problem]), alone];
   const typed = analyzePolicies(policy.text, alone, policy);
@@ -58,7 +81,8 @@ function analyzePair(policy: Input, program: Input, means: Means): [Analyzed, An
   const lowered = results.flatMap((each) => (Array.isArray(each) ? [] : [each]));
   if (lowered.length < results.length) return [refused(results.filter(Array.isArray).flat()), alone];
   const own = { ok: true, set: [], parsed: typed.file, machines: [], configurations: [], problems: [] } as const;
-  const policies = { tasks: tasksFor(typed, lowered, means), lowered, program: typed.program.parsed };
+  const starts = startsIn(typed, usersOf(program, inputs));
+  const policies = { tasks: tasksFor(typed, starts, lowered, means), lowered, program: typed.program.parsed };
   return [{ ...own, policies }, typed.program];
 }
 
@@ -70,7 +94,7 @@ export function pairPolicies(inputs: readonly Input[], means: Means): Input[] {
     if (!program) analyses.set(policy, refused([orphan(policy)]));
     else if (analyses.has(program)) analyses.set(policy, refused([{ ...orphan(policy), ...SECOND_POLICY }]));
     else {
-      const [ofPolicy, ofProgram] = analyzePair(policy, program, means);
+      const [ofPolicy, ofProgram] = analyzePair(policy, program, inputs, means);
       analyses.set(policy, ofPolicy).set(program, ofProgram);
     }
   }

@@ -2,12 +2,14 @@
 // which is not validated again, so that it can be redone alone when only the policy changes.
 import {
   type Intent,
+  misfit,
   type Place,
   type PolicyProposal,
   placesToJson,
   showNumber,
   type Value,
   type Witness,
+  zipPlaces,
 } from '@poly-lang/core';
 import type { TypedConfiguration } from '@poly-lang/lang';
 import type { Governed, GovernedMachine } from '@poly-lang/lang/policy';
@@ -24,6 +26,7 @@ import type { Hop } from '../search/run.ts';
 import { Search } from '../search/search.ts';
 import { attempt, stopIn } from '../subject.ts';
 import { witnessOf } from '../witness/witness.ts';
+import { amountsIn, type Start } from './starts.ts';
 
 /** They are objects on the heap, which is far smaller than the search's tables may be. */
 const PROPOSALS_MAX = 500_000;
@@ -35,6 +38,8 @@ export interface Emitted {
   /** Of the shortest run that emits it, whose last step does. */
   readonly steps: number;
   readonly witness: () => Witness;
+  /** The configured instance whose state that run starts from, unless it is the machine's own initial state. */
+  readonly start?: string;
 }
 
 export interface Proposals {
@@ -55,6 +60,7 @@ interface Step {
 interface Source {
   readonly name: string;
   readonly model: Model;
+  readonly start?: string;
   /** The step that the model has just taken, unless it has nothing new. */
   readonly stepOf: (offer: number) => Step | null;
   readonly tell: (search: Search, run: readonly Hop[]) => Witness;
@@ -68,12 +74,13 @@ function membersIn(tree: unknown, found = new Set<string>()): Set<string> {
   return found;
 }
 
-async function machineSource(governed: GovernedMachine, lowerMachine: typeof lower): Promise<Source> {
+async function machineSource(governed: GovernedMachine, lowerMachine: typeof lower, start?: Start): Promise<Source> {
   const { machine } = governed;
-  const model = new MachineModel(await loadModule(lowerMachine(machine).source), machine.workPerState);
+  const model = new MachineModel(await loadModule(lowerMachine(machine).source), machine.workPerState, start?.values);
   return {
     name: machine.description.name,
     model,
+    start: start?.name,
     stepOf: (offer) =>
       model.log.intentsLength === 0
         ? null
@@ -118,6 +125,7 @@ function proposalOf({ governed, offer, after }: Step, effect: number, args: read
 /** Proposals that differ only in fields which the policy does not name are one. */
 export async function findProposals(
   subject: Governed,
+  starts: readonly Start[],
   environment: Environment,
   lowerMachine: typeof lower,
 ): Promise<Proposals> {
@@ -145,7 +153,7 @@ export async function findProposals(
         );
       budget.reserve(4 * key.length + 64 * (fields.length + args.length + 8));
       const witness = (): Witness => source.tell(search, [...search.pathTo(hop.state), hop]);
-      found.set(key, { proposal: proposalOf(step, effect, args), steps, witness });
+      found.set(key, { proposal: proposalOf(step, effect, args), steps, witness, start: source.start });
     }
     const observer: Observer = {
       seesRefusals: false,
@@ -163,12 +171,19 @@ export async function findProposals(
     await search.run(observer, (_, to) => !sample || to < sample.runs * STATES_PER_RUN);
   }
 
-  const emitters = subject.machines.filter(({ effects }) => effects.length > 0);
+  const refined = subject.refined(amountsIn(subject, starts));
+  if (!refined) stop = new Stopped('because its amounts make the domains too large', 'keep each amount a quantity.');
+  const machines = subject.machines.map((each, at) => ({ ...each, machine: refined?.[at] ?? each.machine }));
+  const emitters = machines.filter(({ effects }) => effects.length > 0);
+  // One that starts outside its domain is reported with its configuration.
+  const isInside = ({ machine, values }: Start): boolean =>
+    !zipPlaces(machines[machine].machine.description.fields, values).some((part) => misfit(part, 'domain'));
   const preparers = [
     ...emitters.map((machine) => () => machineSource(machine, lowerMachine)),
     ...(emitters.length > 0 ? subject.program.configurations : []).map(
       (each) => (budget: Budget) => configurationSource(subject, each, lowerMachine, budget),
     ),
+    ...starts.filter(isInside).map((start) => () => machineSource(machines[start.machine], lowerMachine, start)),
   ];
   for (const prepare of preparers) {
     let report = (): void => {};

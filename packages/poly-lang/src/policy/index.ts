@@ -10,6 +10,7 @@ import type { Analysis, TypedMachine } from '../types/tree.ts';
 import { declOf, shareCuts } from './fields.ts';
 import { typePolicy } from './items.ts';
 import { linkPolicies, misplacedIn } from './link.ts';
+import { type Cuts, cutAtEach, finerCuts } from './refine.ts';
 import type { GovernedMachine, TypedPolicy } from './tree.ts';
 
 export type * from './tree.ts';
@@ -23,6 +24,8 @@ export interface Governed {
   /** The policy's file, linked. */
   readonly file: Module;
   readonly policies: readonly TypedPolicy[];
+  /** The machines as proposals are sought in them, with `amounts` among the values. Null if they are then too large. */
+  readonly refined: (amounts: Cuts) => readonly TypedMachine[] | null;
 }
 
 export type PolicyAnalysis =
@@ -68,12 +71,15 @@ export function analyzePolicies(text: string, program: Analysis, { set }: Surrou
   const definitions = apart.decls.filter(({ kind }) => kind !== 'policy');
   let policies: TypedPolicy[] = [];
   const together = { ...program.parsed, decls: [...program.parsed.decls, ...definitions] };
-  const { typed, problems } = typeModule(together, (unit) => {
-    policies = distinct(unit, policiesOf(apart), 'the policy', ({ name }) => name).map((decl) =>
-      typePolicy(unit, program.machines, joinPath(file.path).text, decl),
-    );
-    shareCuts(unit);
-  });
+  const typeWith = (cuts: Cuts) =>
+    typeModule(together, (unit) => {
+      policies = distinct(unit, policiesOf(apart), 'the policy', ({ name }) => name).map((decl) =>
+        typePolicy(unit, program.machines, joinPath(file.path).text, decl),
+      );
+      shareCuts(unit);
+      cutAtEach(unit, cuts);
+    });
+  const { typed, problems } = typeWith([]);
   if (!typed) return { ok: false, problems: inTextOrder(problems.map((each) => inPolicy(each, policiesOf(file)[0]))) };
   return {
     ok: true,
@@ -81,6 +87,10 @@ export function analyzePolicies(text: string, program: Analysis, { set }: Surrou
     machines: typed.machines.map((machine) => governedMachine(program.parsed, machine)),
     file,
     policies: policies.map((policy, at) => asWritten(policy, policiesOf(file)[at])),
+    refined(amounts) {
+      const cuts = [...finerCuts(typed.machines, policies), ...amounts];
+      return (cuts.length > 0 ? typeWith(cuts) : { typed }).typed?.machines ?? null;
+    },
   };
 }
 

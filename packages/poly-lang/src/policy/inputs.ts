@@ -132,9 +132,13 @@ export function newReader(unit: Unit, machines: readonly TypedMachine[]): Reader
   }
 
   function typeHas(scope: Scope, left: Expr, right: Expr): TypedExpr | undefined {
-    const path = inputPath(scope, left);
-    if (!path || joinPath(path).text !== 'effect.labels')
-      return isUnknown(infer(scope, left).type) ? FAILED : undefined;
+    const isLabels = (expr: Expr): boolean => {
+      const path = inputPath(scope, expr);
+      return path !== null && joinPath(path).text === 'effect.labels';
+    };
+    if (left.kind === 'unary' && left.operator === '!' && isLabels(left.operand))
+      return report(unit, 'PL1201', left, '`!` binds more tightly than `has`', 'write `!(effect.labels has "…")`.');
+    if (!isLabels(left)) return isUnknown(infer(scope, left).type) ? FAILED : undefined;
     const label = chosen(scope, 'effect.labels', right);
     return label ? read({ name: `effect.labels has "${label}"`, type: BOOL, from: 'labels', label }) : FAILED;
   }

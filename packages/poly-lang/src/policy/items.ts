@@ -28,6 +28,7 @@ export function typePolicy(
   const typed = (expr: Expr): TypedExpr => condition(scope, expr);
   const rules: TypedRule[] = [];
   const monitors: TypedMonitor[] = [];
+  const nevers: TypedExpr[] = [];
   for (const item of distinct(unit, decl.items, 'the name', ({ name }) => name)) {
     takeReads();
     if (item.kind === 'rule') {
@@ -36,7 +37,7 @@ export function typePolicy(
       checkStates(unit, item);
       monitors.push({ item, conditions: item.edges.map(({ when }) => typed(when)), reads: takeReads() });
     } else {
-      typed(item.when);
+      nevers.push(typed(item.when));
     }
   }
   for (const { param, thousandths } of scope.tally.comparisons) {
@@ -44,5 +45,5 @@ export function typePolicy(
     if (input.from === 'payload')
       unit.payloadPoints.set(input.field, [...(unit.payloadPoints.get(input.field) ?? []), thousandths]);
   }
-  return { name: `${module}.${decl.name.text}`, decl, inputs, rules, monitors };
+  return { name: `${module}.${decl.name.text}`, decl, inputs, rules, monitors, nevers };
 }

@@ -27,7 +27,6 @@ export interface TypedMonitor extends Obligation<'monitor'> {
   readonly conditions: readonly TypedExpr[];
 }
 
-/** A `never` is only checked, so nothing is kept of its types. */
 export interface TypedPolicy {
   /** `module.policy-name` */
   readonly name: string;
@@ -35,6 +34,8 @@ export interface TypedPolicy {
   readonly inputs: readonly TypedInput[];
   readonly rules: readonly TypedRule[];
   readonly monitors: readonly TypedMonitor[];
+  /** Their conditions, which are never lowered. */
+  readonly nevers: readonly TypedExpr[];
 }
 
 export interface GovernedMachine {
