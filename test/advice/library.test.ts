@@ -141,3 +141,16 @@ it("signs a verdict on a decision's answer, shows it, and counts the latest", as
   await play('Pay');
   await expect(rt.verdict(rt.requests().at(-1).intent, 'right')).rejects.toThrow('only a decision has an answer');
 });
+
+it('takes a dropped rule by its own id, and a listed one by a start that they share', async () => {
+  const dropped = ruleOf({ kind: 'at-most-once', a: 'amend' });
+  const { rt } = await openExpenses({
+    'rules.json': JSON.stringify({ ...JSON.parse(rulesFile()), dropped: [dropped] }),
+  });
+  await rt.adjudicate('at-most-once', 'real');
+  await rt.adjudicate(dropped.id, 'real');
+  expect((await rt.adjudications()).map(({ tiedAs }) => tiedAs).sort()).toEqual([
+    'Amend at most once',
+    'Pay at most once',
+  ]);
+});

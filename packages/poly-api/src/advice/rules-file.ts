@@ -84,9 +84,12 @@ export function ruleNamed(named: unknown, mined: MinedRules | undefined, judged:
   if (typeof named !== 'string' || named === '') throw badRequest('Name a rule by its id, or the start of that.');
   const all = [...judged, ...(mined?.dropped ?? []), ...(mined?.rules ?? [])];
   const rules = [...new Map(all.map((rule) => [rule.id, rule])).values()];
-  const found = rules.filter(
+  const matching = rules.filter(
     ({ id, kind, text }) => text === named || id.startsWith(named) || id.startsWith(`${kind}-${named}`),
   );
+  // A start that is unique in the list must do, though a dropped rule shares it.
+  const listed = matching.filter(({ id }) => [...judged, ...(mined?.rules ?? [])].some((rule) => rule.id === id));
+  const found = listed.length > 0 ? listed : matching;
   if (found.length === 1) return found[0];
   const some = found.slice(0, CANDIDATES_SHOWN).map(({ id }) => id);
   if (found.length > 1)
