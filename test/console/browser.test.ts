@@ -6,6 +6,7 @@ import { answerCommand } from '@poly-lang/run/gate';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { describeWith } from '../../tools/test/outside-programs.ts';
+import { ruleOf } from '../advice/expenses.ts';
 import { agent, allowance, HOST } from '../gate/desk.ts';
 import { until } from '../serve/project.ts';
 import { HOSTILE, SPELLED, served } from './served.ts';
@@ -48,16 +49,21 @@ describeWith(['chromium'], 'the console in a browser', () => {
       }
     }
     const follow = (name) => page.getByRole('link', { name }).first().click();
-    return { context, page, trouble, texts, heading, look, follow };
+    /** As when the tab comes to the front, which saves waiting for the next refresh. */
+    const wake = () => page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+    return { wake, context, page, trouble, texts, heading, look, follow };
   }
 
   it('shows an escalation as it comes, with text as text, and copies the command by keyboard', async () => {
     const { desk, link } = await served();
-    const { page, trouble, texts, heading, look, follow } = await open(link());
+    const { page, trouble, texts, heading, look, follow, wake } = await open(link());
     await heading('Nothing waits for a person');
     expect(page.url()).toMatch(/\/console\/#\/inbox$/);
     await look('empty');
 
+    const rule = ruleOf({ kind: 'before', a: '<i>Review</i>', b: 'Ask' });
+    const judged = { machine: 'desk.Desk', rule, tie: { a: 'Later', b: 'Ask' }, real: true, replaces: null };
+    await desk.file('alice', 'adjudication', judged);
     await desk.grant({ note: HOSTILE });
     await desk.mandate({ allows: [allowance({ values: { reader: [HOSTILE, 'ann'] }, ceilings: { amount: 800 } })] });
     await desk.revoke(await desk.mandate({ agent: 'junior' }));
@@ -67,6 +73,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     expect(await page.title()).toBe('(1) Inbox · desk');
     expect((await texts('.values dd')).filter((text) => text === SPELLED)).toHaveLength(1);
     expect(await texts('.notice')).toEqual([expect.stringContaining('A person looks at <b>more</b> than 500.')]);
+    expect(await texts('.advice li')).toEqual([expect.stringMatching(/^broken .*<i>Review<\/i>.*198 of 200 cases/)]);
 
     const [waiting] = await desk.inbox();
     await page.locator('summary').focus();
@@ -79,6 +86,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
 
     await desk.settle(1000);
     await desk.ask({ amount: 600, key: 'second', reader: 'שלום 12 עולם 34' });
+    await wake();
     await page.locator('.waiting').nth(1).waitFor();
     expect(await page.locator('details[open]').count()).toBe(1);
     expect(await texts(':focus')).toEqual(['Copy approve']);
@@ -92,6 +100,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await follow('desk.Desk');
     await heading('desk.Desk');
     for (let attempt = 0; attempt < 4; attempt++) await desk.settle(10_000);
+    await wake();
     await page.getByText('completed exhausted').waitFor();
     expect(await texts('.timeline .title')).toContainEqual(expect.stringContaining('approved by alice'));
     await look('timeline');
@@ -118,7 +127,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     const { id } = await desk.kernel.create(HOST, { machine: 'others.Order', key: 'A 1&2/#é' });
     const counter = await desk.kernel.create(HOST, { machine: 'others.Counter', state: { count: 0 } });
     for (let step = 0; step < 20; step++) await desk.kernel.dispatch(HOST, { id: counter.id, action: 'Up' });
-    const { page, trouble, texts, look, follow } = await open(link());
+    const { page, trouble, texts, look, follow, wake } = await open(link());
     await follow('Instances');
     await page.getByLabel('Key or id').fill('A 1&2/#é');
     await page.keyboard.press('Enter');
@@ -126,6 +135,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await follow('others.');
     await until(async () => expect(await texts('.current .box')).toEqual(['Draft']));
     await desk.kernel.dispatch(HOST, { id, action: 'Submit' });
+    await wake();
     await until(async () => expect(await texts('.current .box')).toEqual(['Review']));
     expect(await texts('.current .leaving text')).toEqual(['Approve', 'SendBack', 'Reject']);
     await look('order');
@@ -135,6 +145,7 @@ describeWith(['chromium'], 'the console in a browser', () => {
     await look('counter');
     expect(trouble).toEqual([]);
     await server.close(0);
+    await wake();
     await page.getByText('may be out of date').waitFor();
   });
 

@@ -69,6 +69,14 @@ onBothStores("the console's views", ({ newStore }) => {
       404, 404, 404, 400, 400, 400,
     ]);
     expect(log).toEqual([]);
+
+    const { build } = await desk.kernel.get(old.id);
+    await desk.kernel.context.database.transaction('exclusive', (session) =>
+      session.all('DELETE FROM poly_builds WHERE id = $1 RETURNING id', [build]),
+    );
+    const later = await serveDesk(await openDesk(dir, store, { world: before.world }));
+    const { text } = await (await reader(later.url, later.link()))(`/instances/${old.id}`);
+    expect(text).toMatch(/There is no diagram.*cannot be used.*id="event-121"/);
   });
 });
 

@@ -124,6 +124,6 @@ export function diagram(found: Panel, now: string): Markup {
   const shown = nearest(panel, current);
   return html`<p>Now at <b>${code(clipped(now, 200))}</b></p>${picture(panel, shown, current)}
     <p class="aside">${exact(captionOf(panel))}. A dot marks the start, and a double border where it may finish.
-    ${shown.length < panel.nodes.length && ` The nearest ${shown.length} of ${showCount(panel.nodes.length, 'value')} are shown; poly graph draws them all.`}
+    ${shown.length < panel.nodes.length && ` The nearest ${shown.length} of ${showCount(panel.nodes.length, 'value')} are shown.`}
     ${known < 0 && ' The search did not meet the current value, so it has no arrows.'}</p>${nextSteps(panel, current)}`;
 }

@@ -4,7 +4,9 @@ import { badge, type Content, html, type Markup, type Tone } from '@poly-lang/re
 import {
   answerCommand,
   type Explanation,
+  evidenceText,
   explainIntent,
+  failureText,
   type Moment,
   type Opinion,
   type Waiting,
@@ -49,7 +51,7 @@ const story = ({ history }: Explanation): Markup => html`<ol class="timeline">${
 const adviceItem = ({ finding, text, message, support, broken, by }: Advice): Markup =>
   html`<li>${badge(ADVICE_TONES[finding], finding)} ${exact(text)}
     <div class="aside">${exact(message)}</div>
-    <div class="aside">In the log it applied to ${showCount(support, 'case')}, and ${broken} broke it. ${exact(by)} judged it real.</div></li>`;
+    <div class="aside">It held in ${evidenceText({ support, broken })} of the log, and ${exact(by)} judged it real.</div></li>`;
 
 const origin = ({ intent, instance, machine, key, cause }: Waiting | Explanation): [string, Content][] => [
   ['From', instanceLink(instance, machine, key)],
@@ -64,7 +66,7 @@ function waitingCard(waiting: Waiting, flags: string, why: Content): Markup {
     <div class="columns"><div><h3>Payload</h3>${payload(data)}</div><div><h3>Request</h3>
     ${facts([...origin(waiting), ['Since', time(since)], ['Denied at', [time(deadline), ', if nobody answers']]])}</div></div>
     ${advice.length > 0 && html`<h3>Advice <span class="aside">from mined rules; it changes no decision</span></h3><ul class="findings advice">${advice.map(adviceItem)}</ul>`}
-    ${adviceFailure !== undefined && html`<p class="notice bad">There is no advice, since the rules could not be consulted: ${exact(adviceFailure)}</p>`}
+    ${adviceFailure !== undefined && html`<p class="notice bad">There is no advice, since ${exact(failureText(adviceFailure))}</p>`}
     ${why}<h3>Answer in your terminal</h3>
     ${(['approve', 'deny'] as const).map((answer) => command(answer, answerCommand(waiting, answer) + flags))}
     ${flags.includes('"$POLY_STORE"') && html`<p class="aside">Set <code>POLY_STORE</code> to the store's URL first. It is left out here, since it may hold a password.</p>`}</article>`;

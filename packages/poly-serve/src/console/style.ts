@@ -50,7 +50,7 @@ dd { margin: 0; }
 .timeline > .bold { --tone: var(--accent); }
 .bold > .title { font-weight: 600; }
 .command { display: flex; align-items: center; gap: .8rem; margin: .4rem 0; padding: .5rem .5rem .5rem .8rem; border-radius: 6px;
-  background: var(--well); }
+  border: 1px solid var(--rule); background: var(--well); }
 .command code { flex: 1; user-select: all; word-break: break-all; }
 .command button { min-width: 8.5rem; }
 .search { display: flex; flex-wrap: wrap; align-items: end; gap: .6rem; margin: .8rem 0; }
@@ -81,6 +81,9 @@ dd { margin: 0; }
   nav { flex: 1 0 100%; justify-content: space-between; align-items: baseline; gap: 0 .35rem; font-size: 12px; }
   nav .badge { padding: 0 .3rem; font-size: 11px; }
   .card:not(.rows, .empty) { padding: .8rem; }
+  #diagram { grid-row: auto; }
+  #state { order: -1; }
+  .instance { grid-template-rows: none; }
   .columns, .instance, .rows > li { grid-template-columns: minmax(0, 1fr); }
   .rows > li { padding-inline: .8rem; }
   dl > div { grid-template-columns: 5.4rem minmax(0, 1fr); gap: .4rem; }
