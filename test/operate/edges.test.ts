@@ -119,7 +119,9 @@ onBothStores('a bad night', ({ newStore, server }) => {
     writeFileSync(join(dir, 'sent.jsonl'), `${sent}\n`);
     const flags = ['--anchor', '.anchor', '--sent', 'sent.jsonl', '--reason', 'the disk died'];
     expect(await poly('reconcile', ...flags)).toMatchObject(succeeds('1 claim filled in'));
-    await eventually(async () => (await eventsOf(restored.rt, 'ann', 'completed'))[1]).toMatchObject({ outcome: 'duplicate' });
+    await eventually(async () => (await eventsOf(restored.rt, 'ann', 'completed'))[1]).toMatchObject({
+      outcome: 'duplicate',
+    });
     expect(payments.requests.filter(isRefund)).toHaveLength(1);
   });
 });

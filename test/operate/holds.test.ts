@@ -11,18 +11,33 @@ withOwnConfiguration();
 onBothStores('holds', ({ newStore }) => {
   it('a pause holds one kind on every worker, uses no attempt, starves no other kind, and is told of', async () => {
     const store = newStore();
-    const { rt, dir, payments, poly, cancel, notices, statusIs, refundRequests, verifies } = await night(store, billingWith({ attempts: 1 }));
-    expect(await poly('pause', '--kind', 'payments.refnud')).toMatchObject({ stderr: expect.stringContaining('payments.refund') });
+    const { rt, dir, payments, poly, cancel, notices, statusIs, refundRequests, verifies } = await night(
+      store,
+      billingWith({ attempts: 1 }),
+    );
+    expect(await poly('pause', '--kind', 'payments.refnud')).toMatchObject({
+      stderr: expect.stringContaining('payments.refund'),
+    });
     expect(await poly('pause', '--kind', 'payments.refund', '--reason', 'audit')).toMatchObject(succeeds('Paused'));
     const other = await startWorker(dir, store);
     // More than a worker takes in one round.
     const keys = Array.from({ length: 140 }, (_, at) => `sub_${at}`);
     await Promise.all(keys.map((key) => cancel(key, 1)));
-    await eventually(async () => (await rt.list({ limit: 1000 })).instances.filter(({ state }) => state.phase === 'Refunding').length).toBe(140);
+    await eventually(
+      async () => (await rt.list({ limit: 1000 })).instances.filter(({ state }) => state.phase === 'Refunding').length,
+    ).toBe(140);
     expect(await poly('ls', '--attention')).toMatchObject(succeeds('payments.refund is paused by dev (audit)'));
-    expect(JSON.parse(await other.get('/health'))).toMatchObject({ status: 'held', message: 'payments.refund is paused by a person.' });
+    expect(JSON.parse(await other.get('/health'))).toMatchObject({
+      status: 'held',
+      message: 'payments.refund is paused by a person.',
+    });
     expect((await other.get('/metrics')).split('\n')).toEqual(
-      expect.arrayContaining(['poly_kind_held{kind="payments.refund",cause="paused"} 1', 'poly_intents_in_doubt 0', 'poly_completions_rejected 0', expect.stringMatching(/^poly_instances_idle \d+$/)]),
+      expect.arrayContaining([
+        'poly_kind_held{kind="payments.refund",cause="paused"} 1',
+        'poly_intents_in_doubt 0',
+        'poly_completions_rejected 0',
+        expect.stringMatching(/^poly_instances_idle \d+$/),
+      ]),
     );
     expect(refundRequests()).toEqual([]);
 
@@ -36,7 +51,10 @@ onBothStores('holds', ({ newStore }) => {
 
   it('a 401 holds its kind, and an effect with one attempt goes when the secret changes, or on a resume', async () => {
     const program = billingWith({ attempts: 1, idempotence: '' });
-    const { rt, payments, poly, cancel, reach, notices, statusIs, refundRequests, verifies } = await night(newStore(), program);
+    const { rt, payments, poly, cancel, reach, notices, statusIs, refundRequests, verifies } = await night(
+      newStore(),
+      program,
+    );
     payments.beforeActing = async (request) => {
       if (isRefund(request)) payments.secret = 'sk_test_second';
     };
@@ -65,7 +83,7 @@ onBothStores('holds', ({ newStore }) => {
   });
 
   it("a key's window runs on while its kind is held", async () => {
-    const program = billingWith({ idempotence: 'idempotent header "Idempotency-Key" window 1s' });
+    const program = billingWith({ timeout: '1s', idempotence: 'idempotent header "Idempotency-Key" window 3s' });
     const { rt, payments, cancel, statusIs, refundRequests } = await night(newStore(), program);
     payments.beforeActing = async (request) => isRefund(request) && (refundRequests().length === 1 ? 503 : 401);
     await cancel('ann');

@@ -25,7 +25,9 @@ onBothStores('keys', ({ newStore }) => {
     const [poly, anchor] = [commandsIn(dir), join(dir, '.anchor')];
     vi.stubEnv('POLY_PASSPHRASE', PASSPHRASE);
     vi.stubEnv('POLY_NEW_PASSPHRASE', PASSPHRASE);
-    expect(await poly('init', '--name', 'alice')).toMatchObject(succeeds('`poly init --recovery FILE` makes a recovery key'));
+    expect(await poly('init', '--name', 'alice')).toMatchObject(
+      succeeds('`poly init --recovery FILE` makes a recovery key'),
+    );
     expect(await poly('init', '--recovery', safe)).toMatchObject(succeeds('Keep it offline'));
     await admit(dir);
     const { rt, cancel, reach } = await serveBilling(dir, payments, { store, dev: false });
@@ -74,7 +76,9 @@ onBothStores('keys', ({ newStore }) => {
     const { rt } = await serveBilling(dir, payments, { store, dev: false });
     const { payloadType, payload } = unseal(JSON.parse((await poly('pause', '--out', '-')).stdout));
 
-    expect(await poly('abandon', 'Subscription/ann', '--reason', reason, '--key', 'bot')).toMatchObject(isRefused("is an agent's"));
+    expect(await poly('abandon', 'Subscription/ann', '--reason', reason, '--key', 'bot')).toMatchObject(
+      isRefused("is an agent's"),
+    );
     const bot = await rt.withKey({ key: 'bot' });
     for (const verb of ['resolve', 'retry', 'abandon', 'pause', 'resume'])
       await expect(bot[verb]()).rejects.toThrow("is an agent's");

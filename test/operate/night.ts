@@ -1,21 +1,25 @@
 // seeds/billing with its stand-in, and the real commands. They run beside the test, whose process serves both.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { call } from '../serve/client.ts';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { expect, onTestFinished } from 'vitest';
 import { POLY } from '../cli.ts';
 import { admittedBilling, BILLING, serveBilling, standIn } from '../run/billing.ts';
 import { eventually } from '../run/shop.ts';
+import { call } from '../serve/client.ts';
 
 export const machine = 'billing.Subscription';
 
 /** The seed, but that its refunds have a budget and give up quickly. */
-export function billingWith({ attempts = 2, idempotence = 'idempotent header "Idempotency-Key" window 24h' } = {}) {
+export function billingWith({
+  attempts = 2,
+  timeout = '30s',
+  idempotence = 'idempotent header "Idempotency-Key" window 24h',
+} = {}) {
   return BILLING.replace('opaque ChargeId', 'budget refunds { cap cents 5000 per month }\nopaque ChargeId').replace(
     'idempotent header "Idempotency-Key" window 24h',
-    `${idempotence} retry { attempts ${attempts}, base 10ms } budget refunds cost cents`,
+    `${idempotence} retry { attempts ${attempts}, base 10ms, timeout ${timeout} } budget refunds cost cents`,
   );
 }
 
@@ -71,7 +75,7 @@ export async function night(store, program = billingWith()) {
     refundRequests: () => payments.requests.filter(isRefund),
     attention: async (...flags) => JSON.parse((await poly('ls', '--attention', '--json', ...flags)).stdout),
     statusIs: (expected) => eventually(() => rt.status()).toMatchObject(expected),
-    /** With no subscription of its own, a second refund of a charge meets the first one's claim. */
+    /** Another subscription's refund, which meets the claim on its charge and the budget. Gives how it ended. */
     async refundAgain(key, charge, cents) {
       payments.unused.set(key, cents);
       await service.ask('PUT', key, { charge });

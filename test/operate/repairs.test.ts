@@ -39,8 +39,10 @@ onBothStores('repairs', ({ newStore }) => {
     expect(await refundAgain('ann2', 'ch_ann', 1)).toMatchObject({ outcome: 'duplicate' });
     expect(await refundAgain('bob2', 'ch_bob', 3000)).toMatchObject({ outcome: 'ok' });
     expect(await refundAgain('cy2', 'ch_cy', 1)).toMatchObject({ reason: 'denied: over-budget:refunds' });
-    expect(await poly('ledger', 'show', 'Subscription/bob')).toMatchObject(succeeds(`did not happen, says dev: ${reason}`));
-    expect(await poly('why', ann)).toMatchObject(succeeds(reason));
+    expect(await poly('ledger', 'show', 'Subscription/bob')).toMatchObject(
+      succeeds(`did not happen, says dev: ${reason}`),
+    );
+    expect(await poly('why', ann)).toMatchObject(succeeds(`dev resolved that it happened, noting "${reason}"`));
     await verifies();
 
     await changeRows(dir, store, 'DELETE FROM poly_records');
@@ -77,13 +79,16 @@ onBothStores('repairs', ({ newStore }) => {
 
   it.each([
     ['is not idempotent', { attempts: 1, idempotence: '' }],
-    ["past its key's window", { attempts: 1, idempotence: 'idempotent header "Idempotency-Key" window 1s' }],
+    [
+      "past its key's window",
+      { attempts: 1, timeout: '1500ms', idempotence: 'idempotent header "Idempotency-Key" window 2s' },
+    ],
   ])('refuses a retry that could run twice: %s', async (why, clauses) => {
     const { rt, payments, poly, cancel, statusIs } = await night(newStore(), billingWith(clauses));
     payments.beforeActing = failRefunds;
     await cancel('ann');
     await statusIs({ inDoubt: 1 });
-    if (clauses.idempotence) await sleep(900);
+    if (clauses.idempotence) await sleep(1800);
     expect(await poly('retry', await refundOf(rt, 'ann'), ...WHY)).toMatchObject(isRefused(why));
   });
 
@@ -107,7 +112,10 @@ onBothStores('repairs', ({ newStore }) => {
 
   it('lists an idle instance until it is abandoned, which ends its intents and timers and takes no step', async () => {
     const program = billingWith().replace('after 3d -> Overdue', 'after 10ms -> Overdue');
-    const { rt, poly, ask, cancel, reach, attention, statusIs, refundAgain, verifies } = await night(newStore(), program);
+    const { rt, poly, ask, cancel, reach, attention, statusIs, refundAgain, verifies } = await night(
+      newStore(),
+      program,
+    );
     await ask('PUT', 'active', { charge: 'ch_active' });
     await cancel('silent');
     await reach('silent', 'Unconfirmed');
@@ -127,7 +135,10 @@ onBothStores('repairs', ({ newStore }) => {
     await statusIs({ intents: 0, timers: 0, inDoubt: 0 });
     expect(await attention('--idle', '1ms')).toMatchObject({ items: [] });
     expect(await rt.get({ machine, key: 'open' })).toMatchObject({ state: { phase: 'Refunding' }, seq: 3 });
-    expect(await ask('DELETE', 'active')).toMatchObject({ status: 409, json: { error: expect.stringContaining('abandoned') } });
+    expect(await ask('DELETE', 'active')).toMatchObject({
+      status: 409,
+      json: { error: expect.stringContaining('abandoned') },
+    });
     expect(await refundAgain('again', 'ch_open', 1200)).toMatchObject({ outcome: 'ok' });
     await verifies();
   });

@@ -64,6 +64,10 @@ function textOf(event: LedgerEvent, intent: IntentRow): string {
       const first = intent.duplicateOf === null ? '' : ` of intent ${intent.duplicateOf}, under its \`once per\``;
       return `Completed as ${event.outcome}${event.outcome === 'duplicate' ? first : ''}${because(event.reason)}`;
     }
+    case 'resolved':
+      return `${event.by} resolved that it ${event.happened ? 'happened' : 'did not happen'}${noted(event.reason)}`;
+    case 'retried':
+      return `${event.by} had it retried${noted(event.reason)}`;
     case 'reconciled':
       return 'After a restore, it was counted as perhaps sent';
     default: {
