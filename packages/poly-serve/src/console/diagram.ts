@@ -122,8 +122,10 @@ export function diagram(found: Panel, now: string): Markup {
   const panel =
     known < 0 ? { ...found, nodes: [...found.nodes, { label: now, initial: false, terminal: false }] } : found;
   const shown = nearest(panel, current);
+  // What follows the semicolon is an option or a command of the terminal's.
+  const caveats = panel.caveats.map((caveat) => caveat.split(';')[0]);
   return html`<p>Now at <b>${code(clipped(now, 200))}</b></p>${picture(panel, shown, current)}
-    <p class="aside">${exact(captionOf(panel))}. A dot marks the start, and a double border where it may finish.
-    ${shown.length < panel.nodes.length && ` The nearest ${shown.length} of ${showCount(panel.nodes.length, 'value')} are shown.`}
-    ${known < 0 && ' The search did not meet the current value, so it has no arrows.'}</p>${nextSteps(panel, current)}`;
+    <p class="aside">${exact(captionOf({ ...panel, caveats }))}. A dot marks the start, and a double border where it may finish.
+    ${shown.length < panel.nodes.length && ` Only the ${shown.length} nearest values are drawn.`}
+    ${known < 0 && ' The current value is not among those that were told apart, so it has no arrows.'}</p>${nextSteps(panel, current)}`;
 }

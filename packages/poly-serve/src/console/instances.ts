@@ -9,8 +9,8 @@ import { empty, href, instanceLink, pager, type View, type Visit } from './view.
 const INSTANCES_PER_PAGE = 50;
 const STATE_LENGTH_MAX = 140;
 
-export const marksOf = ({ context }: Kernel, { terminal, marked, build }: InstanceSummary): Content => [
-  terminal && [' ', badge('quiet', 'finished')],
+export const marksOf = ({ context }: Kernel, { terminal, abandoned, marked, build }: InstanceSummary): Content => [
+  abandoned ? [' ', badge('open', 'abandoned')] : terminal && [' ', badge('quiet', 'finished')],
   marked && [' ', badge('open', 'outside what was checked')],
   build !== context.program.build.digest && [' ', badge('quiet', 'another build')],
 ];
