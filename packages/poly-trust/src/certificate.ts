@@ -1,5 +1,14 @@
 // `poly.cert`. People keep it for years, so keys may be added to it and none may change its meaning.
-import { Failure, type JsonObject, MANIFEST_FORMAT, type Manifest, type PropertyStatus } from '@poly-lang/core';
+import {
+  type BudgetPlan,
+  type EffectLimits,
+  Failure,
+  type JsonObject,
+  MANIFEST_FORMAT,
+  type Manifest,
+  type PropertyStatus,
+  type SourcePlan,
+} from '@poly-lang/core';
 import type { Certified } from './certified.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { type Envelope, isObject, objectIn } from './envelope.ts';
@@ -42,6 +51,14 @@ export interface OncePerRule {
   readonly params: readonly string[];
 }
 
+/** What a build asks of the gate, for the next admission to be compared with. */
+export interface GateRecord {
+  /** `name` is `module.Machine.effect`. */
+  readonly effects: readonly { readonly name: string; readonly kind: string; readonly limits: EffectLimits }[];
+  readonly budgets: readonly BudgetPlan[];
+  readonly trusted: readonly Pick<SourcePlan, 'name' | 'keys'>[];
+}
+
 export interface CertificateBody {
   readonly subject: readonly BoundFile[];
   readonly poly: { readonly version: string; readonly engines: readonly JsonObject[] };
@@ -54,6 +71,8 @@ export interface CertificateBody {
   readonly oncePer: readonly OncePerRule[];
   readonly oncePerAccepted: readonly string[];
   readonly acceptances: readonly Envelope[];
+  /** Left out where no effect has a clause of the gate. */
+  readonly gate?: GateRecord;
 }
 
 export interface Trusted {
@@ -86,6 +105,22 @@ const isListOf = (json: unknown, fits: (item: JsonObject) => boolean): boolean =
   Array.isArray(json) && json.every((item) => isObject(item) && fits(item));
 const areTexts = (json: unknown): boolean => Array.isArray(json) && json.every(isText);
 
+const isAmount = (json: unknown): boolean => typeof json === 'string' && /^-?\d+(\.\d+)?$/.test(json);
+
+const areLimits = (json: unknown): boolean =>
+  isObject(json) &&
+  areTexts(json.envelopes) &&
+  (json.audience === null || (isObject(json.audience) && areTexts(json.audience.classes))) &&
+  (json.freshnessMs === null || Number.isSafeInteger(json.freshnessMs)) &&
+  isListOf(json.costs, ({ param, amount }) => isText(param) || isAmount(amount)) &&
+  isListOf(json.uses, ({ scopes }) => areTexts(scopes));
+
+const isGateRecord = (json: unknown): boolean =>
+  isObject(json) &&
+  isListOf(json.effects, ({ name, limits }) => isText(name) && areLimits(limits)) &&
+  isListOf(json.budgets, ({ name, caps }) => isText(name) && isListOf(caps, ({ amount }) => isAmount(amount))) &&
+  isListOf(json.trusted, ({ keys }) => areTexts(keys));
+
 function bodyIn(body: JsonObject): CertificateBody {
   const fits =
     isListOf(body.subject, ({ name, digest }) => isText(name) && isObject(digest) && isText(digest.sha256)) &&
@@ -97,6 +132,7 @@ function bodyIn(body: JsonObject): CertificateBody {
     isListOf(body.oncePer, ({ kind, params }) => isText(kind) && areTexts(params)) &&
     [body.assumptions, body.acceptances].every((list) => isListOf(list, () => true)) &&
     areTexts(body.oncePerAccepted) &&
+    (body.gate === undefined || isGateRecord(body.gate)) &&
     isObject(body.poly) &&
     Number.isSafeInteger(body.serial);
   if (!fits) throw new Failure('The certificate is damaged: a part of it is missing. Admit the program again.');

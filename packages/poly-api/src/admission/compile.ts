@@ -2,7 +2,15 @@
 import { join } from 'node:path';
 import type { StandardLibrary } from '@poly-lang/check';
 import { type CheckedSource, checkForBuild } from '@poly-lang/check/build';
-import { type CheckResult, type Diagnostic, Failure, foldVerdicts, UsageError, verdictOf } from '@poly-lang/core';
+import {
+  type CheckResult,
+  type Diagnostic,
+  Failure,
+  foldVerdicts,
+  type Manifest,
+  UsageError,
+  verdictOf,
+} from '@poly-lang/core';
 import { loadModule } from '@poly-lang/lower';
 import { decodeText } from '@poly-lang/pins/files';
 import { parseSettings, type Settings } from '@poly-lang/project/settings';
@@ -23,6 +31,7 @@ import { type ProjectSource, readProjectSources } from './sources.ts';
 
 export interface Build extends Pick<CertificateBody, 'subject' | 'checked' | 'assumptions' | 'oncePer'> {
   readonly digest: string;
+  readonly manifest: Manifest;
   /** What goes in `build/`, by its path from the project's root. */
   readonly outputs: ReadonlyMap<string, Uint8Array>;
 }
@@ -122,6 +131,6 @@ export async function compile(root: string, options: BuildOptions, trial?: Trial
   const inputs = sources.map(({ file, bytes }) => [file, bytes] as const);
   const subject = bindFiles(new Map([[SETTINGS_PATH, settingsFile], ...inputs, ...handlers, ...outputs]));
   const evidence = { checked: checkRecords(result, checked), assumptions: premisesOf(result, checked, manifest) };
-  const build = { digest: buildDigest(subject), subject, outputs, ...evidence, oncePer: oncePerOf(checked) };
+  const build = { digest: buildDigest(subject), subject, manifest, outputs, ...evidence, oncePer: oncePerOf(checked) };
   return { ...compiled, build };
 }

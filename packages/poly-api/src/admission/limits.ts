@@ -6,6 +6,9 @@ import { Fault, type Settings } from '@poly-lang/project/settings';
 const amountOf = (expr: Expr): string =>
   expr.kind === 'decimal' ? expr.text : String(expr.kind === 'int' && expr.value);
 
+/** A likely name for the variable that holds a credential's secret. */
+export const variableOf = (credential: string): string => `${credential.toUpperCase().replace(/\W/g, '_')}_KEY`;
+
 export function budgetPlan({ name, caps, onExhausted }: Extract<Decl, { kind: 'budget' }>): BudgetPlan {
   return {
     name: name.text,
@@ -67,7 +70,7 @@ export function withCredential(settings: Settings, plan: EffectPlan, granted: re
   const unmapped = used.find((name) => !settings.credentials.some((each) => each.name === name));
   if (unmapped !== undefined) {
     throw new Fault(
-      `"${kind}" uses the credential ${unmapped}, and nothing says where its secret is. Under "credentials", write "${unmapped}": { "env": "${unmapped.toUpperCase()}_KEY" }`,
+      `"${kind}" uses the credential ${unmapped}, and nothing says where its secret is. Under "credentials", write "${unmapped}": { "env": "${variableOf(unmapped)}" }`,
     );
   }
   if (performer.kind === 'handler') return { ...plan, performer: { ...performer, credentials: used } };

@@ -2,6 +2,7 @@
 import type { Diagnostic } from '@poly-lang/core';
 import type { CertificateBody } from '@poly-lang/trust';
 import type { Build } from './compile.ts';
+import { looseningsSince } from './loosenings.ts';
 import { showOncePer } from './refusals.ts';
 import type { Objection } from './results.ts';
 
@@ -49,6 +50,7 @@ export function changesSince(baselines: readonly CertificateBody[], build: Build
   const changes = baselines.flatMap((earlier) => [
     ...propertyChanges(earlier, build),
     ...oncePerChanges(earlier, build),
+    ...looseningsSince(earlier.gate, build.manifest),
   ]);
   return changes.filter(({ id }, at) => changes.findIndex((other) => other.id === id) === at);
 }

@@ -1,6 +1,7 @@
 // Carries one permitted attempt to its answer, and the answer to the store.
 import { showDuration } from '@poly-lang/core';
 import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
+import { storeResultBodies } from '../effects/result-bodies.ts';
 import { messageOf } from '../errors.ts';
 import { inheritance } from '../gate/marks.ts';
 import type { Guard } from '../restore/guard.ts';
@@ -74,8 +75,14 @@ export async function carry(
   const cancel = setAlarm(parts.clock, effect.timeoutMs, () =>
     control.abort(`no answer in ${showDuration(effect.timeoutMs)}`),
   );
+  async function ask(): Promise<Answer> {
+    const answer = await perform(attempt);
+    // A handler stores its own bodies.
+    if (answer.kind !== 'ok' || plan.performer.kind !== 'http') return answer;
+    return { ...answer, result: await storeResultBodies(attempt, machine.module.description.actions, answer.result) };
+  }
   // What was thrown could hold a credential.
-  const answered = perform(attempt).catch((): Answer => ({ kind: 'in-doubt', reason: 'it failed unexpectedly' }));
+  const answered = ask().catch((): Answer => ({ kind: 'in-doubt', reason: 'it failed unexpectedly' }));
   const answer = await Promise.race([givenUp, answered]);
   cancel();
   onBoundary('attempt:after-send');
