@@ -244,7 +244,8 @@ describe('credentials', () => {
 
   it('a reason quotes nothing of the response', async () => {
     const { answer } = await posting((response) => response.writeHead(401, SECRET).end(SECRET));
-    expect(answer).toEqual({ kind: 'refused', reason: 'HTTP 401' });
+    const unauthorized = { credentials: [], digest: expect.stringMatching(/^[\da-f]{64}$/) };
+    expect(answer).toEqual({ kind: 'refused', reason: 'HTTP 401', unauthorized });
   });
 });
 
