@@ -161,6 +161,7 @@ describe('the command', () => {
     };
     expect(loadedBy('poly-cli/src/main.ts')).toMatch(/poly-cli/);
     expect(loadedBy('poly-cli/src/main.ts')).not.toMatch(/poly-(lang|check|pins)|node_modules/);
+    expect(loadedBy('poly-cli/src/main.ts').match(/\b(\w+-)?table\.ts/g)).toEqual(['check-table.ts']);
     expect(loadedBy('commands/check.ts')).toMatch(/poly-check/);
     expect(loadedBy('commands/check.ts')).not.toMatch(/node_modules|poly-pins\/src\/vendor/);
   });

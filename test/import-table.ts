@@ -99,7 +99,12 @@ export async function importViolations(additions: Record<string, string> = {}): 
       ? imports.flatMap((edge) => faults(metafile.inputs, folder, edge)).map((fault) => `${folder} imports ${fault}`)
       : [];
   });
-  const eager = ['packages/poly-api/src/index.ts', 'packages/poly-cli/src/main.ts'].flatMap((entry) =>
+  const entries = [
+    'packages/poly-api/src/index.ts',
+    'packages/poly-cli/src/main.ts',
+    'packages/poly-cli/src/any-command.ts',
+  ];
+  const eager = entries.flatMap((entry) =>
     loadedEagerly(metafile.inputs, entry).map((folder) => `${folderOfPath(entry)} loads ${folder} at start-up`),
   );
   return [...new Set([...violations, ...eager])];

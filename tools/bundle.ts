@@ -29,7 +29,7 @@ const COMMANDS_APART: Plugin = {
   name: 'commands-apart',
   setup: (bundler) =>
     bundler.onResolve({ filter: /^\.\/[\w-]+\.ts$/ }, ({ kind, path, resolveDir }) =>
-      kind === 'dynamic-import' && resolveDir.endsWith('commands')
+      kind === 'dynamic-import' && /(commands|poly-cli.src)$/.test(resolveDir)
         ? { path: path.replace(/ts$/, 'js'), external: true }
         : undefined,
     ),
@@ -109,6 +109,7 @@ export const WHOLE_BUNDLES = {
   ...BUNDLE,
   entryPoints: {
     poly: 'packages/poly-cli/src/main.ts',
+    'any-command': 'packages/poly-cli/src/any-command.ts',
     program: 'packages/poly-cli/src/program.ts',
     check: `${COMMANDS}/check.ts`,
   },

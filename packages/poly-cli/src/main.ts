@@ -1,6 +1,8 @@
 #!/usr/bin/env node
-import { COMMANDS } from '@poly-lang/api/commands';
-import { parseArguments } from './arguments.ts';
+import { CHECK } from '@poly-lang/api/check-command';
+import { parseCommand } from './command-arguments.ts';
 import { runInTerminal } from './terminal.ts';
 
-await runInTerminal((words) => parseArguments(words, COMMANDS));
+// A check starts without the rest of the table, so that it gets no slower as commands are added.
+if (process.argv[2] === CHECK.name) await runInTerminal((words) => parseCommand(CHECK, words.slice(1)));
+else await import('./any-command.ts');

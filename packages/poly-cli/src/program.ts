@@ -1,7 +1,8 @@
 // The command of a packaged program: the operator's commands of `poly`, with the folder already given.
 import { COMMANDS, type Command } from '@poly-lang/api/commands';
 import { UsageError } from '@poly-lang/core';
-import { isHelp, parseArguments, type Request } from './arguments.ts';
+import { parseArguments } from './arguments.ts';
+import { isHelp, type Request } from './command-arguments.ts';
 import { byTask } from './help.ts';
 import { runInTerminal } from './terminal.ts';
 

@@ -2,7 +2,7 @@
 import type { Invocation } from '@poly-lang/api/commands';
 import { EXIT_FAILURE, EXIT_USAGE, Failure, printable } from '@poly-lang/core';
 import manifest from '../package.json' with { type: 'json' };
-import type { Request } from './arguments.ts';
+import type { Request } from './command-arguments.ts';
 import { isTerminal, writeDirectly } from './output.ts';
 import { SERVERS } from './servers.ts';
 
