@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { COMMANDS } from '@poly-lang/api/commands';
 import { expect, it, vi } from 'vitest';
+import { OFFERS } from '../../packages/poly-agent/src/mcp/commands/offered.ts';
 import { commandTools } from '../../packages/poly-agent/src/mcp/commands/tools.ts';
 import { resultOf } from '../../packages/poly-agent/src/mcp/tool.ts';
 import { poly, REFUND, read, withOwnConfiguration } from '../admission/projects.ts';
@@ -85,7 +86,8 @@ it('a wrong argument is named, with the fix', async () => {
 it('a command for a person alone is not offered, and cannot be called', async () => {
   const { call } = await connect(['mcp', folderWith({})]);
   const theirs = COMMANDS.filter(({ personOnly }) => personOnly).map(({ name }) => name);
-  expect(theirs).toEqual(expect.arrayContaining(['admit', 'accept']));
+  expect(theirs).toEqual(expect.arrayContaining(['admit', 'accept', 'approve', 'grant', 'resolve']));
+  expect(OFFERS.filter(({ command }) => theirs.includes(command))).toEqual([]);
   for (const name of theirs) await expect(call(name)).rejects.toThrow('not found');
   const changed = COMMANDS.map((command) => ({ ...command, personOnly: command.name !== 'explain' }));
   expect(commandTools('/', changed, null).map(({ name }) => name)).toEqual(['explain']);

@@ -44,6 +44,8 @@ it('an agent acts under its mandate, is denied outside it, and waits for a perso
   const waiting = await ask('C', 3000);
   expect(waiting).toMatchObject({ isError: false, text: expect.stringContaining('waits for a person') });
   const [effect] = waiting.json.effects;
+  expect(effect.reason).toBe('over-budget:refunds');
+  expect(JSON.stringify([waiting, await call('show', { key: 'main' })])).not.toMatch(/\b5000\b/);
   const approval = { answer: 'approve', intent: effect.id, payload: payloadDigest(effect), reason: effect.reason };
   await expect(sign('bot', 'approval', approval)).rejects.toThrow(/agent/);
   expect(await statuses()).toEqual(['ok', 'denied', 'escalated']);

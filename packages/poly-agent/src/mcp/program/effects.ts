@@ -26,13 +26,16 @@ export interface Effect {
 
 type Step = Extract<LedgerEvent, { type: 'step' }>;
 
+/** Any other message may tell of a budget's total, a rule or a person's note, which the HTTP API keeps from an agent too. */
+const TOLD: readonly unknown[] = ['no-mandate', 'outside-mandate'];
+
 function after(effect: Effect, event: LedgerEvent): Effect {
   const { id, kind, data } = effect;
   const { reason, message } = event as Pick<Effect, 'reason' | 'message'>;
   if (event.type === 'approved') return { id, kind, data, status: 'proposed' };
   if (event.type === 'allowed') return { id, kind, data, status: 'allowed' };
   if (event.type === 'denied' || event.type === 'escalated' || event.type === 'held')
-    return { id, kind, data, status: event.type, reason, message };
+    return { id, kind, data, status: event.type, reason, message: TOLD.includes(reason) ? message : undefined };
   // A denial completes as `failed`, which says less. Only a doubt that an earlier attempt left says more.
   if (event.type !== 'completed' || (effect.status === 'denied' && event.outcome === 'failed')) return effect;
   return { id, kind, data, status: event.outcome, reason };
