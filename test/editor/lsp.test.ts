@@ -187,7 +187,7 @@ it('the server survives a bad message, and leaves when its editor does', async (
   expect(await editor.ask('hover', 'gone.poly', undefined, { position: { line: 9, character: 9 } })).toBeNull();
   editor.server.stdin.end();
   expect(await once(editor.server, 'exit')).toEqual([1, null]);
-  expect(poly(['lsp'], { input: 'hello\r\n\r\n' })).toMatchObject({
+  expect(poly(['lsp', '--stdio', '--clientProcessId=1'], { input: 'hello\r\n\r\n' })).toMatchObject({
     status: 4,
     stdout: '',
     stderr: expect.stringContaining('for an editor'),

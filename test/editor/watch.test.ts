@@ -123,7 +123,28 @@ it('a person reads what a plain check prints', async () => {
   const cwd = folderWith({ 'store.poly': STORE });
   const child = spawn(process.execPath, [POLY, 'check', '--watch'], { cwd, env: PLAIN_ENV });
   onTestFinished(() => void child.kill());
-  expect(String(await once(child.stdout, 'data'))).toBe(
+  let said = '';
+  while (!said.includes('Searched')) said = String(await once(child.stdout, 'data'));
+  expect(said.replace(/^Still searching .*\n\n.*\n\n/gm, '')).toBe(
     `${poly(['check'], { cwd }).stdout}\nSearched store.Shelf, store.Till. Watching for changes; Ctrl-C ends it.\n\n`,
   );
+});
+
+it('a long search holds back no error in another file, and there is no verdict until it ends', async () => {
+  const cwd = folderWith({ 'endless.poly': ENDLESS, 'store.poly': STORE });
+  const child = spawn(process.execPath, [POLY, 'check', '--watch', '--threads=1'], { cwd, env: PLAIN_ENV });
+  onTestFinished(() => void child.kill());
+  let said = '';
+  child.stdout.on('data', (text) => {
+    said += text;
+  });
+  async function afterSaving(text, expected) {
+    said = '';
+    writeFileSync(join(cwd, 'store.poly'), text);
+    await expect.poll(() => said, { timeout: 30_000 }).toMatch(expected);
+    expect(said).not.toMatch(/CLEAN|FINDINGS|REFUSED/);
+  }
+  await afterSaving(STORE.replace('left - n', 'lft - n'), /`lft`.*\n\nStill searching endless.Counters\./s);
+  await afterSaving(STORE.replace('left <= STOCK', 'left > 0'), /never-over is broken/);
+  await afterSaving(STORE, /^Still searching endless.Counters/);
 });

@@ -103,6 +103,11 @@ function renderVerdict({ verdict, diagnostics, checked, set = {} }: CheckResult,
   return `${paint(verdict, VERDICT_STYLES[verdict])}  ${[...tallies, ...machines, ...(checked.length > 0 ? [counts] : [])].join(', ')}${setting}${caveat}`;
 }
 
+export function renderDiagnostics({ diagnostics }: CheckResult, sources: readonly Source[], paint: Paint): string[] {
+  const texts = new Map(sources.map(({ file, text }) => [file, text.split(LINE_BREAK)]));
+  return diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? [], paint));
+}
+
 export function renderCheck(
   result: CheckResult,
   sources: readonly Source[],
@@ -110,9 +115,8 @@ export function renderCheck(
   purposes: readonly Purpose[] = [],
 ): string {
   const paint = painter(color);
-  const texts = new Map(sources.map(({ file, text }) => [file, text.split(LINE_BREAK)]));
   return [
-    ...result.diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, texts.get(diagnostic.file) ?? [], paint)),
+    ...renderDiagnostics(result, sources, paint),
     ...result.checked.map((machine) => renderMachine(machine, result, purposes, paint)),
     renderVerdict(result, paint),
   ].join('\n\n');

@@ -6,13 +6,17 @@ import type { Invocation, Server } from '@poly-lang/api/commands';
 import { gather, type Input, refuseUnknownSettings } from '@poly-lang/check';
 import { EXIT_CODES, EXIT_FAILURE, Failure, printable, UsageError } from '@poly-lang/core';
 import { readSources } from '@poly-lang/project';
-import { clipped, painter, renderCheck } from '@poly-lang/report';
+import { clipped, painter, renderCheck, renderDiagnostics } from '@poly-lang/report';
 import { watchFolders } from '../live/folders.ts';
 import { createLiveCheck, type Standing } from '../live/graph.ts';
 import { createSearcher } from '../live/searcher.ts';
 
 const CLEAR_SCREEN = '\x1b[2J\x1b[3J\x1b[H';
 const NAMES_LENGTH_MAX = 200;
+/** A result that takes longer does not hold back what has been found already. */
+const PATIENCE_MS = 500;
+
+const listed = (names: readonly string[]): string => clipped(names.join(', '), NAMES_LENGTH_MAX) || 'nothing';
 
 function refuseMisuse({ options, cwd }: Invocation, paths: readonly string[]): void {
   const view = ['html', 'sarif'].find((name) => options[name] !== undefined);
@@ -37,6 +41,9 @@ export const serve: Server = async (invocation) => {
   let exitCode: number = EXIT_CODES.INCONCLUSIVE;
   let trouble: string | undefined;
   let isStale = false;
+  let files: readonly string[] = [];
+  let patience: NodeJS.Timeout | undefined;
+  let shownSoFar = '';
 
   function show(json: object, text: () => string, note: string): void {
     invocation.onProgress('');
@@ -49,12 +56,30 @@ export const serve: Server = async (invocation) => {
     if (standings.length === 0) return;
     const result = gather(standings, isSampled);
     const sources = standings.map(({ input }) => input);
-    const names = searched.length > 0 ? clipped(searched.join(', '), NAMES_LENGTH_MAX) : 'nothing';
-    [exitCode, isStale] = [EXIT_CODES[result.verdict], false];
-    show({ ...result, searched }, () => renderCheck(result, sources, color), `Searched ${names}. `);
+    [exitCode, isStale, shownSoFar] = [EXIT_CODES[result.verdict], false, ''];
+    show({ ...result, searched }, () => renderCheck(result, sources, color), `Searched ${listed(searched)}. `);
+  }
+
+  /** With no verdict, since that needs every search. */
+  function showSoFar(): void {
+    patience = undefined;
+    const standings = files.flatMap((file) => live.standingOf(file) ?? []);
+    const waiting = standings.flatMap((each) => each.waiting);
+    if (waiting.length === 0) return;
+    const faulty = standings.filter((each) => [each, ...each.results].some(({ problems }) => problems.length > 0));
+    const sources = standings.map(({ input }) => input);
+    const found = faulty.length > 0 ? renderDiagnostics(gather(faulty, isSampled), sources, paint) : [];
+    const text = [...found, `Still searching ${listed(waiting)}.`].join('\n\n');
+    if (text !== shownSoFar) show({}, () => text, '');
+    shownSoFar = text;
+  }
+
+  function showSoon(): void {
+    if (!options.json) patience ??= setTimeout(showSoFar, PATIENCE_MS);
   }
 
   function onStanding({ waiting }: Standing): void {
+    showSoon();
     if (waiting.length === 0 || isStale) return;
     [exitCode, isStale] = [EXIT_CODES.INCONCLUSIVE, true];
     // The last verdict is of a text that is gone.
@@ -76,14 +101,17 @@ export const serve: Server = async (invocation) => {
     } catch (error) {
       if (!(error instanceof Failure || (error instanceof UsageError && !isFirst))) throw error;
       if (trouble !== error.message) show({ error: error.message }, () => paint(`poly: ${error.message}`, 'red'), '');
-      [trouble, exitCode, isStale] = [error.message, EXIT_FAILURE, false];
+      [trouble, exitCode, isStale, shownSoFar] = [error.message, EXIT_FAILURE, false, ''];
       return [];
     }
   }
 
   function refresh(isFirst = false): void {
     folders.cover(paths.map((path) => resolve(cwd, path)));
-    live.update(read(isFirst));
+    const inputs = read(isFirst);
+    files = inputs.map(({ file }) => file);
+    live.update(inputs);
+    showSoon();
   }
 
   const folders = watchFolders(refresh);
@@ -96,6 +124,7 @@ export const serve: Server = async (invocation) => {
     });
     return exitCode;
   } finally {
+    clearTimeout(patience);
     folders.close();
     live.close();
   }
