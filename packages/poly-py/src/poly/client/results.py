@@ -57,6 +57,8 @@ class InstanceSummary(Result):
     terminal: bool
     marked: bool
     """It has left what was checked, so its irreversible effects escalate."""
+    abandoned: str | None
+    """The record by which a person gave it up."""
     seq: int
     created_at: int
     updated_at: int
