@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { load } from '@poly-lang/poly';
 import pg from 'pg';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { poly } from '../cli.ts';
 import { admittedShop, ask, startPayments } from '../run/shop.ts';
 import { onPostgres } from '../run/stores.ts';
@@ -55,6 +55,22 @@ onPostgres("a host's pool and a schema", (server) => {
     expect([...payments.acts]).toEqual([['A-1', 1]]);
     expect(await condition()).toEqual(before);
     expect(await schemasWithStores(pool)).toEqual([`parsed ${ODD}`]);
+  });
+
+  it('leaves nothing waiting on the pool once it is closed', async () => {
+    const pool = poolOn(server().createDatabase(), { max: 1 });
+    const rt = await loaded(await admittedTally(), { store: pool, worker: false });
+    const mine = await pool.connect();
+    try {
+      const following = rt.events().next();
+      await vi.waitFor(() => expect(pool.waitingCount).toBe(1));
+      await rt.close();
+      expect(await following).toEqual({ done: true, value: undefined });
+    } finally {
+      mine.release();
+    }
+    await expect(rt.inbox()).rejects.toMatchObject({ code: 'closed' });
+    await vi.waitFor(() => expect(pool.idleCount).toBe(1));
   });
 
   it('keeps two schemas apart, with their locks and anchors, and lets the commands reach each', async () => {

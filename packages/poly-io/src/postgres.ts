@@ -46,6 +46,7 @@ function adviceFor(code: string): string {
 }
 
 function failure(address: string, error: unknown, more = ''): Error {
+  if (error instanceof RuntimeError) return error;
   const { code = '' } = error as { code?: string };
   if (RACES.includes(code)) return new Conflict();
   return new RuntimeError(

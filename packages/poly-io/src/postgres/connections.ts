@@ -1,5 +1,6 @@
 // Where connections come from: pools of our own, or the host program's, which must get each back as it lent it.
 import { UsageError } from '@poly-lang/core';
+import { RuntimeError } from '@poly-lang/run';
 import type { PostgresPool } from '@poly-lang/run/public';
 import pg from 'pg';
 
@@ -70,28 +71,65 @@ export function ownConnections(url: string): Connections {
     }).on('error', ignore);
   // Apart, so that a flood of reads cannot keep a step, an answer or a lease from its commit.
   const pools = { read: newPool(), write: newPool() };
+  const lenders = { read: lentBy(pools.read), write: lentBy(pools.write) };
   return {
-    take: async (use) => connectionOn(await pools[use].connect()),
+    take: (use) => lenders[use].take(use),
     async close() {
+      await Promise.all(Object.values(lenders).map((lender) => lender.close()));
       await Promise.all(Object.values(pools).map((pool) => pool.ending || pool.end()));
     },
   };
 }
 
-export function borrowedConnections(pool: PostgresPool): Connections {
-  // A pool waits for ever by default, even for the connection that its own caller holds.
+/** Once it is closed it holds nothing and waits for nothing, so the pool can be ended. */
+function lentBy(pool: PostgresPool, usualTimeoutMs?: number): Connections {
+  const waiting = new Set<(error: Error) => void>();
+  let lentCount = 0;
+  let closing: Promise<void> | undefined;
+  let onAllBack = (): void => {};
+  const closed = (): Error => new RuntimeError('closed', 'The runtime is closed. Load it again.');
+
+  function counted(connection: Connection): Connection {
+    lentCount++;
+    return {
+      ...connection,
+      release(isBroken) {
+        connection.release(isBroken);
+        if (--lentCount === 0) onAllBack();
+      },
+    };
+  }
+
   const take = (): Promise<Connection> =>
     new Promise((resolve, reject) => {
-      let isLate = false;
+      if (closing) throw closed();
       const lent = pool.connect() as Promise<pg.PoolClient>;
-      const timer = setTimeout(() => {
-        isLate = true;
-        reject(new Error('its pool had no free connection for a minute'));
-      }, ANSWER_MAX_MS);
+      // A pool waits for ever by default, even for the connection that its own caller holds.
+      const timer = setTimeout(() => giveUp(new Error('its pool had no free connection for a minute')), ANSWER_MAX_MS);
+      function stopWaiting(): boolean {
+        clearTimeout(timer);
+        return waiting.delete(giveUp);
+      }
+      function giveUp(error: Error): void {
+        stopWaiting();
+        reject(error);
+      }
+      waiting.add(giveUp);
       lent
-        .finally(() => clearTimeout(timer))
-        .then((client) => (isLate ? client.release() : resolve(connectionOn(client, ANSWER_MAX_MS))))
-        .catch(reject);
+        .then((client) => (stopWaiting() ? resolve(counted(connectionOn(client, usualTimeoutMs))) : client.release()))
+        .catch(giveUp);
     });
-  return { take, async close() {} };
+
+  function close(): Promise<void> {
+    closing ??= new Promise((resolve) => {
+      // A pool that is ending never answers those in its queue.
+      for (const giveUp of waiting) giveUp(closed());
+      onAllBack = resolve;
+      if (lentCount === 0) resolve();
+    });
+    return closing;
+  }
+  return { take, close };
 }
+
+export const borrowedConnections = (pool: PostgresPool): Connections => lentBy(pool, ANSWER_MAX_MS);
