@@ -54,3 +54,15 @@ test('a webhook that never comes is noticed after three days', async (t) => {
   await rt.advance('1h');
   assert.equal(await phase(), 'Unconfirmed');
 });
+
+test('a subscription that nobody cancels ends with its period, and nothing is sent', async (t) => {
+  const rt = await loadForTest(new URL('.', import.meta.url));
+  t.after(() => rt.close());
+  await rt.dispatch({ ...subscription, create: true }, 'Start', { payment: 'ch_1' });
+  await rt.advance('719h');
+  assert.equal((await rt.get(subscription)).state.phase, 'Active');
+  await rt.advance('1h');
+  assert.equal((await rt.get(subscription)).state.phase, 'Ended');
+  assert.equal((await rt.dispatch(subscription, 'Cancel')).stepKind, 'rejected');
+  assert.deepEqual(rt.requests(), []);
+});

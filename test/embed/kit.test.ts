@@ -189,3 +189,41 @@ it('names the mistake in a program, an option or a script', async () => {
   for (const wrong of ['7 days', '7', -1, undefined, Number.POSITIVE_INFINITY])
     await expect(rt.advance(wrong)).rejects.toMatchObject({ code: 'bad-request' });
 });
+
+const described = (http) => shop({ effects: { [REFUND]: { http } }, credentials: { bank: { env: 'BANK_KEY' } } });
+
+it('asks again after a status that says the target did not act, and then fails without doubt', async () => {
+  const rt = await described({ statuses: { retry: [423, 429] } });
+  const start = rt.now();
+  rt.script(REFUND, { status: 429, headers: { 'Retry-After': '60' } }, { status: 423 });
+  const id = await ask(rt, 'A-1');
+  await rt.advance('1h');
+  expect([secondsOf(rt, start), await phaseOf(rt, id)]).toEqual([[0, 60, 64, 72], 'Declined']);
+
+  rt.script(REFUND, 'lost', { status: 429 });
+  const second = await ask(rt, 'A-2');
+  await rt.advance('1h');
+  expect(await phaseOf(rt, second)).toBe('Unknown');
+});
+
+it('holds a kind at a 401 until a restart brings another secret', async () => {
+  const rt = await described({ credential: 'bank' });
+  rt.script(REFUND, ({ headers }) => (headers.authorization === 'Bearer the-new-one' ? 'ok' : { status: 401 }));
+  const id = await ask(rt, 'A-1');
+  await rt.advance('1m');
+  await rt.restart();
+  await rt.advance('1m');
+  expect([await phaseOf(rt, id), rt.requests().length]).toEqual(['Paying', 1]);
+  await expect(rt.restart({ secrets: { bnak: 'x' } })).rejects.toThrow('did you mean `bank`');
+  await rt.restart({ secrets: { bank: 'the-new-one' } });
+  await rt.advance('1s');
+  expect([await phaseOf(rt, id), rt.requests().length]).toEqual(['Closed', 2]);
+});
+
+it("records every value of a form's list", async () => {
+  const rt = await described({ encoding: 'form', body: { 'tags[]': ['a', '{order}'], 'one[]': ['b'], plain: 'c' } });
+  rt.script(REFUND, 'ok');
+  await ask(rt, 'A-1');
+  await rt.settle();
+  expect(rt.requests()[0].form).toEqual({ 'tags[]': ['a', 'A-1'], 'one[]': ['b'], plain: 'c' });
+});

@@ -1,5 +1,5 @@
 // Requests that poly.json describes: what is refused at the build, and what reaches a target.
-import { build } from '@poly-lang/api';
+import { admit, build } from '@poly-lang/api';
 import { describe, expect, it } from 'vitest';
 import { project, read, statementOf, withOwnConfiguration } from '../admission/projects.ts';
 import { answering, attemptAt, performerWith, type Respond, startTarget } from './effects-bench.ts';
@@ -92,6 +92,10 @@ describe('the build', () => {
     [{ headers: { Version: 2 } }, 'http.headers.Version must be one line of text, in quotes'],
     [{ headers: { A: 'x\r\nB: y' } }, 'must be one line'],
     [{ headers: { 'A: b': 'x' } }, 'must be one line of ASCII'],
+    [{ statuses: { retry: [503] } }, 'cannot list 503: a proxy may send it'],
+    [{ statuses: { retry: [202] } }, 'cannot list 202: it says that the target acted'],
+    [{ statuses: { retry: [401] } }, 'cannot list 401'],
+    [{ statuses: { refused: [429], retry: [429] } }, 'lists 429 twice'],
     [{ headers: { A: 'x', a: 'y' } }, 'is given twice'],
     // From here on, each would let a target act twice, or an attempt with no answer count as failed.
     ...['request_key', 'Idempotency-Key', 'X-HTTP-Method-Override', 'x-bank', 'Authorization', 'Host'].map((name) => [
@@ -155,6 +159,24 @@ it('a payment API gets its own names, and the machine gets the field of the repl
       message: 'the target of "pay.refund" answers HTTP 409 only when it is done',
     }),
   );
+});
+
+it('says so where a PUT by nature goes out as a POST, and certifies what a status is taken to mean', async () => {
+  const clauses = 'class irreversible idempotent by nature "http.put"';
+  const said = expect.stringContaining('is sent as a POST and retried with no key');
+  const plain = projectWith({}, { clauses });
+  expect((await build(plain, { threads: 1 })).notes).toEqual([said]);
+  expect((await admit(plain, { dev: true, threads: 1 })).notes).toEqual([said]);
+  expect(statementOf(plain).predicate.assumptions).toContainEqual(
+    expect.objectContaining({ kind: 'method', message: said }),
+  );
+
+  const put = projectWith({ method: 'PUT', statuses: { retry: [429] } }, { clauses });
+  expect((await admit(put, { dev: true, threads: 1 })).notes).toEqual([]);
+  expect(statementOf(put).predicate.assumptions).toMatchObject([
+    { kind: 'K18' },
+    { kind: 'status', message: expect.stringContaining('HTTP 429 only when it has not acted') },
+  ]);
 });
 
 async function sending(value, changes, respond?: Respond) {

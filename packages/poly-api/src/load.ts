@@ -5,7 +5,7 @@ import type { AnyProgram, LoadOptions, ProgramTypes, Runtime } from './running/r
  * Rejects with `Failure` when the project or its store cannot be used, and with `UsageError` for a wrong argument.
  */
 export async function load<Program extends ProgramTypes = AnyProgram>(
-  dir: string,
+  dir: string | URL,
   options?: LoadOptions,
 ): Promise<Runtime<Program>> {
   const { loadRuntime } = await import('./running/load.ts');

@@ -9,7 +9,10 @@ export type CallerKind = 'person' | 'agent' | 'host';
 export type HttpMethod = 'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** Statuses that mean something else than they do by default. */
-export type StatusMeanings = Readonly<Record<'ok' | 'refused' | 'inDoubt', readonly number[]>>;
+export interface StatusMeanings extends Readonly<Record<'ok' | 'refused' | 'inDoubt', readonly number[]>> {
+  /** The target did not act, and may be asked again. Left out when empty, so that earlier builds keep their digests. */
+  readonly retry?: readonly number[];
+}
 
 /** Each string in `path`, `query`, `headers` and `body` is a template, in which `{name}` stands for a value. */
 export interface RequestPlan {

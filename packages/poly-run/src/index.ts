@@ -1,7 +1,7 @@
 export type * from './effects/attempt.ts';
 export * from './effects/handler-types.ts';
 export { type ClosablePerform, createPerformer, type PerformerParts } from './effects/performer.ts';
-export { checkSetup, type Setup } from './effects/setup.ts';
+export { checkEnvironment, checkSetup, type Setup } from './effects/setup.ts';
 export { isTarget } from './effects/targets.ts';
 export type * from './effects/transport.ts';
 export { messageOf, RuntimeError, type RuntimeErrorCode } from './errors.ts';

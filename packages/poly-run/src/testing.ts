@@ -1,5 +1,4 @@
 // What the test kit needs of the runtime, besides what a host program's does.
-export { checkEnvironment } from './effects/setup.ts';
 export { readNextDue } from './kernel/due.ts';
 export { noSuch } from './kernel/programs.ts';
 export { anchorsInMemory } from './restore/anchor-memory.ts';

@@ -24,10 +24,13 @@ export interface RequestSubject {
   readonly where: string;
 }
 
+export const naturalMethodOf = ({ idempotence }: EffectDescription): string | undefined =>
+  idempotence?.kind === 'nature' ? /^http\.(\w+)$/.exec(idempotence.nature)?.[1].toUpperCase() : undefined;
+
 /** A retry is safe only by the means that the effect declares, and a read carries no key and may be repeated by anyone. */
 function refuseUnsafeMethod(method: string, { effect, where }: RequestSubject): void {
-  const { idempotence, name } = effect;
-  const natural = idempotence?.kind === 'nature' && /^http\.(\w+)$/.exec(idempotence.nature)?.[1].toUpperCase();
+  const { name } = effect;
+  const natural = naturalMethodOf(effect);
   if (natural && natural !== method) {
     throw new Fault(
       `${where} sends a ${method}, but the effect \`${name}\` is retried because it is a ${natural} by nature. Write "method": "${natural}", or change its \`idempotent\` clause`,

@@ -4,7 +4,7 @@ import { type AttentionItem, IDLE_DEFAULT_MS, readAttention } from '@poly-lang/r
 import { ATTENTION_TITLES, holdTexts } from '@poly-lang/serve/words';
 import { linesText, placeFlags, rootOf } from '../people/terminal.ts';
 import { fullName, machineNames } from '../serving/address.ts';
-import { onKernel } from '../serving/session.ts';
+import { lookAtKernel } from '../serving/session.ts';
 import { callText, timeText } from '../serving/values.ts';
 import type { CommandResult, Invocation } from './command.ts';
 import { countFlag, millisecondsFlag, textFlag } from './flags.ts';
@@ -39,7 +39,7 @@ export function listAttention(invocation: Invocation): Promise<CommandResult> {
   const idleMs = millisecondsFlag(invocation, 'idle') ?? IDLE_DEFAULT_MS;
   const [limit, named] = [countFlag(invocation, 'limit') ?? LIMIT_DEFAULT, textFlag(invocation, 'machine')];
   const flags = placeFlags(invocation, dir);
-  return onKernel(invocation, rootOf(invocation, dir), true, async (kernel) => {
+  return lookAtKernel(invocation, rootOf(invocation, dir), async (kernel) => {
     const machine = named && fullName(named, machineNames(kernel), 'machine');
     const { hold, holds } = await kernel.status();
     const { items: found, ...counts } = await readAttention(kernel.context, { idleMs, limit, machine });

@@ -8,7 +8,7 @@ import { type Sight, sightOf } from '../people/sight.ts';
 import { linesText, rootOf, signInTerminal } from '../people/terminal.ts';
 import { standingLines } from '../people/text.ts';
 import { dataOf } from '../serving/data.ts';
-import { onKernel } from '../serving/session.ts';
+import { lookAtKernel } from '../serving/session.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { millisecondsFlag, textFlag } from './flags.ts';
 
@@ -45,10 +45,9 @@ async function list(invocation: Invocation, what: keyof Authority): Promise<Comm
   const stray = TERMS.find((flag) => invocation.options[flag] !== undefined);
   if (stray) throw new UsageError(`\`--list\` signs nothing. Leave it out, or leave out \`--${stray}\`.`);
   const [named] = invocation.operands;
-  const all: readonly Standing<Grant | Mandate>[] = await onKernel(
+  const all: readonly Standing<Grant | Mandate>[] = await lookAtKernel(
     invocation,
     rootOf(invocation),
-    true,
     async (kernel) => (await (await sightOf(kernel)).authority())[what],
   );
   const records = all.filter(({ body }) => [undefined, 'agent' in body ? body.agent : body.credential].includes(named));

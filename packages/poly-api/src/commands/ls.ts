@@ -40,26 +40,30 @@ export const run: Runner = (invocation) => {
     textFlag(invocation, 'after'),
     countFlag(invocation, 'limit'),
   ];
-  return inSession(invocation, { dir: invocation.operands[0], mustExist: true }, async ({ kernel, caller }) => {
-    refuseUnlessReadsAll(caller, 'list instances');
-    // An earlier build may have had a machine that this one lacks.
-    const isStored = named?.includes('.') && (await kernel.list({ machine: named, limit: 1 })).instances.length > 0;
-    const machine = named === undefined || isStored ? named : fullName(named, machineNames(kernel), 'machine');
-    const page = await kernel.list({ machine, after, limit });
-    const rows: string[][] = [];
-    for (const instance of page.instances) rows.push(await rowOf(kernel, instance));
-    const waiting = await watchWaiting(kernel);
-    return {
-      exitCode: 0,
-      json: { ...page, waiting },
-      text: () =>
-        paragraphs(
-          rows.length > 0
-            ? tableLines([COLUMNS, ...rows])
-            : ['There are no instances. `poly create` or `poly send` makes one.'],
-          page.next === null ? [] : [`There are more. Add \`--after ${page.next}\`.`],
-          waitingLines(waiting),
-        ),
-    };
-  });
+  return inSession(
+    invocation,
+    { dir: invocation.operands[0], mustExist: true, onlyLooks: true },
+    async ({ kernel, caller }) => {
+      refuseUnlessReadsAll(caller, 'list instances');
+      // An earlier build may have had a machine that this one lacks.
+      const isStored = named?.includes('.') && (await kernel.list({ machine: named, limit: 1 })).instances.length > 0;
+      const machine = named === undefined || isStored ? named : fullName(named, machineNames(kernel), 'machine');
+      const page = await kernel.list({ machine, after, limit });
+      const rows: string[][] = [];
+      for (const instance of page.instances) rows.push(await rowOf(kernel, instance));
+      const waiting = await watchWaiting(kernel);
+      return {
+        exitCode: 0,
+        json: { ...page, waiting },
+        text: () =>
+          paragraphs(
+            rows.length > 0
+              ? tableLines([COLUMNS, ...rows])
+              : ['There are no instances. `poly create` or `poly send` makes one.'],
+            page.next === null ? [] : [`There are more. Add \`--after ${page.next}\`.`],
+            waitingLines(waiting),
+          ),
+      };
+    },
+  );
 };

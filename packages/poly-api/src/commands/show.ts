@@ -45,7 +45,7 @@ const timerRows = (machine: Machine | Failure, { timers }: InstanceView): string
   ]);
 
 export const run: Runner = (invocation) =>
-  inSession(invocation, { mustExist: true }, async ({ kernel, caller }) => {
+  inSession(invocation, { mustExist: true, onlyLooks: true }, async ({ kernel, caller }) => {
     const [operand] = invocation.operands;
     const { build } = kernel.context.program;
     const view = await findInstance(kernel, addressOf(kernel, operand));

@@ -1,6 +1,7 @@
 // From a project's folder to a running kernel. The library and the commands both start here.
 import { createTransport } from '@poly-lang/io/client';
 import {
+  checkEnvironment,
   checkSetup,
   createPerformer,
   type HostHandler,
@@ -14,7 +15,7 @@ import type { PostgresPool } from '@poly-lang/run/public';
 import { openProject } from '../admission/open.ts';
 import { claimAnchorFolder, openDatabase } from './places.ts';
 
-export interface ConnectOptions extends Pick<KernelParts, 'onEvent' | 'onNotice' | 'onBoundary'> {
+export interface ConnectOptions extends Pick<KernelParts, 'onEvent' | 'onNotice' | 'onBoundary' | 'onlyLooks'> {
   readonly dev?: boolean;
   readonly store?: string | PostgresPool;
   readonly schema?: string;
@@ -35,15 +36,36 @@ export interface Connection {
 }
 
 export async function connect(dir: string, options: ConnectOptions = {}): Promise<Connection> {
-  const { dev = false, store, environment, worker = true, mustExist, onEvent, onNotice, onBoundary } = options;
+  const {
+    dev = false,
+    store,
+    environment,
+    worker = true,
+    mustExist,
+    onEvent,
+    onNotice,
+    onBoundary,
+    onlyLooks,
+  } = options;
   const project = openProject(dir, { dev, forStore: true });
   const { root, build, openBuild, keyrings } = project;
   const hostHandlers = new Map<string, HostHandler>();
   const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {
     const database = await openDatabase(root, store, { mustExist, schema: options.schema });
-    return openKernel({ build, openBuild, keyrings, database, worker: parts, onEvent, onNotice, onBoundary });
+    return openKernel({
+      build,
+      openBuild,
+      keyrings,
+      database,
+      worker: parts,
+      onEvent,
+      onNotice,
+      onBoundary,
+      onlyLooks,
+    });
   };
   if (!worker) {
+    checkEnvironment(build.manifest, environment);
     const kernel = await open();
     return { kernel, project, hostHandlers, close: kernel.close };
   }

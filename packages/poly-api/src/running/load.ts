@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { didYouMean, type JsonObject, printable, UsageError } from '@poly-lang/core';
 import {
   type Caller,
@@ -42,8 +43,13 @@ function handle({ kernel, project, hostHandlers }: Connection, kind: string, han
   kernel.worker.wake(0);
 }
 
-export async function loadRuntime(dir: string, given?: LoadOptions): Promise<Runtime> {
-  if (typeof dir !== 'string' || dir === '') throw new UsageError("`load` takes the path of a project's folder.");
+export const pathOf = (folder: string | URL): string =>
+  typeof folder === 'object' && folder?.protocol === 'file:' ? fileURLToPath(folder.href) : (folder as string);
+
+export async function loadRuntime(folder: string | URL, given?: LoadOptions): Promise<Runtime> {
+  const dir = pathOf(folder);
+  if (typeof dir !== 'string' || dir === '')
+    throw new UsageError("`load` takes the path of a project's folder, or its file: URL.");
   const options = optionsOf('load', given, [
     'store',
     'schema',

@@ -21,6 +21,8 @@ export interface SessionOptions {
   readonly dir?: string;
   /** Whether a store that is not there is an error, and not made. */
   readonly mustExist: boolean;
+  /** A look from a newer checkout must not deploy it. */
+  readonly onlyLooks?: boolean;
 }
 
 async function refuseEmptyDatabase(root: string, store: string): Promise<void> {
@@ -35,16 +37,17 @@ export function forTerminal(error: unknown): unknown {
   return error.code === 'bad-request' ? new UsageError(error.message) : new Failure(error.message);
 }
 
-/** With no caller, and so no key. */
-export async function onKernel<Result>(
+type KernelWork<Result> = (kernel: Kernel) => Promise<Result>;
+
+async function withKernel<Result>(
   invocation: Invocation,
   root: string,
-  mustExist: boolean,
-  work: (kernel: Kernel) => Promise<Result>,
+  { mustExist, onlyLooks }: SessionOptions,
+  work: KernelWork<Result>,
 ): Promise<Result> {
   const { dev, store } = storeFlags(invocation);
   if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
-  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist });
+  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist, onlyLooks });
   try {
     return await work(kernel);
   } catch (error) {
@@ -54,9 +57,21 @@ export async function onKernel<Result>(
   }
 }
 
+/** With no caller, and so no key. */
+export const onKernel = <Result>(
+  invocation: Invocation,
+  root: string,
+  mustExist: boolean,
+  work: KernelWork<Result>,
+): Promise<Result> => withKernel(invocation, root, { mustExist }, work);
+
+/** As `onKernel`, for work that only reads. */
+export const lookAtKernel = <Result>(invocation: Invocation, root: string, work: KernelWork<Result>): Promise<Result> =>
+  withKernel(invocation, root, { mustExist: true, onlyLooks: true }, work);
+
 export async function inSession<Result>(
   invocation: Invocation,
-  { dir = textFlag(invocation, 'dir') ?? '.', mustExist }: SessionOptions,
+  { dir = textFlag(invocation, 'dir') ?? '.', ...options }: SessionOptions,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
   const { dev } = storeFlags(invocation);
@@ -64,5 +79,5 @@ export async function inSession<Result>(
   const { root, keyrings } = openProject(dir, { dev, forStore: true });
   const caller = identifySigner(await loadSigner(root, { dev, key: textFlag(invocation, 'key') }), keyrings());
   if ('refused' in caller) throw new Failure(caller.refused);
-  return onKernel(invocation, root, mustExist, (kernel) => work({ kernel, caller }));
+  return withKernel(invocation, root, options, (kernel) => work({ kernel, caller }));
 }

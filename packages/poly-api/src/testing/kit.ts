@@ -1,13 +1,20 @@
 // Puts the test kit together: the library's own calls on the real kernel, with the store, clock, keys and network in memory.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { fileURLToPath } from 'node:url';
 import { Failure, type Manifest, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
-import { createWatcher, type HostHandler, type Notice, openKernel, RuntimeError } from '@poly-lang/run';
-import { anchorsInMemory, checkEnvironment, noSuch, openInMemory } from '@poly-lang/run/testing';
+import {
+  type Attempt,
+  checkEnvironment,
+  createWatcher,
+  type HostHandler,
+  type Notice,
+  openKernel,
+  RuntimeError,
+} from '@poly-lang/run';
+import { anchorsInMemory, noSuch, openInMemory } from '@poly-lang/run/testing';
 import { projectFolder } from '../admission/places.ts';
 import { millisecondsOf, optionsOf } from '../running/arguments.ts';
-import { guarded, runtimeOn } from '../running/load.ts';
+import { guarded, pathOf, runtimeOn } from '../running/load.ts';
 import { createTestClock } from './clock.ts';
 import { advance, type Stage, settle } from './driver.ts';
 import { gateCallsOn } from './people.ts';
@@ -53,7 +60,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
   const onEvent = options.onEvent && guarded('onEvent', options.onEvent);
   const onNotice = options.onNotice && guarded('onNotice', options.onNotice);
   const clock = createTestClock(options.now);
-  const root = projectFolder(typeof dir === 'object' && dir?.protocol === 'file:' ? fileURLToPath(dir.href) : dir);
+  const root = projectFolder(pathOf(dir));
   const project = await openFromSource(root);
   const { build, openBuild, keyrings } = project;
   const { manifest } = build;
@@ -69,6 +76,11 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
   const [anchor, randomId] = [anchorsInMemory(), countedIds()];
   const inAttempt = new AsyncLocalStorage<{ isOver: boolean }>();
 
+  function perform(attempt: Attempt) {
+    const mark = { isOver: false };
+    return inAttempt.run(mark, world.perform, attempt).finally(() => Object.assign(mark, { isOver: true }));
+  }
+
   const start = () =>
     openKernel({
       ...{ build, openBuild, keyrings, clock, randomId },
@@ -76,10 +88,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
       worker: {
         anchor,
         hostKinds: () => world.hostKinds,
-        perform(attempt) {
-          const mark = { isOver: false };
-          return inAttempt.run(mark, world.perform, attempt).finally(() => Object.assign(mark, { isOver: true }));
-        },
+        perform: Object.assign(perform, { digestSecrets: world.digestSecrets }),
       },
       onEvent(event) {
         watcher.wake(event.instance);
@@ -155,9 +164,12 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
       }),
     requests: world.requests,
     notices: () => [...notices],
-    restart: () =>
+    restart: (more) =>
       drive('restart', async () => {
+        const { secrets: changed = {} } = optionsOf('restart', more, ['secrets']);
+        refuseStraySecrets(manifest, changed);
         await kernel.close(0);
+        world.changeSecrets(changed);
         kernel = await start();
       }),
   };

@@ -52,8 +52,16 @@ export function deliveryOf(reply: Reply, { responseBytesMax }: Outgoing): Delive
   return { kind: 'response', status: response.status, headers, body: body.length > responseBytesMax ? null : body };
 }
 
+function formOf(fields: URLSearchParams): RecordedRequest['form'] {
+  const entries = [...new Set(fields.keys())].map((name) => {
+    const values = fields.getAll(name);
+    return [name, values.length > 1 || name.endsWith('[]') ? values : values[0]];
+  });
+  return Object.fromEntries(entries);
+}
+
 function parsed(type: string, body: string): Pick<RecordedRequest, 'json' | 'form'> {
-  if (/^application\/x-www-form-urlencoded/i.test(type)) return { form: Object.fromEntries(new URLSearchParams(body)) };
+  if (/^application\/x-www-form-urlencoded/i.test(type)) return { form: formOf(new URLSearchParams(body)) };
   try {
     return /json/i.test(type) ? { json: JSON.parse(body) as Json } : {};
   } catch {

@@ -32,7 +32,8 @@ export interface RecordedRequest {
   readonly body?: string;
   /** The body again, where its `content-type` is JSON or a form. */
   readonly json?: Json;
-  readonly form?: Readonly<Record<string, string>>;
+  /** A name that ends in `[]`, or is repeated, has a list. */
+  readonly form?: Readonly<Record<string, string | readonly string[]>>;
 }
 
 export interface ScriptedResponse {
@@ -84,6 +85,6 @@ export interface TestRuntime<Program extends ProgramTypes = AnyProgram> extends 
   requests(kind?: Kind<Program>): RecordedRequest[];
   /** What an operator would have been told. */
   notices(): Notice[];
-  /** Stops the runtime and starts another on the same store. Requests on `hold` are left in doubt. */
-  restart(): Promise<void>;
+  /** Stops the runtime and starts another on the same store. Requests on `hold` are left in doubt. `secrets` replaces those that it names. */
+  restart(options?: Pick<TestOptions, 'secrets'>): Promise<void>;
 }

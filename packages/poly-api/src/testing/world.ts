@@ -24,9 +24,10 @@ export interface WorldParts extends Setup {
   readonly onFault: (error: unknown) => void;
 }
 
-export interface World {
+export interface World extends Pick<Perform, 'digestSecrets'> {
   readonly perform: Perform;
   readonly hostKinds: readonly string[];
+  changeSecrets(secrets: WorldParts['secrets']): void;
   script(kind: string, outcomes: readonly Scripted[]): void;
   reply(kind: string, outcome: Reply): void;
   requests(kind?: string): RecordedRequest[];
@@ -116,6 +117,10 @@ export function createWorld(parts: WorldParts): World {
   return {
     hostKinds,
     perform: (attempt) => flights.add(attempt.plan.kind, attempt.signal, (flight) => fly(attempt, flight)),
+    digestSecrets: performer.digestSecrets,
+    changeSecrets(changed) {
+      for (const [name, secret] of Object.entries(changed)) secrets.set(name, secret);
+    },
     script(kind, outcomes) {
       refuseUnlessKind(kind);
       for (const outcome of outcomes.length > 0 ? outcomes : [undefined])

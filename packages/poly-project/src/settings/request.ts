@@ -33,12 +33,13 @@ function whyNot(meaning: keyof StatusMeanings, status: number): string | undefin
   if (status >= 300 && status < 400) return 'a redirect is followed or left in doubt by its own rules';
   if (meaning === 'inDoubt') return undefined;
   if (status >= 500 || status === 408) return 'a proxy may send it while the target goes on to act, so it is no answer';
-  if (meaning === 'refused') return status < 300 ? 'it says that the target acted' : undefined;
+  if (meaning === 'retry' && status === 401) return 'it already holds its kind until the secret is changed';
+  if (meaning !== 'ok') return status < 300 ? 'it says that the target acted' : undefined;
   return [401, 407, 425, 429].includes(status) ? 'it says that the request was not looked at' : undefined;
 }
 
 function statusesAt(json: unknown, where: string): StatusMeanings {
-  const fields = objectAt(json, where, ['ok', 'refused', 'inDoubt']);
+  const fields = objectAt(json, where, ['ok', 'refused', 'retry', 'inDoubt']);
   const listed = new Set<number>();
   const listOf = (meaning: keyof StatusMeanings): number[] =>
     listAt(fields[meaning], at(where, meaning), (status, inner) => {
@@ -50,7 +51,8 @@ function statusesAt(json: unknown, where: string): StatusMeanings {
       listed.add(status);
       return status;
     });
-  return { ok: listOf('ok'), refused: listOf('refused'), inDoubt: listOf('inDoubt') };
+  const [ok, refused, retry, inDoubt] = [listOf('ok'), listOf('refused'), listOf('retry'), listOf('inDoubt')];
+  return { ok, refused, inDoubt, ...(retry.length > 0 && { retry }) };
 }
 
 const tableOf =

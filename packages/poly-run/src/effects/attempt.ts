@@ -41,8 +41,8 @@ export type Answer =
   | { readonly kind: 'ok'; readonly result: Json }
   /** The target definitely did not act, and would answer the same again: if `unauthorized`, only to the same secret. */
   | { readonly kind: 'refused'; readonly reason: string; readonly unauthorized?: SentSecrets }
-  /** Nothing that could make the target act has left. Another attempt may be made. */
-  | { readonly kind: 'unsent'; readonly reason: string }
+  /** Nothing that could make the target act has left, or it said that it did not. Another attempt may be made. */
+  | { readonly kind: 'unsent'; readonly reason: string; readonly retryAfterMs?: number }
   | {
       readonly kind: 'in-doubt';
       readonly reason: string;

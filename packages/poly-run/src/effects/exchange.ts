@@ -61,7 +61,7 @@ function judged(response: Incoming, remark: string, listed?: StatusMeanings): Ex
   const kind = meaningOf(response.status, listed);
   const reason = `HTTP ${response.status}${remark}`;
   if (kind === 'ok') return { kind, response };
-  const waitMs = kind === 'in-doubt' ? retryAfterMs(response) : undefined;
+  const waitMs = kind === 'refused' ? undefined : retryAfterMs(response);
   return { kind, reason, response, ...(waitMs !== undefined && { retryAfterMs: waitMs }) };
 }
 

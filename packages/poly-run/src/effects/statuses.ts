@@ -1,13 +1,15 @@
 // What an HTTP status says of whether the target acted.
 import type { StatusMeanings } from '@poly-lang/core';
+import type { Answer } from './attempt.ts';
 import type { Incoming } from './transport.ts';
 
 /** Each may come from something in front of the target, or while an earlier attempt is still being worked on. */
 const NO_ANSWER = [408, 409, 425, 429];
 
-export function meaningOf(status: number, listed?: StatusMeanings): 'ok' | 'refused' | 'in-doubt' {
+export function meaningOf(status: number, listed?: StatusMeanings): Answer['kind'] {
   if (listed?.inDoubt.includes(status)) return 'in-doubt';
   if (listed?.refused.includes(status)) return 'refused';
+  if (listed?.retry?.includes(status)) return 'unsent';
   if (listed?.ok.includes(status)) return 'ok';
   if (status >= 200 && status < 300) return 'ok';
   return status >= 400 && status < 500 && !NO_ANSWER.includes(status) ? 'refused' : 'in-doubt';

@@ -56,6 +56,8 @@ export interface KernelParts {
     readonly perform: Perform;
     readonly hostKinds: () => readonly string[];
   };
+  /** For a caller that only reads: the build and its `once per` rules are not put in the store. */
+  readonly onlyLooks?: boolean;
   /** Each is told after the commit, and must not throw. */
   readonly onEvent?: (event: LedgerEvent) => void;
   readonly onNotice?: (notice: Notice) => void;
@@ -116,7 +118,7 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     randomId: parts.randomId ?? randomId,
     look: (read) => database.transaction('snapshot', async (session) => read(await Work.begin(session, time, []))),
   };
-  await registerBuild(context, (await time.read(database.reader)).rules);
+  if (!parts.onlyLooks) await registerBuild(context, (await time.read(database.reader)).rules);
   if (parts.worker) {
     const { anchor, perform, hostKinds } = parts.worker;
     // So that a policy which cannot be opened is found now, and not by the first effect.

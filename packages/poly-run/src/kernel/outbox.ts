@@ -77,7 +77,7 @@ async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Pr
       : complete(held, 'ok', undefined, answer.result);
   }
   const backoffMs = effect.baseMs * 2 ** Math.min(Math.max(attempt - 1 - (intent.extraAttempts ?? 0), 0), 32);
-  const askedMs = (answer.kind === 'in-doubt' && answer.retryAfterMs) || 0;
+  const askedMs = (answer.kind !== 'refused' && answer.retryAfterMs) || 0;
   const dueAt = work.now + Math.ceil(Math.min(Math.max(backoffMs, askedMs), BACKOFF_MAX_MS));
   const end = answer.kind === 'refused' ? 'it was refused' : whyNoMore(held, dueAt);
   return end ? giveUp(held, end) : change(held, { status: 'allowed', dueAt });
