@@ -11,21 +11,11 @@ import { dataOf } from '../serving/data.ts';
 import { lookAtKernel } from '../serving/session.ts';
 import type { CommandResult, Invocation, Runner } from './command.ts';
 import { millisecondsFlag, textFlag } from './flags.ts';
+import { timeOf } from './time-flag.ts';
 
 const TERMS = ['scopes', 'kind', 'value', 'ceiling', 'from', 'for', 'until', 'reason', 'out', 'seen'];
 
 const listFlag = ({ options }: Invocation, flag: string): string[] => [options[flag] ?? []].flat().map(String);
-
-/** A time of day needs its zone, so that it means the same on every computer. */
-function timeOf(text: string): number {
-  const [, day] = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
-  const ms = Date.parse(text.replace(' ', 'T'));
-  // `Date` takes the 30th of February for a day in March.
-  if (day && !Number.isNaN(ms) && new Date(day).toJSON()?.startsWith(day)) return ms;
-  throw new UsageError(
-    `\`--until\` takes a day or a time with its zone, as in 2031-01-31 or 2031-01-31T17:00Z, not \`${text}\`.`,
-  );
-}
 
 function lifeOf(invocation: Invocation, isNeeded: boolean): LifeOptions {
   const [life, until, note] = ['for', 'until', 'reason'].map((flag) => textFlag(invocation, flag));
@@ -36,7 +26,7 @@ function lifeOf(invocation: Invocation, isNeeded: boolean): LifeOptions {
     throw new UsageError(`\`--for\` needs a unit, as in ${life.trim()}h or ${life.trim()}d.`);
   return {
     expiresIn: millisecondsFlag(invocation, 'for'),
-    expiresAt: until === undefined ? until : timeOf(until),
+    expiresAt: until === undefined ? until : timeOf('until', until),
     note,
   };
 }
