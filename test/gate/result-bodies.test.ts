@@ -65,3 +65,10 @@ it('an answer is as private as what the decision read', async () => {
 it('an answer that is no text does not fit', async () => {
   expect(await drafted('customer', () => 7)).toMatchObject({ sent: [], ends: ['exhausted'] });
 });
+
+it('a class that the program does not declare is refused at once', async () => {
+  await expect((await openDesk()).put('notes', { audience: 'staf' })).rejects.toMatchObject({
+    code: 'bad-request',
+    message: expect.stringContaining('did you mean `staff`?'),
+  });
+});

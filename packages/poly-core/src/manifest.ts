@@ -136,6 +136,8 @@ export interface Manifest {
   /** An escalation that nobody answers is denied after this long. */
   readonly escalationMs: number;
   readonly webhook?: WebhookPlan;
+  /** Every class that some module declares. */
+  readonly audiences?: readonly string[];
   readonly budgets?: readonly BudgetPlan[];
   readonly policies?: readonly PolicyPlan[];
 }

@@ -21,6 +21,7 @@ import { replaceFile } from './disk.ts';
 import { thisPoly } from './evidence.ts';
 import { type History, keepCertificate, orFailure, readHistory } from './history.ts';
 import { ensureDevKey } from './key-files.ts';
+import { gateRecord } from './loosenings.ts';
 import { changesSince, findingsOf, oncePerId } from './objections.ts';
 import { watchKeyrings } from './open.ts';
 import { CERTIFICATE_PATH, projectFolder } from './places.ts';
@@ -105,7 +106,7 @@ export async function buildProject(dir: string, options: BuildOptions): Promise<
 }
 
 function certificateBody(
-  { subject, checked, assumptions, oncePer }: Build,
+  { subject, checked, assumptions, oncePer, manifest }: Build,
   { verdict }: CheckResult,
   { baselines, serial }: History,
   acceptances: readonly Acceptance[],
@@ -116,6 +117,7 @@ function certificateBody(
   const vouched = baselines.flatMap(({ signer, body }) => (signer ? [body] : []));
   const wasAccepted = (kind: string): boolean =>
     acceptances.some(({ id }) => id === oncePerId(kind)) || vouched.some((body) => body.oncePerAccepted.includes(kind));
+  const gate = gateRecord(manifest);
   return {
     subject,
     poly: thisPoly(),
@@ -126,6 +128,7 @@ function certificateBody(
     oncePer: rules,
     oncePerAccepted: rules.map(({ kind }) => kind).filter(wasAccepted),
     acceptances: acceptances.map(({ envelope }) => envelope),
+    ...(gate && { gate }),
   };
 }
 

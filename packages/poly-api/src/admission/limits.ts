@@ -18,9 +18,11 @@ export function budgetPlan({ name, caps, onExhausted }: Extract<Decl, { kind: 'b
   };
 }
 
-function classesUpTo({ decls }: Module, highest: string): string[] {
-  const orders = decls.flatMap((decl) => (decl.kind === 'audience' ? [decl.classes.map(({ text }) => text)] : []));
-  const order = orders.find((classes) => classes.includes(highest)) ?? [];
+export const audienceOrders = ({ decls }: Module): string[][] =>
+  decls.flatMap((decl) => (decl.kind === 'audience' ? [decl.classes.map(({ text }) => text)] : []));
+
+function classesUpTo(parsed: Module, highest: string): string[] {
+  const order = audienceOrders(parsed).find((classes) => classes.includes(highest)) ?? [];
   return order.slice(0, order.indexOf(highest) + 1);
 }
 

@@ -15,7 +15,7 @@ import { at, Fault, inSettings, oneOf, type Settings } from '@poly-lang/project/
 import { isTarget } from '@poly-lang/run';
 import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
 import { type DeclaredEffect, ownDecls } from './declared.ts';
-import { budgetPlan, withCredential } from './limits.ts';
+import { audienceOrders, budgetPlan, withCredential } from './limits.ts';
 import { builtPolicies } from './policies.ts';
 import { planRequest } from './requests.ts';
 
@@ -205,6 +205,7 @@ export function planManifest(
     const budgets = new Map(
       decls.flatMap((decl) => (decl.kind === 'budget' ? [[decl.name.text, budgetPlan(decl)]] : [])),
     );
+    const audiences = new Set(sources.flatMap(({ parsed }) => audienceOrders(parsed).flat()));
     const policies = builtPolicies(sources).map(({ plan }) => plan);
     const plans = {
       project: settings.project,
@@ -216,6 +217,7 @@ export function planManifest(
       issuers: settings.issuers,
       escalationMs: settings.escalationMs,
       ...(settings.webhook && { webhook: settings.webhook }),
+      ...(audiences.size > 0 && { audiences: [...audiences] }),
       ...(budgets.size > 0 && { budgets: [...budgets.values()] }),
       ...(policies.length > 0 && { policies }),
     };

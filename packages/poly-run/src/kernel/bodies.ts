@@ -1,6 +1,6 @@
 // The bodies that `Content` values name. They are kept apart from the ledger, so they can be erased.
 
-import { showNumber } from '@poly-lang/core';
+import { didYouMean, showNumber } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
 import { governing } from '../gate/governor.ts';
@@ -53,6 +53,16 @@ async function isListed(context: Context, source: string, key: string): Promise<
   return !latest?.trusted || latest.keys.includes(key);
 }
 
+/** The gate would deny such a body wherever it went, and long after the slip was made. */
+async function refuseStrayAudience(context: Context, audience: string | undefined): Promise<void> {
+  const own = context.program.build.manifest.audiences;
+  if (audience === undefined || !own || own.includes(audience)) return;
+  const { build } = await context.look((work) => governing(context, work));
+  if (build.manifest.audiences?.includes(audience)) return;
+  const advice = didYouMean(audience, own) ?? `use one of: ${own.join(', ')}.`;
+  throw new RuntimeError('bad-request', `The program declares no audience ${JSON.stringify(audience)}; ${advice}`);
+}
+
 export async function putBody(
   context: Context,
   caller: Caller,
@@ -66,6 +76,7 @@ export async function putBody(
       `poly.json does not list ${caller.name} for the source ${JSON.stringify(source)}. Leave \`source\` out, or list the key under \`sources\`.`,
     );
   }
+  await refuseStrayAudience(context, optionalName('audience', options.audience));
   return storeBody(context, causeOf(caller), bytes, options);
 }
 
