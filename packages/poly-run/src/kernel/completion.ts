@@ -3,9 +3,10 @@ import { type Completion, type EffectDescription, type Json, valueToJson } from 
 import { contentsIn } from '../effects/contents.ts';
 import { release } from '../gate/budgets.ts';
 import { isDecision, markAnswer } from '../gate/marks.ts';
+import { countUnjudged, mayBeUncounted } from '../gate/unjudged.ts';
 import { type EventBody, record } from '../ledger/events.ts';
 import { noteTrouble, whyRejected } from '../operate/troubles.ts';
-import type { InstanceRow, IntentRow, Outcome } from '../store/rows.ts';
+import type { InstanceRow, IntentRow, Outcome, Reservation } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { releaseClaim } from './claims.ts';
 import type { Context } from './context.ts';
@@ -67,21 +68,23 @@ export async function whyUnusable(held: HeldIntent, result: Json): Promise<strin
   }
 }
 
-/** All of an intent's end but its completion. It needs no build. */
+/** All of an intent's end but its completion. It needs no build. `counted` is from `countUnjudged`. */
 export async function endIntent(
   work: Work,
   instance: InstanceRow,
   intent: IntentRow,
   outcome: Outcome,
   reason?: string,
+  counted?: readonly Reservation[],
 ): Promise<InstanceRow> {
-  work.put('intents', { ...intent, status: 'completed', outcome, dueAt: null });
+  const reserved = counted ?? intent.reserved;
+  work.put('intents', { ...intent, reserved, status: 'completed', outcome, dueAt: null });
   if (outcome === 'failed') {
     await releaseClaim(work, intent);
-    await release(work, intent.reserved ?? []);
+    await release(work, reserved ?? []);
   }
   if (outcome === 'exhausted' && !intent.resolution) await noteTrouble(work, 'in-doubt', intent, reason ?? outcome);
-  return record(work, instance, { type: 'completed', intent: intent.id, outcome, reason });
+  return record(work, instance, { type: 'completed', intent: intent.id, outcome, reason, reserved: counted });
 }
 
 export async function complete(
@@ -91,7 +94,8 @@ export async function complete(
   result: Json = null,
 ): Promise<void> {
   const { work, effect, intent } = held;
-  held.instance = await endIntent(work, held.instance, intent, outcome, reason);
+  const counted = mayBeUncounted(work, intent, outcome) ? await countUnjudged(held) : undefined;
+  held.instance = await endIntent(work, held.instance, intent, outcome, reason, counted);
   if (intent.retry) return;
   const on = (wanted: Outcome): Completion | undefined => effect.completions.find((each) => each.outcome === wanted);
   const completion = on(outcome) ?? (outcome === 'ok' ? undefined : on('failed'));

@@ -115,7 +115,14 @@ export type EventBody =
       /** It came after the attempt was given up. */
       readonly late?: true;
     }
-  | { readonly type: 'completed'; readonly intent: string; readonly outcome: Outcome; readonly reason?: string }
+  | {
+      readonly type: 'completed';
+      readonly intent: string;
+      readonly outcome: Outcome;
+      readonly reason?: string;
+      /** What is counted only now, since the gate never allowed it and a restore lost what became of it. */
+      readonly reserved?: readonly Reservation[];
+    }
   | { readonly type: 'upgraded'; readonly from: string; readonly build: string; readonly state: JsonObject }
   /** After a restore, the intent may have been sent in the history that was lost. */
   | { readonly type: 'reconciled'; readonly intent: string; readonly record: string }

@@ -1,12 +1,13 @@
 // Resolving, retrying and abandoning. None writes a machine's state: at most, the one completion is offered.
-import { Failure } from '@poly-lang/core';
 import { RuntimeError } from '../errors.ts';
 import { release } from '../gate/budgets.ts';
 import type { Filing } from '../gate/filing.ts';
+import { countUnjudged, mayBeUncounted } from '../gate/unjudged.ts';
 import { releaseClaim } from '../kernel/claims.ts';
 import { change, complete, endIntent, type HeldIntent, holdIntent } from '../kernel/completion.ts';
 import { isInstanceId, isIntentId, noInstance } from '../kernel/ids.ts';
 import { LOST, windowEnd } from '../kernel/outbox.ts';
+import { unlessUntrusted } from '../kernel/untrusted.ts';
 import { type LedgerEvent, type Repaired, record } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import { selectRows } from '../store/read.ts';
@@ -58,11 +59,9 @@ async function refuseIfItMayHaveHappened({ context, work }: Scene, intent: Inten
   const lost = events.findLast((event) => event.type === 'attempt' && !isAnswered(event.attempt));
   if (!lost) return;
   // A build that is no longer trusted sends nothing.
-  const machine = await context.programs
-    .machineOf(work.session, await instanceOf(work, intent.instance))
-    .catch((error: unknown) => {
-      if (!(error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure)) throw error;
-    });
+  const machine = await unlessUntrusted(
+    context.programs.machineOf(work.session, await instanceOf(work, intent.instance)),
+  );
   const { timeoutMs = 0 } = machine?.module.description.effects.find(({ name }) => name === intent.effect) ?? {};
   const waitMs = lost.at + timeoutMs - work.now;
   if (waitMs > 0)
@@ -162,7 +161,11 @@ export async function retry(scene: Scene, body: Pick<Retry, 'intent' | 'attempts
 }
 
 /** It needs no build, so it serves for an instance whose build is no longer trusted. What is in doubt stays so. */
-export async function abandon({ work }: Scene, body: Pick<Abandonment, 'instance'>, signed: Repaired): Promise<void> {
+export async function abandon(
+  { context, work }: Scene,
+  body: Pick<Abandonment, 'instance'>,
+  signed: Repaired,
+): Promise<void> {
   const { id, abandoned, terminal } = await instanceOf(work, body.instance);
   if (abandoned) throw new RuntimeError('conflict', `The instance ${id} is abandoned already.`);
   const rowsOf = async <Name extends 'intents' | 'timers' | 'attention'>(table: Name, condition = '') => {
@@ -187,12 +190,16 @@ export async function abandon({ work }: Scene, body: Pick<Abandonment, 'instance
   );
   for (const intent of open) {
     const outcome = intent.duplicateOf !== null ? 'duplicate' : intent.inDoubt ? 'exhausted' : 'failed';
+    const held = mayBeUncounted(work, intent, outcome)
+      ? await unlessUntrusted(holdIntent(context, work, intent))
+      : undefined;
     instance = await endIntent(
       work,
       instance,
       { ...intent, escalation: undefined },
       outcome,
       'its instance was abandoned',
+      held && (await countUnjudged(held)),
     );
   }
 }

@@ -55,6 +55,8 @@ export function checkGate(audit: Audit, approvals: ReadonlyMap<string, Approval>
     follow(intent, event, before) {
       if (event.type === 'approved') followAnswer(intent, event.record, 'approve', event.reason);
       if (event.type === 'denied' && event.record !== undefined) followAnswer(intent, event.record, 'deny');
+      if (event.type === 'completed')
+        for (const [id, cost] of event.reserved ?? []) used.set(id, sum(used.get(id) ?? '0', cost));
       const isRelease = intent.outcome === 'failed' && before !== 'failed';
       if (event.type === 'allowed' || isRelease || (before === 'failed' && intent.outcome !== 'failed'))
         for (const [id, cost] of intent.reserved ?? [])

@@ -90,7 +90,13 @@ export function afterEvent(open: OpenIntent, event: IntentEvent, wasRestored: bo
       return open;
     case 'completed':
       lawful(lawfulOutcomes(open).includes(event.outcome), `intent ${row.id} cannot end as \`${event.outcome}\` here`);
-      return changed({ status: 'completed', outcome: event.outcome, dueAt: null });
+      lawful(!event.reserved || (wasRestored && !row.reserved), `intent ${row.id} cannot be counted in a budget here`);
+      return changed({
+        status: 'completed',
+        outcome: event.outcome,
+        dueAt: null,
+        reserved: event.reserved ?? row.reserved,
+      });
   }
 }
 
