@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import type { Command, Invocation } from '@poly-lang/api/commands';
 import { didYouMean, UsageError } from '@poly-lang/core';
-import { commandHelp, usage } from './command-help.ts';
+import { commandHelp, optionsOf, startsWithDir, usage } from './command-help.ts';
 
 export type Request =
   | { readonly kind: 'version' }
@@ -12,7 +12,7 @@ export const isHelp = (word: string | undefined): boolean => word === '--help' |
 
 export function parseCommand(command: Command, args: string[]): Request {
   const types = new Map<string, 'string' | 'boolean'>([
-    ...command.options.map(({ name, value }) => [name, value ? 'string' : 'boolean'] as const),
+    ...optionsOf(command).map(({ name, value }) => [name, value ? 'string' : 'boolean'] as const),
     ['json', 'boolean'],
     ['version', 'boolean'],
   ]);
@@ -41,8 +41,13 @@ export function parseCommand(command: Command, args: string[]): Request {
     }
     if (type === 'boolean' && value !== undefined) throw new UsageError(`\`${rawName}\` takes no value.`);
   }
-  if (positionals.length < command.operands.min || positionals.length > command.operands.max) {
-    throw new UsageError(`Wrong number of arguments. Usage: ${usage(command)}`);
+  const { min, max } = command.operands;
+  const isDirFirst = startsWithDir(command) && values.dir !== undefined;
+  const operands = isDirFirst ? [String(values.dir), ...positionals] : positionals;
+  if (positionals.length < min || operands.length > max) {
+    const takesDir = operands.length > max && types.has('dir') && !startsWithDir(command) && values.dir === undefined;
+    const hint = takesDir ? "\nA project's folder is given with `--dir`." : '';
+    throw new UsageError(`Wrong number of arguments. Usage: ${usage(command)}${hint}`);
   }
-  return { kind: 'run', command, operands: positionals, options: values as Invocation['options'] };
+  return { kind: 'run', command, operands, options: values as Invocation['options'] };
 }

@@ -15,9 +15,19 @@ export function usage(command: Command): string {
   return ['poly', command.name, command.operands.usage, '[OPTIONS]'].filter(Boolean).join(' ');
 }
 
+const DIR_OPTION = { name: 'dir', value: 'DIR', help: 'The same as the operand DIR' };
+
+export const startsWithDir = ({ operands }: Command): boolean => operands.usage.startsWith('[DIR]');
+
+/** Commands that have another operand name their folder with `--dir`, so it serves for all. */
+export const optionsOf = (command: Command): Command['options'] =>
+  startsWithDir(command) && !command.options.some(({ name }) => name === 'dir')
+    ? [...command.options, DIR_OPTION]
+    : command.options;
+
 export function commandHelp(command: Command): string {
   const options = columns([
-    ...command.options.map(({ name, value, help }) => [value ? `--${name} ${value}` : `--${name}`, help] as const),
+    ...optionsOf(command).map(({ name, value, help }) => [value ? `--${name} ${value}` : `--${name}`, help] as const),
     ...(command.load ? [['--json', 'Print one JSON object instead of text'] as const] : []),
     ['-h, --help', 'Show this help'],
   ]);
