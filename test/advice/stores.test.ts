@@ -1,10 +1,11 @@
 // Advice beside the whole gate, on both stores: it changes nothing, costs little, and rests on a person's signature.
 import { RuntimeError } from '@poly-lang/run';
-import { answerOf, signFor } from '@poly-lang/run/gate';
+import { answerOf } from '@poly-lang/run/gate';
 import { signRecord } from '@poly-lang/trust';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { admittedDesk, agent, deskFiles, deskSource, HOST, KEYS, MINUTE, openDesk, policyOf } from '../gate/desk.ts';
+import { signFor } from '../gate/sign.ts';
 import { admitted } from '../run/shop.ts';
 import { onBothStores } from '../run/stores.ts';
 import { ruleOf } from './expenses.ts';

@@ -1,8 +1,9 @@
 // A process that signs a grant, asks for three payments and approves one, and is killed at one boundary on the way.
 import { appendFileSync } from 'node:fs';
-import { readInbox, signFor } from '@poly-lang/run/gate';
+import { readInbox } from '@poly-lang/run/gate';
 import { loadSigner } from '../../packages/poly-api/src/admission/signer.ts';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
+import { signFor } from './sign.ts';
 
 const { dir, store, anchor, log, crashAt, times } = JSON.parse(process.argv[2]);
 const HOST = { kind: 'host', name: 'host' };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { verifyLedger } from '@poly-lang/api';
-import { readBudgets, readInbox, signFor } from '@poly-lang/run/gate';
+import { readBudgets, readInbox } from '@poly-lang/run/gate';
 import { expect, it } from 'vitest';
 import { loadSigner } from '../../packages/poly-api/src/admission/signer.ts';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
@@ -10,6 +10,7 @@ import { startChild } from '../run/children.ts';
 import { eventually } from '../run/shop.ts';
 import { onBothStores } from '../run/stores.ts';
 import { admittedDesk, policyOf } from './desk.ts';
+import { signFor } from './sign.ts';
 
 const policy = policyOf(
   'obligation large "A person looks." rule { require effect.payload.amount < 100 else escalate }',

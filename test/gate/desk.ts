@@ -1,6 +1,6 @@
 // A program whose one effect meets all five refusals and a policy, and a kernel that a test drives by hand.
 import { openKernel } from '@poly-lang/run';
-import { eventsOfIntent, readBudgets, readInbox, signFor } from '@poly-lang/run/gate';
+import { eventsOfIntent, readBudgets, readInbox } from '@poly-lang/run/gate';
 import { verifyStore } from '@poly-lang/run/ledger';
 import { keyringsOf, newPrivateKey, parsePublicKey, publicKeyText, signerOf, verifyRecord } from '@poly-lang/trust';
 import { onTestFinished } from 'vitest';
@@ -11,6 +11,7 @@ import { openWithCedar } from '../../packages/poly-run/src/gate/policies.ts';
 import { openAnchorFolder } from '../../packages/poly-run/src/restore/anchor-folder.ts';
 import { folderWith } from '../cli.ts';
 import { admitted } from '../run/shop.ts';
+import { signFor } from './sign.ts';
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 export const HOST = { kind: 'host', name: 'host' };

@@ -1,9 +1,9 @@
-import { signFor } from '@poly-lang/run/gate';
 import { expect, it, onTestFinished } from 'vitest';
 import { loadSigner } from '../../packages/poly-api/src/admission/signer.ts';
 import { connect as openProgram } from '../../packages/poly-api/src/running/connect.ts';
 import { payloadDigest } from '../../packages/poly-run/src/gate/escalations.ts';
 import { poly, REFUND, withOwnConfiguration } from '../admission/projects.ts';
+import { signFor } from '../gate/sign.ts';
 import { startPayments } from '../run/shop.ts';
 import { connect } from './client.ts';
 import { deskWithBot, withBudget } from './desk.ts';

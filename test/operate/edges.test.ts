@@ -118,7 +118,10 @@ onBothStores('a bad night', ({ newStore, server }) => {
     const [sent] = /^ *(\{"kind".*\})$/m.exec(readFileSync('docs/operating.md', 'utf8')).slice(1);
     writeFileSync(join(dir, 'sent.jsonl'), `${sent}\n`);
     const flags = ['--anchor', '.anchor', '--sent', 'sent.jsonl', '--reason', 'the disk died'];
-    expect(await poly('reconcile', ...flags)).toMatchObject(succeeds('1 claim filled in'));
+    expect(await poly('reconcile', ...flags)).toMatchObject({
+      ...succeeds('1 claim filled in'),
+      stderr: expect.stringMatching(/about to[\s\S]*1 effect, from sent.jsonl/),
+    });
     await eventually(async () => (await eventsOf(restored.rt, 'ann', 'completed'))[1]).toMatchObject({
       outcome: 'duplicate',
     });

@@ -93,3 +93,37 @@ it("refuses an agent's key for an acceptance, by command and by library", async 
     objections: [{ id, accepted: { by: 'alice' } }],
   });
 });
+
+it('spells out what cannot be seen wherever a person judges a payload, and leaves other scripts', async () => {
+  const { poly, start } = openOffice();
+  const { rt, ask } = await start();
+  await (await rt.withKey()).grant('bank', ['refund'], { expiresIn: '1h' });
+  const { intent } = await ask(200, rt, 'a\u200bn\u{e0041}n\u00a0\u3164 Zoë 李 שרה 🙂');
+  for (const words of ['inbox', `why ${intent.toUpperCase()}`, `approve ${intent}`]) {
+    const { stdout, stderr } = await poly(words, NO_PASSPHRASE);
+    expect(stdout + stderr).toContain('reader: "a\\u200bn\\udb40\\udc41n\\u00a0\\u3164 Zoë 李 שרה 🙂"');
+    expect(stdout + stderr).not.toMatch(/\p{Default_Ignorable_Code_Point}/u);
+  }
+});
+
+it('refuses a repair before it asks for a passphrase, in the words that were given', async () => {
+  const { poly, start } = openOffice();
+  await (await (await start()).rt.withKey()).pause();
+  for (const [words, status, said] of [
+    ['resume --kind bank.pay', 4, 'Every kind is paused'],
+    ['abandon Desk/nobody --reason gone', 4, 'There is no instance Desk/nobody.'],
+    ['reconcile --reason=\t', 64, 'Say why'],
+  ])
+    expect(await poly(words, NO_PASSPHRASE)).toMatchObject({ status, stderr: expect.stringContaining(said) });
+});
+
+it('takes `--dir` wherever it takes the operand DIR, and not both', async () => {
+  const [{ dir, start }, elsewhere] = [openOffice(), openOffice()];
+  const { id } = await (await start()).rt.create('desk.Desk');
+  const poly = (...words) => polyIn([...words, '--dir', dir]);
+  expect(await poly('ls')).toMatchObject({ status: 0, stdout: expect.stringContaining(id) });
+  expect(await poly('ledger', 'show', id)).toMatchObject({ status: 0, stdout: expect.stringContaining(id) });
+  expect(await poly('ledger', 'show')).toMatchObject({ status: 64 });
+  expect(await poly('inbox', elsewhere.dir)).toMatchObject({ status: 64 });
+  expect((await elsewhere.poly('pause desk')).stderr).toContain('given with `--dir`');
+});

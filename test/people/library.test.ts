@@ -135,4 +135,9 @@ it('over HTTP an agent sees an outline of its own, and passes on a mandate witho
   const { stdout } = await poly('mandate junior --key helper --ceiling amount=5 --seen seen.json --store gone.db');
   expect(await post('helper', stdout)).toMatchObject({ status: 201, json: { type: 'delegation' } });
   expect(fateOf(await ask(5, rt.asAgent('junior')))).toBe('ok');
+
+  await (await rt.withKey()).mandate('junior', ['bank.pay'], { expiresIn: '1h', note: 'we audit above 90' });
+  expect((await get('alice', '/v1/authority')).text).toContain('we audit');
+  const told = await get('junior', '/v1/authority', 'Authority');
+  expect([told.json.mandates.length, told.text.includes('we audit')]).toEqual([2, false]);
 });

@@ -87,7 +87,11 @@ const authority = ({ kernel: { context }, caller }: Call): Promise<HttpReply> =>
     const mandates = all.mandates.filter(
       ({ by, body }) => caller.kind === 'agent' && [by, body.agent].includes(caller.name),
     );
-    return jsonReply(200, { store, grants: [], mandates });
+    // A note is for whoever wrote it, and for people.
+    const shown = mandates.map((each) =>
+      each.by === caller.name ? each : { ...each, body: { ...each.body, note: undefined } },
+    );
+    return jsonReply(200, { store, grants: [], mandates: shown });
   });
 
 export const GATE_ROUTES: readonly Route<(call: Call) => Promise<HttpReply>>[] = [

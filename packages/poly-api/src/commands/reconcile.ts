@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
-import { type Json, printable, showCount, UsageError } from '@poly-lang/core';
+import { type Json, showCount, UsageError } from '@poly-lang/core';
 import { proposeReconciliation, readAnchors, reconcile } from '@poly-lang/run';
 import { signRecord, verifyRecord } from '@poly-lang/trust';
 import { loadSigner } from '../admission/signer.ts';
+import { isReason, SAY_WHY } from '../people/repair-drafts.ts';
+import { linesText } from '../people/terminal.ts';
+import { field } from '../people/text.ts';
 import { connect } from '../running/connect.ts';
 import { anchorFolder } from '../running/places.ts';
 import { readSent } from '../running/sent-file.ts';
@@ -18,7 +21,7 @@ const NEXT_STEPS = [
 const told = (exitCode: number, json: object, lines: readonly string[]): CommandResult => ({
   exitCode,
   json,
-  text: () => lines.map(printable).join('\n'),
+  text: () => linesText(lines),
 });
 
 export const run: Runner = async (invocation) => {
@@ -30,6 +33,7 @@ export const run: Runner = async (invocation) => {
   ];
   if (sentFile !== undefined && reason === undefined)
     throw new UsageError('`--sent` is part of what you sign. Give `--reason` too.');
+  if (reason !== undefined && !isReason(reason)) throw new UsageError(SAY_WHY);
   const sent = sentFile === undefined ? [] : readSent(resolve(cwd, sentFile));
   const { kernel, project, close } = await connect(resolve(cwd, operands[0] ?? '.'), {
     ...flags,
@@ -49,6 +53,18 @@ export const run: Runner = async (invocation) => {
     if (reason === undefined)
       return told(1, json, [`The store is behind its anchor: ${signed.behind}.`, ...NEXT_STEPS]);
 
+    const shown = [
+      'You are about to let this store send again:',
+      field('behind', signed.behind),
+      field(
+        'sent',
+        sentFile === undefined
+          ? 'nothing is listed, so no claim is filled in'
+          : `${showCount(sent.length, 'effect')}, from ${sentFile}`,
+      ),
+      field('reason', JSON.stringify(reason)),
+    ];
+    process.stderr.write(`${linesText(shown)}\n`);
     const signer = await loadSigner(project.root, { key: textFlag(invocation, 'key'), dev: flags.dev });
     const envelope = signRecord(signer, 'resolution', project.project, { reconcile: signed, reason });
     verifyRecord(envelope, { type: 'resolution', project: project.project, keyrings: project.keyrings() });

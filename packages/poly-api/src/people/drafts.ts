@@ -11,8 +11,8 @@ import {
   whyWider,
 } from '@poly-lang/gate';
 import { RuntimeError } from '@poly-lang/run';
-import type { Waiting } from '@poly-lang/run/gate';
-import { type Envelope, type RecordType, refuseAgent, type Signer, signRecord } from '@poly-lang/trust';
+import { signForStore, type Waiting } from '@poly-lang/run/gate';
+import { type Envelope, type RecordType, refuseAgent, type Signer } from '@poly-lang/trust';
 import type { JudgementDraft } from '../advice/drafts.ts';
 import { millisecondsOf } from '../running/arguments.ts';
 import type { Allowed, LifeOptions, NoteOptions } from './calls.ts';
@@ -154,7 +154,8 @@ export async function draftAnswer(
     new RuntimeError('conflict', `Intent ${intent} ${why}. Nothing was signed. See \`poly why ${intent}\`.`);
   if (read.payload !== undefined && !(String(read.payload).length >= PIN_LENGTH_MIN))
     throw badRequest(`Give the payload's digest, or at least its first ${PIN_LENGTH_MIN} digits.`);
-  if (!payload.startsWith(read.payload ?? '')) throw conflict('has another payload than the one that you read');
+  if (!payload.startsWith(String(read.payload ?? '').toLowerCase()))
+    throw conflict('has another payload than the one that you read');
   if ((read.reason ?? reason) !== reason) throw conflict(`waits for ${reason}, and not for ${read.reason}`);
   if (sight.now >= deadline) throw conflict('was not answered in time, and is denied');
   const expiresAt = Math.min(deadline + APPROVAL_GRACE_MS, TIME_MAX);
@@ -162,9 +163,4 @@ export async function draftAnswer(
 }
 
 export const signDraft = ({ store, now, programs }: Sight, signer: Signer, { type, body }: Draft): Envelope =>
-  signRecord(signer, type, programs[0].build.manifest.project, {
-    ...body,
-    store,
-    signedAt: now,
-    nonce: crypto.randomUUID().replaceAll('-', ''),
-  });
+  signForStore({ project: programs[0].build.manifest.project, store, now }, signer, type, body);

@@ -106,7 +106,8 @@ export function oneWithId<Item extends { readonly id: string }>(
   named: string,
   items: readonly Item[],
 ): Item {
-  const found = typeof named === 'string' && named !== '' ? items.filter(({ id }) => id.startsWith(named)) : [];
+  const found =
+    typeof named === 'string' && named !== '' ? items.filter(({ id }) => id.startsWith(named.toLowerCase())) : [];
   if (found.length === 1) return found[0];
   if (found.length > 1)
     throw badRequest(

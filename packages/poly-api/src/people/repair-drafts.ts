@@ -1,6 +1,6 @@
 // An operator's record as it will be signed. Each is rehearsed on a snapshot, so a refusal comes before the passphrase.
 import { showCount } from '@poly-lang/core';
-import type { Kernel } from '@poly-lang/run';
+import { type Kernel, RuntimeError } from '@poly-lang/run';
 import { findIntent } from '@poly-lang/run/gate';
 import { instanceStarting } from '@poly-lang/run/ledger';
 import {
@@ -9,6 +9,7 @@ import {
   holdsIn,
   type Pause,
   type Retry,
+  refusePartialResumption,
   refuseUnknownKind,
   resolve,
   retry,
@@ -34,12 +35,14 @@ export interface RepairDraft {
 
 type Reasoned = Partial<ReasonOptions>;
 
+export const SAY_WHY = `Say why, with \`--reason\` or \`reason\`: a text of 1 to ${NOTE_LENGTH_MAX} characters, which is signed and kept.`;
+
+export const isReason = (given: unknown): given is string =>
+  typeof given === 'string' && given.trim() !== '' && given.length <= NOTE_LENGTH_MAX;
+
 function termsOf(now: number, reason: unknown): { readonly reason: string; readonly expiresAt: number } {
-  if (typeof reason === 'string' && reason.trim() !== '' && reason.length <= NOTE_LENGTH_MAX)
-    return { reason, expiresAt: now + LIFE_MS };
-  throw badRequest(
-    `Say why, with \`--reason\` or \`reason\`: a text of 1 to ${NOTE_LENGTH_MAX} characters, which is signed and kept.`,
-  );
+  if (!isReason(reason)) throw badRequest(SAY_WHY);
+  return { reason, expiresAt: now + LIFE_MS };
 }
 
 const factsOf = ({ id, kind, data, instance, key }: Awaited<ReturnType<typeof findIntent>>): RepairDraft['facts'] => [
@@ -88,10 +91,11 @@ export function draftRetry({ context }: Kernel, named: string, { reason }: Reaso
 export function draftAbandonment(kernel: Kernel, named: string, { reason }: Reasoned): Promise<RepairDraft> {
   const { context } = kernel;
   return context.look(async (work) => {
-    const instance = await instanceStarting(
-      work,
-      String(named).includes('/') ? addressOf(kernel, named).id : String(named),
-    );
+    const instance = String(named).includes('/')
+      ? addressOf(kernel, named).id
+      : await instanceStarting(work, String(named));
+    if (!(await work.get('instances', instance)))
+      throw new RuntimeError('not-found', `There is no instance ${named}. \`poly ls\` lists them.`);
     const body = { instance, ...termsOf(work.now, reason) };
     await abandon({ context, work }, body, REHEARSAL);
     const { machine, key, state } = (await work.get('instances', instance)) ?? {};
@@ -121,6 +125,7 @@ export function draftHold(
       const done = `Paused ${what}. No worker starts an attempt until \`poly resume\`, and those under way finish.`;
       return { type, body, asks: 'pause', facts: [['kind', what]], done };
     }
+    refusePartialResumption(rules, kind);
     const lifted = holdsIn(rules).filter((hold) => kind === null || hold.kind === kind);
     const restored = rules.hold ? ' The store is still held after a restore: see `poly reconcile`.' : '';
     const done = `${lifted.length > 0 ? `Resumed ${what}.` : `There was no hold on ${kind ?? 'any kind'}.`}${restored}`;

@@ -62,7 +62,8 @@ export async function readSight(path: string, { build, keyrings }: OpenProject):
     programs: [await evaluateBuild(build)],
     keyrings: keyrings(),
     authority: async () => ({ grants: records(grants, readGrant), mandates: records(mandates, readMandate) }),
-    async waiting(named) {
+    async waiting(given) {
+      const named = given.toLowerCase();
       if (!Array.isArray(inbox) || !inbox.every((entry) => isObject(entry) && isWaiting(entry)))
         throw unfit('GET /v1/inbox');
       const entries = inbox as unknown as Waiting[];

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { Failure, printable } from '@poly-lang/core';
 import { shellWord } from '@poly-lang/pins/text';
 import type { Kernel } from '@poly-lang/run';
+import { visible } from '@poly-lang/serve/words';
 import { digestOf, type KeyFile, type Keyrings, keyIdOf, parsePublicKey, type RecordType } from '@poly-lang/trust';
 import { cannot, codeOf } from '../admission/disk.ts';
 import { openProject } from '../admission/open.ts';
@@ -22,7 +23,7 @@ import { draftLines } from './text.ts';
 export const rootOf = (invocation: Invocation, dir = textFlag(invocation, 'dir')): string =>
   projectFolder(dir ?? '.', invocation.cwd);
 
-export const linesText = (lines: readonly string[]): string => lines.map(printable).join('\n');
+export const linesText = (lines: readonly string[]): string => lines.map(visible).join('\n');
 
 /** For a command to copy. A URL may hold a password, so it is not repeated. */
 export function placeFlags(invocation: Invocation, dir = textFlag(invocation, 'dir')): string {

@@ -1,4 +1,4 @@
-// Grants, mandates and escalations, as a person reads them. The lines are not yet `printable`.
+// Grants, mandates and escalations, as a person reads them. The lines are not yet `visible`.
 import type { JsonObject } from '@poly-lang/core';
 import { type Grant, type Mandate, type Standing, shortId } from '@poly-lang/gate';
 import { adviceText, type Explanation, failureText, type Waiting } from '@poly-lang/run/gate';

@@ -1,6 +1,5 @@
-import { printable } from '@poly-lang/core';
 import { adviceText, answerCommand, type Explanation, type Opinion } from '@poly-lang/run/gate';
-import { OUTCOMES, sawText, timeText } from '@poly-lang/serve/words';
+import { OUTCOMES, sawText, timeText, visible } from '@poly-lang/serve/words';
 import { field, intentLines } from './text.ts';
 
 const opinionLines = ({ by, rule, outcome, message, saw = [] }: Opinion): string[] => [
@@ -24,6 +23,6 @@ export function whyText(why: Explanation, flags: string): string {
     ]),
     ...(escalation ? ['', `To approve it: ${answerCommand({ ...why, ...escalation })}${flags}`] : []),
   ]
-    .map(printable)
+    .map(visible)
     .join('\n');
 }

@@ -11,7 +11,7 @@ export type { OpenPolicy } from './policies.ts';
 export { storedBuilds } from './proposals.ts';
 export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';
 export type { Explanation, Moment, Opinion } from './results.ts';
-export { signFor } from './signing.ts';
+export { signForStore } from './signing.ts';
 export {
   ACCOUNTS_SHOWN_MAX,
   type Authority,

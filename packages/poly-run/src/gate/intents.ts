@@ -15,8 +15,9 @@ export const noIntent = (named: unknown): RuntimeError =>
   );
 
 /** Among all intents, and not only those that wait, so that a prefix never comes to mean another one. */
-export async function findIntent(session: Session, named: unknown): Promise<IntentRow> {
-  if (typeof named !== 'string' || !/^[\da-f][\da-f-]{0,40}$/.test(named)) throw noIntent(named);
+export async function findIntent(session: Session, given: unknown): Promise<IntentRow> {
+  const named = typeof given === 'string' ? given.toLowerCase() : '';
+  if (!/^[\da-f][\da-f-]{0,40}$/.test(named)) throw noIntent(given);
   const rest = `WHERE id >= $1 AND id < $2 ORDER BY id LIMIT ${CANDIDATES_MAX}`;
   const rows = await selectRows(session, 'intents', rest, [named, `${named}~`]);
   if (rows.length === 0) throw noIntent(named);

@@ -1,16 +1,19 @@
 import { type Envelope, type RecordType, type Signer, signRecord } from '@poly-lang/trust';
-import type { Context } from '../kernel/context.ts';
 import { randomId } from '../kernel/ids.ts';
 
-/** Signs a record for this store. `body` is given the store's time, by which a record's expiry is judged. */
-export async function signFor(
-  { look }: Context,
+/** The one store in which a record counts, and that store's time. */
+export interface Destination {
+  readonly project: string;
+  readonly store: string;
+  readonly now: number;
+}
+
+export function signForStore(
+  { project, store, now }: Destination,
   signer: Signer,
   type: RecordType,
-  body: (now: number) => object,
-): Promise<Envelope> {
-  const { now, rules } = await look(async (work) => work);
+  body: object,
+): Envelope {
   // A grant that is revoked and given again within one millisecond is still another record.
-  const nonce = randomId();
-  return signRecord(signer, type, rules.project, { ...body(now), store: rules.id, signedAt: now, nonce });
+  return signRecord(signer, type, project, { ...body, store, signedAt: now, nonce: randomId() });
 }

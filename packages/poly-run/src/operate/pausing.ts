@@ -21,15 +21,19 @@ export async function pause({ work }: Filing, { kind, reason }: Pause, { by }: R
   await writeRules(work, { ...rules, paused: [...others, { kind, by, reason, since: work.now }] });
 }
 
-export async function resume({ work }: Filing, { kind }: Pause): Promise<void> {
-  const { rules } = work;
-  refuseUnknownKind(rules, kind);
+export function refusePartialResumption(rules: Rules, kind: string | null): void {
   if (kind !== null && rules.paused?.some((each) => each.kind === null)) {
     throw new RuntimeError(
       'conflict',
       'Every kind is paused, and only `poly resume` with no kind lifts that. Afterwards, pause those that should wait.',
     );
   }
+}
+
+export async function resume({ work }: Filing, { kind }: Pause): Promise<void> {
+  const { rules } = work;
+  refuseUnknownKind(rules, kind);
+  refusePartialResumption(rules, kind);
   function others<Each extends { readonly kind: string | null }>(all: readonly Each[] = []): Each[] | undefined {
     const left = all.filter((each) => kind !== null && each.kind !== kind);
     return left.length > 0 ? left : undefined;

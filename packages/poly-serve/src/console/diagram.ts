@@ -4,7 +4,8 @@ import { type DiagramEdge, type DiagramNode, showCount } from '@poly-lang/core';
 import { clipped, widthOf } from '@poly-lang/report';
 import { captionOf, type Panel } from '@poly-lang/report/diagram';
 import { type Content, html, type Markup } from '@poly-lang/report/markup';
-import { code, exact, visible } from './text.ts';
+import { visible } from '../words/visible.ts';
+import { code, exact } from './text.ts';
 
 const [NODES_MAX, ARROWS_PER_NODE_MAX, LABEL_LENGTH_MAX] = [9, 5, 30];
 const [LETTER_PX, BOX_PX, ROW_PX, GAP_PX, LANE_PX, LEFT_PX, BEND_PX] = [7.9, 32, 22, 14, 14, 22, 6];

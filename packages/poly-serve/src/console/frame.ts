@@ -1,9 +1,10 @@
 // The page, which holds nothing of the store, and what surrounds each view that is put into it.
 import { hashOf } from '@poly-lang/report/hash';
 import { badge, type Content, html, type Markup, prose } from '@poly-lang/report/markup';
+import { visible } from '../words/visible.ts';
 import { SCRIPT } from './script.ts';
 import { STYLE } from './style.ts';
-import { exact, visible } from './text.ts';
+import { exact } from './text.ts';
 import type { View } from './view.ts';
 
 export const GUARDS = {

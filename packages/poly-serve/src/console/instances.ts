@@ -3,7 +3,8 @@ import { clipped } from '@poly-lang/report';
 import { badge, type Content, html, type Markup } from '@poly-lang/report/markup';
 import { showFields } from '@poly-lang/report/states';
 import { type InstancePage, type InstanceSummary, isInstanceId, type Kernel, keyedId } from '@poly-lang/run';
-import { code, time, visible } from './text.ts';
+import { visible } from '../words/visible.ts';
+import { code, time } from './text.ts';
 import { empty, href, instanceLink, pager, type View, type Visit } from './view.ts';
 
 const INSTANCES_PER_PAGE = 50;

@@ -1,19 +1,12 @@
 // Text that a person may act on. What is read must be what is there: nothing in it is invisible, or moves its neighbours.
-import { printable } from '@poly-lang/core';
 import { type Content, html, type Markup } from '@poly-lang/report/markup';
 import { timeText } from '../words/gate.ts';
+import { spelled, UNSEEN } from '../words/visible.ts';
 
-const UNSEEN = String.raw`(?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]`;
 const LEFTWARD = String.raw`(?!${UNSEEN})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]`;
 const LEFTWARD_WORD = String.raw`(?:(?=[\p{L}\p{M}])${LEFTWARD})+`;
 /** Splits into threes: ordinary text, what cannot be seen, and what is written from right to left. */
 const PIECES = new RegExp(`((?:${UNSEEN})+)|(${LEFTWARD_WORD}(?: ${LEFTWARD_WORD})*|${LEFTWARD})`, 'u');
-
-const spelled = (text: string): string =>
-  text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-/** For where there can be no markup, as in a drawing. */
-export const visible = (text: string): string => printable(text.replace(new RegExp(UNSEEN, 'gu'), spelled));
 
 /** Words from right to left are set apart, so that they read properly and the figures around them keep their order. */
 export function exact(text: string): Markup {

@@ -1,7 +1,9 @@
-// The gate's words that the terminal and the console share. They are not yet `printable`.
+// The gate's words that the terminal and the console share. They are not yet `visible`.
 import type { Allowance, Grant, Mandate, Standing } from '@poly-lang/gate';
 import type { Status } from '@poly-lang/run';
 import type { Opinion, Waiting } from '@poly-lang/run/gate';
+
+export { visible } from './visible.ts';
 
 export const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
   pass: 'passed',
