@@ -1,9 +1,8 @@
 // JSON read through a shape. Values are held to their types here, and not to their domains.
-import type { Json, JsonObject, Place, Shape, Value } from './description.ts';
-import { unionValue } from './shapes.ts';
 
-const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
+import type { Json, Place, Shape, Value } from './description.ts';
+import { isObject } from './json.ts';
+import { unionValue } from './shapes.ts';
 
 function allDefined(values: readonly (Value | undefined)[]): readonly Value[] | undefined {
   return values.every((value) => value !== undefined) ? values : undefined;

@@ -4,6 +4,7 @@ export type * from './description.ts';
 export * from './errors.ts';
 export * from './exchange.ts';
 export * from './from-json.ts';
+export * from './json.ts';
 export * from './limits.ts';
 export type * from './manifest.ts';
 export * from './manifest-format.ts';

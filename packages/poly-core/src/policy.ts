@@ -115,3 +115,10 @@ export const monitorKey = (monitor: string): string => `monitor(${monitor})`;
 export const cedarString = (text: string): string => (/^\0|\p{Cs}/u.test(text) ? `\0${JSON.stringify(text)}` : text);
 
 export const isPolicyFile = (path: string): boolean => /\.policy\.poly$/i.test(path);
+
+/** What a program and its policy share: `x` for `x.poly` and `x.policy.poly`. */
+export const stemOf = (path: string): string => path.replace(/(\.policy)?\.poly$/i, '');
+
+/** A program's policy, or a policy's program. */
+export const partnerOf = (path: string): string =>
+  isPolicyFile(path) ? path.replace(/\.policy(?=\.poly$)/i, '') : path.replace(/\.poly$/i, '.policy.poly');

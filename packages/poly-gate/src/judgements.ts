@@ -1,6 +1,6 @@
 // What a person says of a mined rule, and of a decision's answer. Users store these: add keys, and change none.
-import type { JsonObject } from '@poly-lang/core';
-import { isId, isObject, isText, objectOf, orNull, readerOf, type Signed, type Test } from './records.ts';
+import { isObject, type JsonObject } from '@poly-lang/core';
+import { isId, isText, objectOf, orNull, readerOf, type Signed, type Test } from './records.ts';
 
 const PAIR_KINDS = ['before', 'followed-by', 'never-both', 'never-after', 'different-people'] as const;
 

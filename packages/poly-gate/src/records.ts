@@ -1,5 +1,5 @@
 // The signed records that the gate reads. Users store them: add keys, and change none. Times are milliseconds since 1970.
-import { Failure, type Json, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type Json, type JsonObject } from '@poly-lang/core';
 
 export interface Signed {
   /** The id of the one store in which it counts, so that what was signed for staging is nothing in production. */
@@ -60,8 +60,6 @@ export type Form<Body> = { readonly [Key in keyof Omit<Body, keyof Signed>]-?: T
 
 const TIME_MAX = 253_402_300_799_999;
 
-export const isObject = (json: unknown): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 export const isText: Test = (json) => typeof json === 'string' && json !== '';
 const isTime: Test = (json) => Number.isInteger(json) && (json as number) >= 0 && (json as number) <= TIME_MAX;
 export const isId: Test = (json) => typeof json === 'string' && /^[\da-f]{64}$/.test(json);

@@ -1,7 +1,14 @@
 // The places in a step that a rule can read, and whether a tie fits a machine.
-import type { ActionDescription, Json, JsonObject, MachineDescription, Place, Shape } from '@poly-lang/core';
+import {
+  type ActionDescription,
+  isObject,
+  type Json,
+  type JsonObject,
+  type MachineDescription,
+  type Place,
+  type Shape,
+} from '@poly-lang/core';
 import type { JudgedRule, Tie } from './judgements.ts';
-import { isObject } from './records.ts';
 
 export const CALLER = 'caller';
 

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { Failure, isPolicyFile, LIMITS, nearest, type Source } from '@poly-lang/core';
+import { Failure, isPolicyFile, LIMITS, nearest, partnerOf, type Source } from '@poly-lang/core';
 import { type Decoded, decode } from './decode.ts';
 import { ifReadable, isSkipped, programsNear } from './neighbours.ts';
 
@@ -59,8 +59,8 @@ function filesAt(path: string, cwd: string, mayRead: Fence): string[] {
   if (!reading(fenced(path, cwd, mayRead), cwd, (absolute) => statSync(absolute).isDirectory())) {
     // A program is never checked without the policy that governs it, nor a policy without its program.
     const isThere = (file: string): boolean => file !== path && existsSync(resolve(cwd, fenced(file, cwd, mayRead)));
-    if (isPolicyFile(path)) return [...[path.replace(/\.policy(?=\.poly$)/i, '')].filter(isThere), path];
-    return [path, ...[path.replace(/\.poly$/i, '.policy.poly')].filter(isThere)];
+    if (isPolicyFile(path)) return [...[partnerOf(path)].filter(isThere), path];
+    return [path, ...[partnerOf(path)].filter(isThere)];
   }
   const files = programsIn(path, cwd, mayRead);
   if (files.length > 0) return files;

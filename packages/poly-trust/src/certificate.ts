@@ -3,6 +3,7 @@ import {
   type BudgetPlan,
   type EffectLimits,
   Failure,
+  isObject,
   type JsonObject,
   MANIFEST_FORMAT,
   type Manifest,
@@ -11,7 +12,7 @@ import {
 } from '@poly-lang/core';
 import type { Certified } from './certified.ts';
 import { digestOf, sha256 } from './digest.ts';
-import { type Envelope, isObject, objectIn } from './envelope.ts';
+import { type Envelope, objectIn } from './envelope.ts';
 import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
 import { readUnverified, signRecord, verifyRecord } from './records.ts';
 

@@ -1,6 +1,6 @@
 // DSSE, with exactly one signature. The payload's type is signed with it, so no record passes for another kind.
 import { type KeyObject, sign, verify } from 'node:crypto';
-import { canonicalJson, type JsonObject } from '@poly-lang/core';
+import { canonicalJson, isObject, type JsonObject } from '@poly-lang/core';
 import type { Signer } from './keys.ts';
 
 export type Envelope = {
@@ -16,9 +16,6 @@ export interface Unsealed {
   readonly keyId: string;
   readonly isSignedBy: (publicKey: KeyObject) => boolean;
 }
-
-export const isObject = (json: unknown): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 const signedBytes = (type: string, payload: Buffer): Buffer =>
   Buffer.concat([Buffer.from(`DSSEv1 ${Buffer.byteLength(type)} ${type} ${payload.length} `), payload]);

@@ -7,8 +7,7 @@ import {
   randomBytes,
   scryptSync,
 } from 'node:crypto';
-import { Failure } from '@poly-lang/core';
-import { isObject } from './envelope.ts';
+import { Failure, isObject } from '@poly-lang/core';
 import { type KeyKind, parsePublicKey, publicKeyText, type Signer, signerOf } from './keys.ts';
 
 export interface KeyFile {

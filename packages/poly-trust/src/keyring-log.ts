@@ -1,8 +1,8 @@
 // The keyrings are a chain of changes. The first is signed by the owner that it adds, and each later one by someone
 // who is a person, and not revoked, at that point.
-import { Failure, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type JsonObject } from '@poly-lang/core';
 import { digestOf } from './digest.ts';
-import { type Envelope, isObject } from './envelope.ts';
+import type { Envelope } from './envelope.ts';
 import {
   type KeyEntry,
   type KeyKind,

@@ -1,6 +1,6 @@
 // Signed records, nearly all of which only a person may sign. Every kind, certificates too, is judged by the one function `verifyRecord`.
-import { Failure, type JsonObject } from '@poly-lang/core';
-import { type Envelope, isObject, seal, type Unsealed, unseal } from './envelope.ts';
+import { Failure, isObject, type JsonObject } from '@poly-lang/core';
+import { type Envelope, seal, type Unsealed, unseal } from './envelope.ts';
 import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
 
 export const RECORD_TYPES = [

@@ -1,6 +1,6 @@
 // A run that is still allowed may yet go another way than it did. This finds the first step where it does.
-import type { Json, WitnessStep } from '@poly-lang/core';
-import { isObject, type RecordedStep } from './recordings.ts';
+import { isObject, type Json, type WitnessStep } from '@poly-lang/core';
+import type { RecordedStep } from './recordings.ts';
 
 /** Keys that only one side has are passed over, since the program may have gained or lost a field. */
 function differenceIn(was: Json | undefined, now: Json | undefined, path: string): string | undefined {

@@ -1,7 +1,7 @@
 // Finds the witnesses in a file: the output of `poly check --json`, diagnostics, a bare witness or a saved run.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, type Json, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type Json, type JsonObject } from '@poly-lang/core';
 import { causeOf } from './files.ts';
 
 export interface RecordedStep {
@@ -32,9 +32,6 @@ export interface Recordings {
   readonly recordings: readonly Recording[];
   readonly set: ReadonlyMap<string, string>;
 }
-
-export const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 const textOf = (json: Json | undefined): string | undefined => (typeof json === 'string' ? json : undefined);
 

@@ -1,12 +1,12 @@
 // Takes a recorded run again. It passes only when the program shows that it no longer breaks anything.
-import { type Code, didYouMean, Failure, type Json, verdictOf, type Witness } from '@poly-lang/core';
+import { type Code, didYouMean, Failure, isObject, type Json, verdictOf, type Witness } from '@poly-lang/core';
 import type { State } from '@poly-lang/ref';
 import type { Break } from './breaks.ts';
 import { driftOf } from './drift.ts';
 import { livenessBreaks } from './liveness.ts';
 import type { Loop } from './loop.ts';
 import { isInput, strangerIn } from './moves.ts';
-import { isObject, type RecordedStep, type Recording } from './recordings.ts';
+import type { RecordedStep, Recording } from './recordings.ts';
 import { whyRefused } from './refusals.ts';
 import { momentsTo } from './run.ts';
 import type { System } from './system.ts';

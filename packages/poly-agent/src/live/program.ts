@@ -2,7 +2,7 @@
 
 import { pairPolicies } from '@poly-lang/api/checking';
 import { analyzeInput, type Input } from '@poly-lang/check';
-import { isPolicyFile, type Problem, type Source } from '@poly-lang/core';
+import { isPolicyFile, type Problem, type Source, stemOf } from '@poly-lang/core';
 
 export type Text = Source & { readonly problem?: Problem };
 
@@ -11,8 +11,6 @@ export interface Program {
   /** The file, with its policy or the program that it governs. */
   readonly members: readonly (Text & { readonly neighbours: readonly Text[] })[];
 }
-
-const stemOf = (file: string): string => file.replace(/(\.policy)?\.poly$/i, '');
 
 export const arePartners = (a: string, b: string): boolean =>
   (isPolicyFile(a) || isPolicyFile(b)) && stemOf(a) === stemOf(b);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limitsFlags } from '@poly-lang/api/checking';
 import type { Server } from '@poly-lang/api/commands';
-import { Failure } from '@poly-lang/core';
+import { Failure, partnerOf } from '@poly-lang/core';
 import {
   type ClientCapabilities,
   type Connection,
@@ -21,7 +21,7 @@ import { namesOf } from './names.ts';
 import { answerRequests } from './requests.ts';
 import { connectStdio } from './stdio.ts';
 import { diagnosticsOf, type Verdict, verdictOn } from './verdicts.ts';
-import { createWorkspace, fileOf, inputAmong, isOnDisk, partnerOf, rangesIn } from './workspace.ts';
+import { createWorkspace, fileOf, inputAmong, isOnDisk, rangesIn } from './workspace.ts';
 
 /** A search that nobody asked for should not take the computer from its user. */
 const MEMORY_BYTES = 2 ** 30;

@@ -1,5 +1,5 @@
 // The names of a set of files that can see each other. Each file is read only when it is asked about.
-import { isPolicyFile, type Source } from '@poly-lang/core';
+import { isPolicyFile, partnerOf, type Source } from '@poly-lang/core';
 import {
   type Declared,
   type Draft,
@@ -9,7 +9,6 @@ import {
   type Project,
   readNames,
 } from '@poly-lang/lang/symbols';
-import { partnerOf } from './workspace.ts';
 
 const DRAFTS_KEPT_MAX = 1000;
 

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Input } from '@poly-lang/check';
-import { Failure, isPolicyFile, type Source, type Span } from '@poly-lang/core';
+import { Failure, isPolicyFile, partnerOf, type Source, type Span } from '@poly-lang/core';
 import type { Analysis } from '@poly-lang/lang';
 import { decode, ifReadable, isSkipped, programsNear, projectAbove, readSources } from '@poly-lang/project';
 import type { Range } from 'vscode-languageserver';
@@ -28,10 +28,6 @@ export function fileOf(uri: string): string {
 }
 
 export const isOnDisk = (file: string): boolean => !/^[a-z][\w+.-]+:/i.test(file);
-
-/** A program's policy, or a policy's program. There may be no such file. */
-export const partnerOf = (file: string): string =>
-  isPolicyFile(file) ? file.replace(/\.policy(?=\.poly$)/i, '') : file.replace(/\.poly$/i, '.policy.poly');
 
 export function rangesIn({ text }: Pick<Source, 'text'>): (span: Span) => Range {
   const document = TextDocument.create('', 'poly', 0, text);

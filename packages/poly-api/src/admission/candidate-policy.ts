@@ -1,7 +1,7 @@
 // A policy that nobody has admitted, checked and lowered as a build would, in place of the one that its module has.
 import { basename, resolve } from 'node:path';
 import { checkForBuild } from '@poly-lang/check/build';
-import { type CheckResult, Failure, isPolicyFile, type Source } from '@poly-lang/core';
+import { type CheckResult, Failure, isPolicyFile, partnerOf, type Source } from '@poly-lang/core';
 import { parse } from '@poly-lang/lang';
 import { decode } from '@poly-lang/project';
 import { environmentFor } from '../environment.ts';
@@ -59,7 +59,7 @@ export async function checkCandidatePolicy(
     candidate,
     typeof project === 'string' ? readProjectSources(project) : sourcesAmong(project),
   );
-  const beside = program.file.replace(/\.poly$/i, '.policy.poly');
+  const beside = partnerOf(program.file);
   const { result, sources } = await checkForBuild([program, { ...candidate, file: beside }], environmentFor(options));
   const renamed = <Each extends { file: string }>(each: Each): Each =>
     each.file === beside ? { ...each, file } : each;

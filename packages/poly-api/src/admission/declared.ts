@@ -15,7 +15,7 @@ export function ownDecls({ decls }: Module): Decl[] {
 export const machineDecl = ({ decls }: Module, name: string): MachineDecl =>
   decls.find((decl) => decl.kind === 'machine' && decl.name.text === name) as MachineDecl;
 
-export const effectItems = ({ items }: MachineDecl): EffectItem[] => items.filter((item) => item.kind === 'effect');
+const effectItems = ({ items }: MachineDecl): EffectItem[] => items.filter((item) => item.kind === 'effect');
 
 /** In the order of the description's effects. */
 export function declaredEffects(parsed: Module, machine: string): DeclaredEffect[] {

@@ -1,7 +1,7 @@
 // A project's programs, each read once. `use` looks among these very texts and no others.
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, type Problem, type Source } from '@poly-lang/core';
+import { Failure, isPolicyFile, type Problem, type Source } from '@poly-lang/core';
 import { byText, targetOf } from '@poly-lang/pins/files';
 import { decode, isSkipped } from '@poly-lang/project';
 import { cannot, readIfThere } from './disk.ts';
@@ -35,7 +35,7 @@ export function sourcePaths(root: string, below = ''): string[] {
 
 /** `files` has the bytes of each by its path, as a build's do; what is no program is passed over. */
 export function sourcesAmong(files: ReadonlyMap<string, Uint8Array>): ProjectSource[] {
-  const neighbours = (): ProjectSource[] => sources.filter(({ file }) => !/\.policy\.poly$/i.test(file));
+  const neighbours = (): ProjectSource[] => sources.filter(({ file }) => !isPolicyFile(file));
   const sources: ProjectSource[] = [...files]
     .filter(([file]) => /\.poly$/i.test(file))
     .map(([file, bytes]) => ({ file, bytes, ...decode(bytes), neighbours }));

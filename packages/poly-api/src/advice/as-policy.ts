@@ -1,6 +1,6 @@
 // A real rule as an obligation. A policy sees one effect with its step's claims and the state, and no earlier step.
 // So a rule can be stated only where the program's text hands on, unchanged, what the rule reads.
-import { type Call, Failure, type HandlerItem, printable } from '@poly-lang/core';
+import { type Call, Failure, type HandlerItem, partnerOf, printable } from '@poly-lang/core';
 import { CALLER, type JudgedRule, type Tie } from '@poly-lang/gate';
 import { evidenceText } from '@poly-lang/run/gate';
 import {
@@ -120,7 +120,7 @@ export function asPolicy(source: MachineSource, rule: JudgedRule, tie: Tie): Sta
   return {
     additions,
     text: [`module ${source.module}.advice`, '', ...additions, ''].join('\n'),
-    path: source.path.replace(/\.poly$/, '.policy.poly'),
+    path: partnerOf(source.path),
     notes,
   };
 }

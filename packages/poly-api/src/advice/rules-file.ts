@@ -2,8 +2,8 @@
 // out again from what it states: a person must not read one rule and sign another.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, type Json } from '@poly-lang/core';
-import { isJudgedRule, isObject, type JudgedRule } from '@poly-lang/gate';
+import { Failure, isObject, type Json } from '@poly-lang/core';
+import { isJudgedRule, type JudgedRule } from '@poly-lang/gate';
 import { ruleId } from '@poly-lang/mine/rule-id';
 import { renamed, type Statement, sentenceOf } from '@poly-lang/mine/shared';
 import { decodeText } from '@poly-lang/pins/files';

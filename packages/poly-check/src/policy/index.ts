@@ -1,5 +1,5 @@
 // Pairs each `x.policy.poly` with its `x.poly`. Nothing here is loaded for programs that have no policy.
-import { isPolicyFile, type Problem } from '@poly-lang/core';
+import { isPolicyFile, type Problem, stemOf } from '@poly-lang/core';
 import { analyzePolicies, type Governed } from '@poly-lang/lang/policy';
 import { type LoweredPolicy, lowerPolicy } from '@poly-lang/lower/cedar';
 import { type Analyzed, analyzeInput, type Input, type Task } from '../check-sources.ts';
@@ -19,8 +19,6 @@ export interface Means {
 }
 
 const refused = (problems: readonly Problem[]): Analyzed => ({ ok: false, set: [], problems });
-
-const stemOf = (file: string): string => file.replace(/(\.policy)?\.poly$/i, '');
 
 function orphan({ file }: Input): Problem {
   const subject = `${stemOf(file).split(/[\\/]/).at(-1)}.poly`;

@@ -1,5 +1,5 @@
 // A JSON object as fields: `{ "data": { "cents": 5 } }` has `data.cents`. Each field's slot is reused from line to line.
-import type { Json, JsonObject } from '@poly-lang/core';
+import { isObject, type JsonObject } from '@poly-lang/core';
 import type { Field } from './fields.ts';
 import type { ReadOptions } from './log.ts';
 
@@ -14,9 +14,6 @@ export interface Slot {
   field?: Field | null;
   inner?: Map<string, Slot>;
 }
-
-export const isObject = (json: Json | undefined): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 export class FlatRecord {
   /** Those that have a value now. */

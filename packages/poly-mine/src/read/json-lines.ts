@@ -1,8 +1,8 @@
-import type { Json } from '@poly-lang/core';
+import { isObject, type Json } from '@poly-lang/core';
 import type { Collector } from './collector.ts';
 import { findRoles, type Roles } from './columns.ts';
 import { excerpt, LogFault } from './faults.ts';
-import { FlatRecord, isObject } from './flat-record.ts';
+import { FlatRecord } from './flat-record.ts';
 import { type LedgerReader, ledgerReader } from './ledger-export.ts';
 import { eventOf, isOrdinaryField } from './table.ts';
 

@@ -1,8 +1,7 @@
 // What `poly ledger export` writes. An instance is a case and an accepted step an event; all else is passed over.
-import type { Json, JsonObject } from '@poly-lang/core';
+import { isObject, type Json, type JsonObject } from '@poly-lang/core';
 import type { Collector } from './collector.ts';
 import { LogFault } from './faults.ts';
-import { isObject } from './flat-record.ts';
 
 export interface LedgerReader {
   /** Null for a line that is not an event of the log. */

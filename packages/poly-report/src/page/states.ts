@@ -1,5 +1,5 @@
 // A witness's states as rows of a table.
-import type { Json, JsonObject } from '@poly-lang/core';
+import { isObject, type Json, type JsonObject } from '@poly-lang/core';
 import { clipped } from '../terminal.ts';
 
 const VALUE_LENGTH_MAX = 2000;
@@ -10,9 +10,6 @@ export interface Row {
   readonly field: string;
   readonly value: string;
 }
-
-const isObject = (value: Json): value is JsonObject =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export const showFields = (fields: JsonObject): string =>
   Object.entries(fields)

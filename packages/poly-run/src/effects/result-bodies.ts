@@ -1,11 +1,9 @@
 // A target answers with text where the machine wants a `Content`, so the text is stored and its id takes its place.
-import type { ActionDescription, Json, JsonObject, Place, Shape } from '@poly-lang/core';
+import { type ActionDescription, isObject, type Json, type Place, type Shape } from '@poly-lang/core';
 import type { Attempt } from './attempt.ts';
 import { contentsOf } from './contents.ts';
 
 const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
-
-const isObject = (json: Json): json is JsonObject => typeof json === 'object' && json !== null && !Array.isArray(json);
 
 /** The two forms in which a body goes out. */
 function bytesIn(json: Json): Uint8Array | undefined {

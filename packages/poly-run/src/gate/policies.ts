@@ -38,7 +38,7 @@ export function createPolicies(open: OpenPolicy): Policies {
   };
 }
 
-export const monitorsId = (scope: string): string => derivedId('monitors', scope);
+const monitorsId = (scope: string): string => derivedId('monitors', scope);
 
 /** No policy could be applied. It is never a reason to allow, and no approval lifts it. */
 export class PolicyFailure extends Error {}
@@ -50,7 +50,7 @@ export interface Consultation {
   conclude(isAllowed: boolean): Consulted | undefined;
 }
 
-export const NO_CONSULTATION: Consultation = { ask: () => [], conclude: () => undefined };
+const NO_CONSULTATION: Consultation = { ask: () => [], conclude: () => undefined };
 
 async function proposalOf({ work, machine, effect, intent }: HeldIntent): Promise<PolicyProposal> {
   const { claims = null, state } = intent.step ?? (await emittingStep(work, intent));
