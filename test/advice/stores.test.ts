@@ -1,6 +1,7 @@
 // Advice beside the whole gate, on both stores: it changes nothing, costs little, and rests on a person's signature.
 import { RuntimeError } from '@poly-lang/run';
 import { answerOf } from '@poly-lang/run/gate';
+import { readKeyTrail } from '@poly-lang/run/operate';
 import { signRecord } from '@poly-lang/trust';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -170,6 +171,10 @@ onBothStores('advice', ({ newStore }) => {
     expect(await types()).toEqual(['step', 'issue', 'gate', 'held', 'escalated']);
     expect(await desk.inbox()).toMatchObject([{ advice: [{ finding: 'broken', by: 'bob' }] }]);
     desk.revokeKey('bob');
+    const { records } = await desk.kernel.context.look((work) =>
+      readKeyTrail(work, { ...KEYS.bob, revokedSince: work.now + 1 }),
+    );
+    expect(new Set(records.map(({ type, standing }) => `${type} ${standing}`))).toEqual(new Set(['adjudication void']));
     await desk.approve(intent);
     await desk.settle();
     expect((await desk.events(intent)).findLast(({ type }) => type === 'advice').advice).toEqual([]);

@@ -33,6 +33,7 @@ it("in a new project, the concierge's day meets each refusal, stays up for the c
     demo.kill('SIGINT');
   }
   expect((await closed)[0]).toBe(0);
+  expect(output).toMatch(/Completed as duplicate of intent \S+, under its `once per`$/m);
   expect(output.match(/(?<=(DENIED|ESCALATED) by )\w+|duplicate/g).join(' ')).toBe(
     'grant mandate origin memory memory policy policy duplicate budget',
   );

@@ -60,10 +60,10 @@ function textOf(event: LedgerEvent, intent: IntentRow): string {
       return `Attempt ${event.attempt} began, with the key ${event.key}`;
     case 'answer':
       return `Attempt ${event.attempt} ${ANSWERS[event.answer]}${event.late ? ', late' : ''}${because(event.reason)}`;
-    case 'completed': {
-      const first = intent.duplicateOf === null ? '' : ` of intent ${intent.duplicateOf}, under its \`once per\``;
-      return `Completed as ${event.outcome}${event.outcome === 'duplicate' ? first : ''}${because(event.reason)}`;
-    }
+    case 'completed':
+      return event.outcome === 'duplicate' && intent.duplicateOf !== null
+        ? `Completed as duplicate of intent ${intent.duplicateOf}, under its \`once per\``
+        : `Completed as ${event.outcome}${because(event.reason)}`;
     case 'resolved':
       return `${event.by} resolved that it ${event.happened ? 'happened' : 'did not happen'}${noted(event.reason)}`;
     case 'retried':

@@ -36,7 +36,7 @@ export interface KeyTrail {
   readonly intents: Pick<IntentRow, 'id' | 'instance' | 'kind' | 'data' | 'status' | 'outcome'>[];
 }
 
-const STANDING_TYPES = ['grant', 'mandate', 'delegation'];
+const STANDING_TYPES = ['grant', 'mandate', 'delegation', 'adjudication', 'verdict'];
 
 async function isUnused({ session }: Snapshot, { id, type }: RecordRow, body: JsonObject): Promise<boolean> {
   if (type !== 'approval' && type !== 'retry') return STANDING_TYPES.includes(type);
