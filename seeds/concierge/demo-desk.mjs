@@ -71,7 +71,8 @@ export async function openDesk({ start }) {
     /** The story of the ticket's latest intent, once that has ended, or waits for a person and may. */
     async function story(mayWait) {
       const { events } = await helpDesk(`instances/${id}/events?limit=200`);
-      const { intent } = events.findLast((event) => event.intent);
+      // By the step that emitted it: it has no event of its own until a worker takes it up.
+      const { id: intent } = events.flatMap((event) => event.intents ?? []).findLast((each) => each.intent === 'emit');
       return until('the gate', async () => {
         const why = await helpDesk(`intents/${intent}/why`);
         return (why.outcome || (mayWait && why.escalation)) && why;
