@@ -66,3 +66,22 @@ test('a subscription that nobody cancels ends with its period, and nothing is se
   assert.equal((await rt.dispatch(subscription, 'Cancel')).stepKind, 'rejected');
   assert.deepEqual(rt.requests(), []);
 });
+
+test('a support agent cancels only within its mandate', async (t) => {
+  const rt = await loadForTest(new URL('.', import.meta.url));
+  t.after(() => rt.close());
+  await rt.mandate('support', [{ kind: 'payments.stop' }, { kind: 'payments.refund', ceilings: { cents: 5000 } }]);
+  rt.script('payments.refund', 'ok');
+  for (const unused of [5000, 5001]) {
+    const own = { ...subscription, key: `sub_${unused}` };
+    rt.script('payments.stop', { ok: { proration: { unused_amount: unused } } });
+    await rt.dispatch({ ...own, create: true }, 'Start', { payment: `ch_${unused}` });
+    await rt.asAgent('support').dispatch(own, 'Cancel');
+    await rt.settle();
+    assert.equal((await rt.get(own)).state.phase, unused === 5000 ? 'Waiting' : 'NeedsHelp');
+  }
+  assert.deepEqual(
+    rt.requests('payments.refund').map(({ form }) => form.amount),
+    ['5000'],
+  );
+});

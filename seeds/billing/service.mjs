@@ -2,7 +2,9 @@
 //
 //   PUT /subscriptions/ID { "charge": "ch_1" }    starts one
 //   GET /subscriptions/ID                         shows it
+//   GET /subscriptions/ID/outcome                 waits a while for it to end, or to need a person
 //   DELETE /subscriptions/ID                      cancels it
+//   GET /changes?after=CURSOR                     what has happened since, for the rest of your system
 //   POST /webhook                                 hears from the payment API
 //
 // Only the webhook is authenticated. Put the other routes behind your own login.
@@ -13,7 +15,10 @@ import { isSigned, SIGNATURE_HEADER } from './signature.mjs';
 
 const machine = 'billing.Subscription';
 const BODY_BYTES_MAX = 64 * 1024;
-const STATUSES = { 'bad-request': 400, 'not-found': 404, conflict: 409, 'too-large': 413 };
+const CHANGES_MAX = 100;
+const OUTCOMES = ['Refunded', 'Ended', 'NeedsHelp', 'Unconfirmed'];
+const NO_ROUTE = [404, { error: 'There is no such route.' }];
+const STATUSES = { 'bad-request': 400, 'not-found': 404, timeout: 408, conflict: 409, 'too-large': 413 };
 
 async function bodyOf(request) {
   const chunks = [];
@@ -55,6 +60,18 @@ async function hear(rt, webhookSecret, request) {
   }
 }
 
+/** A reader that comes back with the last `cursor` misses no change, and sees none twice. */
+async function changesAfter(rt, after) {
+  const page = { changes: [], cursor: after };
+  for await (const { type, instance, action, state, cursor } of rt.events({ after, follow: false })) {
+    page.cursor = cursor;
+    if (type !== 'step' || !state) continue;
+    const { key } = await rt.get(instance);
+    if (page.changes.push({ subscription: key, action, phase: state.phase }) === CHANGES_MAX) break;
+  }
+  return page;
+}
+
 const replyTo = ({ stepKind, rejectReason, state }) =>
   stepKind === 'accepted' ? [200, state] : [409, { error: rejectReason }];
 
@@ -62,8 +79,18 @@ const replyTo = ({ stepKind, rejectReason, state }) =>
 async function answer(rt, webhookSecret, request) {
   const { method, url } = request;
   if (method === 'POST' && url === '/webhook') return hear(rt, webhookSecret, request);
-  const [, segment] = /^\/subscriptions\/([^/?]+)$/.exec(url) ?? [];
+  const [path, query] = url.split('?');
+  if (method === 'GET' && path === '/changes')
+    return [200, await changesAfter(rt, new URLSearchParams(query).get('after'))];
+  const [, segment, outcome] = /^\/subscriptions\/([^/?]+)(\/outcome)?$/.exec(url) ?? [];
   const key = segment && parsed(decodeURIComponent, segment, 'The id must be percent-encoded UTF-8.');
+  if (outcome) {
+    if (method !== 'GET') return NO_ROUTE;
+    return [
+      200,
+      (await rt.waitFor({ machine, key }, ({ phase }) => OUTCOMES.includes(phase), { timeout: '25s' })).state,
+    ];
+  }
   if (key && method === 'GET') return [200, (await rt.get({ machine, key })).state];
   if (key && method === 'DELETE')
     return replyTo(await rt.dispatch({ machine, key }, 'Cancel', {}, { actionId: 'cancel' }));
@@ -71,7 +98,7 @@ async function answer(rt, webhookSecret, request) {
     const data = { payment: jsonOf(await bodyOf(request)).charge };
     return replyTo(await rt.dispatch({ machine, key, create: true }, 'Start', data, { actionId: 'start' }));
   }
-  return [404, { error: 'There is no such route.' }];
+  return NO_ROUTE;
 }
 
 function failure(error) {

@@ -3,14 +3,15 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { load } from '@poly-lang/api';
-import { expect, it, vi } from 'vitest';
+import pg from 'pg';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { call } from '../../seeds/billing/payments.mjs';
 import { SIGNATURE_HEADER, sign } from '../../seeds/billing/signature.mjs';
 import { poly, withOwnConfiguration } from '../admission/projects.ts';
 import { folderWith } from '../cli.ts';
 import { admittedBilling, BILLING, SECRETS, serveBilling, standIn } from './billing.ts';
 import { settled } from './shop.ts';
-import { onBothStores } from './stores.ts';
+import { onBothStores, onPostgres } from './stores.ts';
 
 withOwnConfiguration();
 
@@ -29,6 +30,20 @@ const stepsOf = async (rt, key) =>
     type === 'step' ? (rejectReason ?? action) : [],
   );
 
+onPostgres('the billing seed', (server) => {
+  it("runs on the service's own pool, in a schema", async () => {
+    const [pool, payments] = [new pg.Pool({ connectionString: server().createDatabase() }), await standIn()];
+    onTestFinished(() => pool.end());
+    const { cancel, reach } = await serveBilling(await admittedBilling(payments), payments, {
+      store: pool,
+      schema: 'billing',
+    });
+    await cancel('sub_1');
+    await reach('sub_1', 'Waiting');
+    expect((await pool.query('SELECT machine FROM billing.poly_instances')).rows).toEqual([{ machine }]);
+  });
+});
+
 onBothStores('the billing seed', ({ newStore }) => {
   it('takes one step for a webhook that comes twice, whatever its key', async () => {
     const { payments, rt, cancel, reach, ask } = await billing(newStore());
@@ -43,6 +58,22 @@ onBothStores('the billing seed', ({ newStore }) => {
     expect([[...payments.stopped], payments.refunds]).toMatchObject([[key], [{ charge: `ch_${key}`, amount: 1200 }]]);
     await reach(key, 'Refunded');
     await settled(rt);
+  });
+
+  it('waits for an outcome, and hands on each change once', async () => {
+    const { payments, url, cancel, reach } = await billing(newStore());
+    await cancel('sub_1');
+    const outcome = call('GET', `${url}/subscriptions/sub_1/outcome`);
+    await reach('sub_1', 'Waiting');
+    const { changes, cursor } = (await call('GET', `${url}/changes`)).json;
+    expect(changes.map(({ action }) => action)).toEqual(['Start', 'Cancel', 'Stopped', 'Replied']);
+    await payments.confirm(payments.refunds[0]);
+    expect(await outcome).toMatchObject({ status: 200, json: { phase: 'Refunded' } });
+    expect((await call('GET', `${url}/changes?after=${encodeURIComponent(cursor)}`)).json.changes).toEqual([
+      { subscription: 'sub_1', action: 'Webhook', phase: 'Refunded' },
+    ]);
+    expect((await call('GET', `${url}/changes?after=nonsense`)).status).toBe(400);
+    expect((await call('DELETE', `${url}/subscriptions/sub_1/outcome`)).status).toBe(404);
   });
 
   it('keeps a webhook that comes before the reply, even if every reply is lost', async () => {

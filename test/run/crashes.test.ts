@@ -13,8 +13,10 @@ import { onBothStores } from './stores.ts';
 
 const KILLS = process.env.POLY_SOAK ? 200 : 5;
 
-/** These are crossed only by an operator's command. test/gate/crashes.test.ts has those of a signed record. */
-const OF_COMMANDS = /^(upgrade|reconcile|erase|record):/;
+/** These are crossed only by an operator's command. */
+const OF_COMMANDS = /^(upgrade|reconcile|erase):/;
+/** test/gate/crashes.test.ts has these. */
+const OF_RECORDS = /^record:/;
 /** These wait for a timer of the worker's, so they run beside the others. */
 const SLOW = /^(lease|root):/;
 
@@ -23,7 +25,7 @@ onBothStores('crashes', ({ newStore }) => {
     // An attempt has to last for its lease to be renewed.
     const { url, acts } = await startPayments(({ order }) => (order.startsWith('lease') ? sleep(2500) : undefined));
     const [dir, store, anchor, acks] = [await admittedShop({ url }), newStore(), folderWith({}), []];
-    const boundaries = BOUNDARIES.filter((name) => !OF_COMMANDS.test(name));
+    const boundaries = BOUNDARIES.filter((name) => !OF_COMMANDS.test(name) && !OF_RECORDS.test(name));
     async function crash(crashAt, place = { store, anchor }, list = acks) {
       const orders = { prefix: `${crashAt}-`, first: 0, count: 3 };
       const { ended } = startChild({ dir, ...place, name: crashAt, orders, callers: 3, crashAt }, list);

@@ -10,7 +10,15 @@ import {
   whyBroken,
   whyVoid,
 } from '@poly-lang/gate';
-import { digestOf, type Envelope, type KeyEntry, type RecordType, recordTypeOf, unseal } from '@poly-lang/trust';
+import {
+  digestOf,
+  type Envelope,
+  type KeyEntry,
+  type RecordType,
+  recordTypeOf,
+  unseal,
+  verifyRecord,
+} from '@poly-lang/trust';
 import { fileAdjudication, fileVerdict } from '../advice/filers.ts';
 import { RuntimeError } from '../errors.ts';
 import { change, holdIntent } from '../kernel/completion.ts';
@@ -143,6 +151,14 @@ function bare({ payloadType, payload, signatures: [{ keyid, sig }] }: Envelope):
   return { payloadType, payload, signatures: [{ keyid, sig }] };
 }
 
+function orForbidden<Result>(verify: () => Result): Result {
+  try {
+    return verify();
+  } catch (error) {
+    throw error instanceof Failure ? new RuntimeError('forbidden', error.message) : error;
+  }
+}
+
 /** Exclusive, so that every decision is either before the record or sees it. */
 export async function fileRecord(context: Context, given: unknown): Promise<Filed> {
   const type = unseal(given) && recordTypeOf(given);
@@ -154,17 +170,20 @@ export async function fileRecord(context: Context, given: unknown): Promise<File
     );
   const envelope: Json = bare(given as Envelope);
   const id = digestOf(envelope);
+  // First without the lock, which what nobody may sign should not take from the workers.
+  await context.look(async (work) => {
+    if (await work.get('records', id)) return;
+    orForbidden(() =>
+      verifyRecord(envelope, { type, project: work.rules.project, keyrings: context.standing.keyrings(work) }),
+    );
+  });
   async function run(work: Work): Promise<Filed> {
     const row: RecordRow = { id, type: type as RecordType, envelope, storedAt: work.now };
     let by = '';
     const open: Filing['open'] = (read) => {
-      try {
-        const opened = openRecord(row, read, work.rules, context.standing.keyrings(work));
-        by = opened.signer.name;
-        return opened;
-      } catch (error) {
-        throw error instanceof Failure ? new RuntimeError('forbidden', error.message) : error;
-      }
+      const opened = orForbidden(() => openRecord(row, read, work.rules, context.standing.keyrings(work)));
+      by = opened.signer.name;
+      return opened;
     };
     if (await work.get('records', id))
       throw new RuntimeError(

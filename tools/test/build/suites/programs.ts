@@ -14,8 +14,9 @@ export function programs(shop) {
   beforeAll(async () => {
     const home = join(shop.folder, 'operator');
     const env = { XDG_CONFIG_HOME: join(home, 'config'), XDG_STATE_HOME: join(home, 'state'), POLY_PASSPHRASE: 'test' };
-    Object.assign(options, { cwd: join(shop.folder, 'desk'), env: { ...shop.options.env, ...env } });
-    writeFile(join(options.cwd, 'refund.poly'), readFileSync(join(shop.clone, 'seeds/refund/refund.poly')));
+    Object.assign(options, { cwd: join(shop.folder, 'billing'), env: { ...shop.options.env, ...env } });
+    for (const file of ['billing.poly', 'poly.json'])
+      writeFile(join(options.cwd, file), readFileSync(join(shop.clone, 'seeds/billing', file)));
     const poly = join(await shop.built('poly'), INSTALLED_AT, 'dist/poly.js');
     for (const words of ['init --name alice', 'admit', 'keys export keyrings.json'])
       await succeed(process.execPath, [poly, ...words.split(' ')], options);
@@ -31,33 +32,33 @@ export function programs(shop) {
 
   it('is built from the template on the Poly that is there, rebuilt identically, and run from its store path', async () => {
     const { stdout, stderr } = await nix('build', '--no-link', '--json');
-    expect(stderr.match(/^building '.*/gm)).toEqual([expect.stringContaining('-desk.drv')]);
+    expect(stderr.match(/^building '.*/gm)).toEqual([expect.stringContaining('-billing.drv')]);
     expect((await nix('build', '--no-link', '--rebuild')).stderr).toContain('checking outputs of');
     const path = JSON.parse(stdout)[0].outputs.out;
     const onDisk = join(shop.store, path);
-    expect(filesUnder(onDisk).filter((file) => !file.startsWith('share/desk/build/'))).toEqual([
-      'bin/desk',
-      ...['share/desk/poly.cert', 'share/desk/poly.json', 'share/desk/refund.poly'],
+    expect(filesUnder(onDisk).filter((file) => !file.startsWith('share/billing/build/'))).toEqual([
+      'bin/billing',
+      ...['share/billing/billing.poly', 'share/billing/poly.cert', 'share/billing/poly.json'],
     ]);
 
     const before = stampsOf(onDisk);
-    const env = { ...process.env, ...options.env, POLY_STORE: '', POLY_ANCHOR: '' };
+    const env = { ...process.env, ...options.env, POLY_STORE: '', POLY_ANCHOR: '', PAYMENTS_KEY: 'sk_test_unused' };
     const server = await serving('nix', ['run', '.', '--', '--port', '0'], { ...options, env });
     expect(server).toMatchObject({
       event: 'listening',
       store: join(env.XDG_STATE_HOME, 'poly', server.project, 'store.db'),
     });
-    await nix('run', '.', '--', 'create', 'Desk/main');
+    await nix('run', '.', '--', 'create', 'Subscription/sub_1');
     expect(await server.stop()).toBe(0);
     expect((await nix('run', '.', '--', 'ledger', 'verify')).stdout).toContain('1 instance');
     expect(stampsOf(onDisk)).toEqual(before);
   });
 
   it('fails to build once a file is not the admitted one, or git does not track the keyrings', async () => {
-    for (const file of ['poly.json', 'refund.poly']) appendFileSync(join(options.cwd, file), '// Later.\n');
+    for (const file of ['poly.json', 'billing.poly']) appendFileSync(join(options.cwd, file), '// Later.\n');
     const build = () => refusal('nix', ['build', '--no-link'], options);
     expect(await build()).toMatch(
-      /desk cannot be packaged:\s+> +poly\.json is not the file that was admitted\.\s+> +refund\.poly is not the file/,
+      /billing cannot be packaged:\s+> +billing\.poly is not the file that was admitted\.\s+> +poly\.json is not the file/,
     );
     await git('rm', '--quiet', '--cached', 'keyrings.json');
     expect(await build()).toContain('There is no keyrings.json. Write it with `poly keys export`');
