@@ -2,10 +2,11 @@
 import { cedarString } from '@poly-lang/core';
 import { type Scalar, type Term, TooLarge } from './terms.ts';
 
-/** The engine overflows its stack at about 100 levels of brackets. */
-const DEPTH_MAX = 64;
-/** It also recurses along a chain, so a longer one is bracketed in groups, and two links count as a level. */
-const CHAIN_MAX = 8;
+/** Once V8 has optimized the engine, it overflows its stack at about 64 levels of `if`. The rest is left to its caller. */
+const DEPTH_MAX = 48;
+/** It also recurses along a chain, for about 104 links, so a longer one is bracketed in groups. */
+const [OUTERMOST_CHAIN_MAX, CHAIN_MAX] = [8, 4];
+const LEVELS_PER_LINK = 0.625;
 
 const [IF, OR, AND, RELATION, SUM, PRODUCT, UNARY, PRIMARY] = [0, 1, 2, 3, 4, 5, 6, 7];
 
@@ -18,10 +19,10 @@ export function quoted(text: string): string {
 
 const scalar = (value: Scalar): string => (typeof value === 'string' ? quoted(value) : String(value));
 
-function grouped(term: Term & { kind: 'all' | 'any' }): readonly Term[] {
+function grouped(term: Term & { kind: 'all' | 'any' }, partsMax: number): readonly Term[] {
   const { parts } = term;
-  if (parts.length <= CHAIN_MAX) return parts;
-  const width = Math.ceil(parts.length / CHAIN_MAX);
+  if (parts.length <= partsMax) return parts;
+  const width = Math.ceil(parts.length / partsMax);
   return Array.from({ length: Math.ceil(parts.length / width) }, (_, at) => {
     const group = parts.slice(at * width, (at + 1) * width);
     return group.length > 1 ? { ...term, parts: group } : group[0];
@@ -45,8 +46,8 @@ function written(term: Term, depth: number): readonly [text: string, binding: nu
       return [`!${part(term.parts[0], PRIMARY)}`, UNARY];
     case 'all':
     case 'any': {
-      const chain = grouped(term as Term & { kind: 'all' | 'any' });
-      const parts = chain.map((each) => part(each, RELATION, Math.ceil(chain.length / 2)));
+      const chain = grouped(term as Term & { kind: 'all' | 'any' }, depth === 0 ? OUTERMOST_CHAIN_MAX : CHAIN_MAX);
+      const parts = chain.map((each) => part(each, RELATION, 1 + (chain.length - 2) * LEVELS_PER_LINK));
       const gap = depth === 0 ? '\n  ' : ' ';
       return term.kind === 'all' ? [parts.join(` &&${gap}`), AND] : [parts.join(` ||${gap}`), OR];
     }
