@@ -14,7 +14,8 @@ export default defineConfig({
     include: ['packages/*/test/**/*.test.ts', 'tools/test/**/*.test.ts', 'test/**/*.test.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: '100%',
+    // Many tests wait for a lease, a child or a database, and would leave a core idle.
+    maxWorkers: '200%',
     sequence: { sequencer: NixFirst },
   },
 });

@@ -96,7 +96,7 @@ onBothStores('keys', ({ newStore }) => {
     const bob = await loadSigner(dir, { key: 'bob' });
     await rt.file(signRecord(bob, 'pause', 'billing', { ...payload.body, signedAt: 0 }));
     await rt.close();
-    edit(dir, 'billing.poly', 'cents 5000', 'cents 9000');
+    edit(dir, 'billing.poly', 'cents 5000', 'cents 4000');
     await admit(dir, { key: 'bob' });
     await (await load(dir, { store, worker: false })).close();
     const { stdout } = await poly('keys', 'revoke', 'bob', '--since', since);

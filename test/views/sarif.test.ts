@@ -34,7 +34,11 @@ it('the schema refuses a log that is wrong', () => {
 
 it("every code's example gives a valid log, with its rule", async () => {
   for (const { code, verdict, title, example } of ENTRIES.filter((entry) => entry.example && entry.verdict)) {
-    const { tool, results, properties } = await sarifOf(example.failing, ...example.options);
+    const { failing, governs, options } = example;
+    const files = governs ? { 'p.poly': governs, 'p.policy.poly': failing } : { 'p.poly': failing };
+    const { tool, results, properties } = runOf(
+      (await command(['check', '--sarif', ...options], folderWith(files))).text,
+    );
     expect([properties.verdict, results[0].level]).toEqual([verdict, verdict === 'INCONCLUSIVE' ? 'warning' : 'error']);
     expect(tool.driver.rules[results[0].ruleIndex]).toMatchObject({ id: code, shortDescription: { text: title } });
   }
