@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
@@ -15,7 +16,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Many tests wait for a lease, a child or a database, and would leave a core idle.
-    maxWorkers: '200%',
+    maxWorkers: availableParallelism() + 1,
+    setupFiles: ['tools/test/quick-starts.ts'],
     sequence: { sequencer: NixFirst },
   },
 });

@@ -9,15 +9,8 @@ export const POLY = resolve('dist/poly.js');
 /** The test runner sets these for its own output. */
 export const PLAIN_ENV = { ...process.env, FORCE_COLOR: undefined, NO_COLOR: undefined };
 
-/** Extra certificates would slow each start, and no command here speaks TLS. */
 export function poly(args, { cwd, env, input } = {}) {
-  const options = {
-    cwd,
-    input,
-    env: { ...PLAIN_ENV, ...env, NODE_EXTRA_CA_CERTS: undefined },
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-  };
+  const options = { cwd, input, env: { ...PLAIN_ENV, ...env }, encoding: 'utf8', maxBuffer: 2 ** 28 };
   const { status, stdout, stderr } = spawnSync(process.execPath, [POLY, ...args], options);
   return { status, stdout, stderr };
 }

@@ -10,7 +10,7 @@ import { TARBALL } from './release-files.ts';
 
 const NOBODY = 65534;
 
-/** The last two are slow, and every run already rebuilds them in another store. */
+/** The last two are slow, as is a rebuild in another store. */
 const REBUILT = ['nodejs', 'poly-core', 'poly', ...(process.env.POLY_SOAK ? ['portable', 'release'] : [])];
 
 export function rebuilds(shop) {
@@ -20,25 +20,28 @@ export function rebuilds(shop) {
     expect(stderr).toContain('checking outputs of');
   });
 
-  it('from the exported inputs is identical, with no network, no cache and no root', async () => {
-    const home = join(shop.folder, 'home');
-    const cwd = join(home, 'my poly é');
-    await cloneInto(cwd, shop.clone);
-    const isRoot = process.getuid() === 0;
-    if (isRoot) await succeed('chown', ['-R', `${NOBODY}:${NOBODY}`, home]);
-    const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
-    const env = {
-      HOME: home,
-      XDG_DATA_HOME: '',
-      npm_config_cache: join(home, 'cache'),
-      npm_config_userconfig: join(home, 'npmrc'),
-    };
-    // Another user is left to find out that the system's store is closed to them.
-    const store = isRoot ? [] : ['--store', join(home, 'store')];
-    const command = ['npm', 'run', 'release', '--', '--from', shop.exported, ...store];
-    await succeed('unshare', ['--map-current-user', '--net', ...command], { cwd, env, ...user });
-    expect(checksumsOf(join(cwd, 'release'))).toBe(checksumsOf(await shop.built('release')));
-  });
+  it.runIf(process.env.POLY_SOAK)(
+    'from the exported inputs is identical, with no network, no cache and no root',
+    async () => {
+      const home = join(shop.folder, 'home');
+      const cwd = join(home, 'my poly é');
+      await cloneInto(cwd, shop.clone);
+      const isRoot = process.getuid() === 0;
+      if (isRoot) await succeed('chown', ['-R', `${NOBODY}:${NOBODY}`, home]);
+      const user = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
+      const env = {
+        HOME: home,
+        XDG_DATA_HOME: '',
+        npm_config_cache: join(home, 'cache'),
+        npm_config_userconfig: join(home, 'npmrc'),
+      };
+      // Another user is left to find out that the system's store is closed to them.
+      const store = isRoot ? [] : ['--store', join(home, 'store')];
+      const command = ['npm', 'run', 'release', '--', '--from', shop.exported, ...store];
+      await succeed('unshare', ['--map-current-user', '--net', ...command], { cwd, env, ...user });
+      expect(checksumsOf(join(cwd, 'release'))).toBe(checksumsOf(await shop.built('release')));
+    },
+  );
 
   it('needs only Nix, given the exported inputs', async () => {
     const options = { cwd: shop.clone, env: storeIn(join(shop.folder, 'store-by-hand')).env };

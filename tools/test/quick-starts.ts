@@ -1,0 +1,7 @@
+// Extra certificates more than double the start of each Node that a test runs. Only the suites that fetch need them.
+import { relative } from 'node:path';
+import { expect } from 'vitest';
+
+const FETCHES = /^(tools\/test\/|test\/(audit\/|vendor|pins)|packages\/poly-(pins|audit)\/)/;
+
+if (!FETCHES.test(relative('.', expect.getState().testPath))) delete process.env.NODE_EXTRA_CA_CERTS;
