@@ -1,6 +1,6 @@
 // For a signer who cannot reach the store: a saved reply of `GET /v1/inbox` or `GET /v1/authority` stands in for it.
 // Nothing in it is vouched for. What is shown is what is signed, and the store judges the record when it is filed.
-import { Failure, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type JsonObject } from '@poly-lang/core';
 import { readGrant, readMandate, type Standing } from '@poly-lang/gate';
 import { decodeText } from '@poly-lang/pins/files';
 import { evaluateBuild, messageOf } from '@poly-lang/run';
@@ -8,9 +8,6 @@ import { payloadDigest, type Waiting } from '@poly-lang/run/gate';
 import { readIfThere } from '../admission/disk.ts';
 import type { OpenProject } from '../admission/open.ts';
 import type { Sight } from './sight.ts';
-
-const isObject = (json: unknown): json is JsonObject =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 const areTexts = (...values: readonly unknown[]): boolean => values.every((value) => typeof value === 'string');
 
