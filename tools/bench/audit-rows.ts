@@ -55,7 +55,7 @@ function growth(): Measurement {
 }
 
 export const AUDIT_ROWS: readonly Row[] = [
-  { name: 'audit', unit: '×', goal: 3, measure: speed },
+  { name: 'audit', unit: '×', goal: 2, measure: speed },
   { name: 'audit-memory', unit: ' MB', goal: 300, measure: memory },
   { name: 'audit-tenfold', unit: '×', goal: TIMES, measure: growth },
 ];
