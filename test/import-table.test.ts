@@ -5,7 +5,7 @@ it('every package imports only what its row allows', async () => {
   expect(await importViolations()).toEqual([]);
 });
 
-it.each([
+const FORBIDDEN = [
   ['packages/poly-ref/src/index.ts', "export { parse } from '@poly-lang/lang';", 'poly-ref imports poly-lang'],
   ['packages/poly-ref/src/index.ts', "export { misfit } from '@poly-lang/core';", 'poly-ref imports poly-core'],
   [
@@ -46,9 +46,19 @@ it.each([
     "export { BUNDLE } from '../../../tools/bundle.ts';",
     'poly-report imports tools/bundle.ts',
   ],
-  ['/node_modules/ssri/lib/index.js', "require('https');", 'poly-pins imports node:https through ssri'],
-])('a forbidden import is found in %s: %s', async (file, code, violation) => {
-  expect(await importViolations({ [file]: code })).toEqual([violation]);
+];
+
+// Resolving the graph takes seconds, so all are planted at once.
+it('each forbidden import is found, and nothing else', async () => {
+  const additions = {};
+  for (const [file, code] of FORBIDDEN) additions[file] = `${additions[file] ?? ''}\n${code}`;
+  expect((await importViolations(additions)).sort()).toEqual(FORBIDDEN.map(([, , violation]) => violation).sort());
+});
+
+it('a library that reaches the network is found', async () => {
+  expect(await importViolations({ '/node_modules/ssri/lib/index.js': "require('https');" })).toEqual([
+    'poly-pins imports node:https through ssri',
+  ]);
 });
 
 it("poly-ref may run no other package's code, and the compiler and the checker may do no I/O", () => {
