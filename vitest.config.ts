@@ -2,10 +2,24 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-/** The Nix suite takes longer than the rest together, so it starts first and the rest run beside it. */
-class NixFirst extends BaseSequencer {
+/** These start first, so that no core is left idle while one of them finishes. */
+const LONGEST = [
+  'build/nix',
+  'random/search',
+  'random/mangled',
+  'random/configurations',
+  'run/simulation',
+  'run/crashes',
+  'gate/model',
+  'audit/installs',
+];
+
+class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const rank = ({ moduleId }: TestSpecification): number => (moduleId.endsWith('/build/nix.test.ts') ? 0 : 1);
+    const rank = ({ moduleId }: TestSpecification): number => {
+      const place = LONGEST.findIndex((name) => moduleId.endsWith(`/${name}.test.ts`));
+      return place < 0 ? LONGEST.length : place;
+    };
     return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
   }
 }
@@ -18,6 +32,6 @@ export default defineConfig({
     // Many tests wait for a lease, a child or a database, and would leave a core idle.
     maxWorkers: availableParallelism() + 1,
     setupFiles: ['tools/test/quick-starts.ts'],
-    sequence: { sequencer: NixFirst },
+    sequence: { sequencer: LongestFirst },
   },
 });

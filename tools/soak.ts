@@ -1,8 +1,9 @@
-// The long run: the whole test suite with its trials in full, then a release and its rebuild in an empty store.
+// The long run: every trial in full, the whole suite again in Nix's sandbox, and a release with its rebuild in an empty store.
 import { attempt } from './programs.ts';
 
 const STAGES = [
   ['test', '--', ...process.argv.slice(2)],
+  ['run', 'nix', '--', 'flake', 'check', '--print-build-logs'],
   ['run', 'release'],
   ['run', 'release', '--', '--verify'],
 ];

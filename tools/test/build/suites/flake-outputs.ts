@@ -3,9 +3,6 @@ import { expect, it } from 'vitest';
 import { readJson } from '../../../files.ts';
 import { SYSTEM } from '../../../nix/flake.ts';
 
-/** The soak runs every test inside this one, beside its own long trials. */
-const WHOLE_SUITE_MS = 60 * 60_000;
-
 export function flakeOutputs(shop) {
   it('has no inputs', async () => {
     const { stdout } = await shop.nix('flake', 'metadata', '--json');
@@ -19,12 +16,10 @@ export function flakeOutputs(shop) {
     expect(stdout).toBe(`v${packages.find(({ name }) => name === 'nodejs').version}\n${npm.version}\n`);
   });
 
-  it('passes `nix flake check`, which names the suites that it leaves out', { timeout: WHOLE_SUITE_MS }, async () => {
+  it('passes `nix flake check`, which names the suites that it leaves out', async () => {
     // All of them take as long again as the rest of this run, so that is left to the soak.
-    const some = 'poly-lower/ test/docs test/vendor-engines test/new/benchmark test/mine/command build/nix.test';
-    const edits = process.env.POLY_SOAK
-      ? {}
-      : { 'package.json': (text) => text.replace('vitest run', `vitest run ${some}`) };
+    const some = 'poly-lower/ test/vendor-engines test/new/benchmark test/mine/command build/nix.test';
+    const edits = { 'package.json': (text) => text.replace('vitest run', `vitest run ${some}`) };
     const { stderr } = await shop.withEdits(edits, () => shop.nix('flake', 'check', '--print-build-logs'));
     expect(stderr).toMatch(/poly-test> +Tests +\d+ passed/);
     expect(stderr).toContain('SKIPPED: "the Nix build and the release" needs nix');
