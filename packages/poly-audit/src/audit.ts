@@ -1,6 +1,5 @@
 // The audit: pins, then archives and installed files, then what the project has set aside.
-import { foldVerdicts, type Verdict } from '@poly-lang/core';
-import { byText } from '@poly-lang/pins/files';
+import { byText, foldVerdicts, type Verdict } from '@poly-lang/core';
 import { openStore } from './archives/store.ts';
 import { CAUSES, CODES } from './codes.ts';
 import { emptyTally, type Finding, type InstallScript, type Tally, type Unverified } from './finding.ts';

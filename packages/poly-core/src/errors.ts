@@ -7,3 +7,11 @@ export class UsageError extends Error {
 export class Failure extends Error {
   override readonly name = 'Failure';
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Such as `ENOENT`. Empty for an error that has none. */
+export function codeOf(error: unknown): string {
+  const { code } = Object(error) as { code?: unknown };
+  return typeof code === 'string' ? code : '';
+}

@@ -16,5 +16,6 @@ export * from './source.ts';
 export * from './suggest.ts';
 export type * from './survey.ts';
 export type * from './syntax.ts';
+export * from './text.ts';
 export * from './units.ts';
 export * from './verdict.ts';

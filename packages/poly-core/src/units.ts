@@ -20,6 +20,6 @@ export function showNumber(value: number | bigint): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-export function showCount(count: number, noun: string): string {
-  return `${showNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function showCount(count: number, noun: string, plural = `${noun}s`): string {
+  return `${showNumber(count)} ${count === 1 ? noun : plural}`;
 }

@@ -1,16 +1,7 @@
 // The store on PostgreSQL, for many processes and machines. Row locks and constraints settle every race. Whatever it
 // sets is local to a transaction, since the connection may be the host program's, or a pooler's.
-import { UsageError } from '@poly-lang/core';
-import {
-  type Cell,
-  Conflict,
-  type Database,
-  type Mode,
-  messageOf,
-  RuntimeError,
-  type Session,
-  type Stored,
-} from '@poly-lang/run';
+import { messageOf, UsageError } from '@poly-lang/core';
+import { type Cell, Conflict, type Database, type Mode, RuntimeError, type Session, type Stored } from '@poly-lang/run';
 import type { PostgresPool } from '@poly-lang/run/public';
 import {
   borrowedConnections,

@@ -1,9 +1,8 @@
 // The output folder. No file that is already there is ever replaced.
 import { lstatSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { Failure, messageOf } from '@poly-lang/core';
 import type { LaunchRecord } from '@poly-lang/pins/launch';
-import { reasonOf } from '@poly-lang/pins/text';
 import type { MineResult } from './result.ts';
 
 export const PROGRAM_FILE = 'mined.poly';
@@ -22,7 +21,7 @@ function writing<Result>({ path, cwd }: OutFolder, act: (absolute: string) => Re
   try {
     return act(resolve(cwd, path));
   } catch (error) {
-    throw new Failure(`Cannot write to ${path}: ${reasonOf(error)}. Name another folder with \`--out\`.`);
+    throw new Failure(`Cannot write to ${path}: ${messageOf(error)}. Name another folder with \`--out\`.`);
   }
 }
 

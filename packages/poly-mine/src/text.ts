@@ -17,7 +17,7 @@ const more = (hidden: number, what: string): string[] =>
 function logLines({ cases, events, activities, columns, notes, skipped }: MineResult): string[] {
   const used = Object.entries(columns).flatMap(([role, name]) => (name === null ? [] : [`${role}: ${name}`]));
   return [
-    `${showCount(cases, 'case')}, ${showCount(events, 'event')}, ${showNumber(activities)} ${activities === 1 ? 'activity' : 'activities'}`,
+    `${showCount(cases, 'case')}, ${showCount(events, 'event')}, ${showCount(activities, 'activity', 'activities')}`,
     ...(used.length > 0 ? [`  ${used.join('; ')}`] : []),
     ...notes.map((note) => `  note: ${note}`),
     ...skipped.slice(0, SHOWN.skipped).map(({ line, reason }) => `  skipped: line ${line}: ${reason}`),
@@ -88,7 +88,7 @@ function machineLines(machine: MinedMachine, { cases, rules, exceptions }: MineR
       `${precision.toFixed(3)} by escaping edges (${precisionAllPrefixes.toFixed(3)} with rare prefixes too)`,
     ],
   ];
-  const title = `${name}: ${showCount(phases, 'phase')}, ${showCount(states, 'state')}, ${showNumber(properties)} ${properties === 1 ? 'property' : 'properties'}`;
+  const title = `${name}: ${showCount(phases, 'phase')}, ${showCount(states, 'state')}, ${showCount(properties, 'property', 'properties')}`;
   return [title, ...tableLines(rows, '  ')];
 }
 

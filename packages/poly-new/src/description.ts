@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, showNumber, UsageError } from '@poly-lang/core';
-import { reasonOf } from '@poly-lang/pins/text';
+import { Failure, messageOf, showNumber, UsageError } from '@poly-lang/core';
 import { decode } from '@poly-lang/project';
 
 const DESCRIPTION_BYTES_MAX = 1024 * 1024;
@@ -16,7 +15,7 @@ async function readCapped(name: string, stream: AsyncIterable<Buffer>): Promise<
       if (bytes > DESCRIPTION_BYTES_MAX) break;
     }
   } catch (error) {
-    throw new Failure(`Cannot read the description in ${name}: ${reasonOf(error)}. Name a text file after --from.`);
+    throw new Failure(`Cannot read the description in ${name}: ${messageOf(error)}. Name a text file after --from.`);
   }
   if (bytes <= DESCRIPTION_BYTES_MAX) return Buffer.concat(pieces);
   throw new Failure(`${name} is over ${showNumber(DESCRIPTION_BYTES_MAX)} bytes. Describe one flow, more briefly.`);

@@ -1,8 +1,7 @@
 // The new project's folder. Every file is created, and none is ever opened that was already there.
 import { existsSync, lstatSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { Failure } from '@poly-lang/core';
-import { reasonOf } from '@poly-lang/pins/text';
+import { Failure, messageOf } from '@poly-lang/core';
 
 /** Holds no `.poly` file, so that `poly check` sees only the draft that was kept. */
 export const DRAFTING = 'drafting';
@@ -39,7 +38,7 @@ export function claimFolder(dir: string, cwd: string, descriptionFile?: string):
       return write();
     } catch (error) {
       if (error instanceof Failure) throw error;
-      throw new Failure(`Cannot write in ${dir}: ${reasonOf(error)}. Name a folder that you can write.`);
+      throw new Failure(`Cannot write in ${dir}: ${messageOf(error)}. Name a folder that you can write.`);
     }
   }
   writing(() => {

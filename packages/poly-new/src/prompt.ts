@@ -1,6 +1,6 @@
 // A drafter remembers nothing between rounds, so each prompt holds all that it needs.
+import { codeBlock } from '@poly-lang/core';
 import type { Draft } from './draft.ts';
-import { fenced } from './fence.ts';
 import { GUIDE } from './guide.ts';
 import type { StatedProperty } from './properties.ts';
 import type { Seed } from './seeds.ts';
@@ -34,10 +34,10 @@ const clipped = (report: string): string =>
 function repairSections({ draft, replyHadNoProgram, broken }: Repair): string[] {
   const sections: string[] = [];
   if (draft) {
-    sections.push('# Your last draft', fenced(draft.text, 'poly'));
-    sections.push('# What the checker said', fenced(clipped(draft.report)));
+    sections.push('# Your last draft', codeBlock(draft.text, 'poly'));
+    sections.push('# What the checker said', codeBlock(clipped(draft.report)));
     sections.push(...draft.objections.map(({ message }) => `Not accepted: ${message}`));
-    if (draft.grading) sections.push('# What the properties miss', SURVIVORS, fenced(clipped(draft.grading.report)));
+    if (draft.grading) sections.push('# What the properties miss', SURVIVORS, codeBlock(clipped(draft.grading.report)));
   }
   if (broken.length > 0) {
     sections.push(
@@ -46,7 +46,7 @@ function repairSections({ draft, replyHadNoProgram, broken }: Repair): string[] 
         : 'The checker has broken these. Keep each word for word, its fairness too, whatever a hint says, and change the machine until it holds:',
     );
     const definitions = new Set(broken.flatMap((property) => property.definitions));
-    sections.push(fenced([...definitions, ...broken.map(({ text }) => text)].join('\n')));
+    sections.push(codeBlock([...definitions, ...broken.map(({ text }) => text)].join('\n')));
   }
   if (replyHadNoProgram) sections.push('Your last reply held no program. A program starts with `module` and its name.');
   return sections;
@@ -57,9 +57,9 @@ export function promptFor({ description, examples }: Brief, repair: Repair): str
     '# The language',
     GUIDE,
     '# Programs that check CLEAN',
-    ...examples.map(({ program }) => fenced(program, 'poly')),
+    ...examples.map(({ program }) => codeBlock(program, 'poly')),
     '# What the program should do',
-    fenced(description),
+    codeBlock(description),
     ...repairSections(repair),
     '# Your task',
     `${repair.draft ? 'Repair the draft.' : 'Write the program.'} ${TERMS}`,

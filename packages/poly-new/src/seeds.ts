@@ -1,9 +1,8 @@
 // A seed is a folder of seeds/, with a README and one program of the folder's name, whose first comment describes it.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { didYouMean, Failure, UsageError } from '@poly-lang/core';
+import { didYouMean, Failure, messageOf, UsageError } from '@poly-lang/core';
 import { installRoot } from '@poly-lang/pins/root';
-import { reasonOf } from '@poly-lang/pins/text';
 
 export interface Seed {
   readonly name: string;
@@ -31,7 +30,7 @@ export function readSeeds(): Seed[] {
   try {
     return namesIn(root, 'isDirectory').map((name) => readSeed(join(root, name), name));
   } catch (error) {
-    throw new Failure(`Poly's seeds cannot be read: ${reasonOf(error)}. Install Poly again.`);
+    throw new Failure(`Poly's seeds cannot be read: ${messageOf(error)}. Install Poly again.`);
   }
 }
 

@@ -1,8 +1,7 @@
 // Written as things happen, so that it is there however the command ends.
-import { printable } from '@poly-lang/core';
+import { codeBlock, printable } from '@poly-lang/core';
 import type { Launched, Reply } from '@poly-lang/pins/launch';
 import type { Draft } from './draft.ts';
-import { fenced } from './fence.ts';
 import { DRAFTING, type Folder } from './folder.ts';
 
 const FAILED_OUTPUT_BYTES_MAX = 64 * 1024;
@@ -23,21 +22,25 @@ export function startTranscript(folder: Folder): Transcript {
   const add = (...blocks: string[]): void => folder.append(file, harmless(`\n${blocks.join('\n\n')}\n`));
   return {
     file,
-    prompt: (round, text) => add(`## Round ${round}`, '### Prompt', fenced(text)),
+    prompt: (round, text) => add(`## Round ${round}`, '### Prompt', codeBlock(text)),
     reply({ record, stdout, stderr }, reply) {
       folder.append(launches, `${JSON.stringify({ format: 1, ...record })}\n`);
-      if (stderr.length > 0) add('### The end of standard error', fenced(stderr.toString()));
-      if (reply.ok) return add('### Reply', fenced(reply.text));
+      if (stderr.length > 0) add('### The end of standard error', codeBlock(stderr.toString()));
+      if (reply.ok) return add('### Reply', codeBlock(reply.text));
       const output = stdout.toString('utf8', 0, FAILED_OUTPUT_BYTES_MAX);
-      return add('### No answer', fenced(reply.message), ...(output ? ['Its output began:', fenced(output)] : []));
+      return add(
+        '### No answer',
+        codeBlock(reply.message),
+        ...(output ? ['Its output began:', codeBlock(output)] : []),
+      );
     },
     check(draft) {
       if (!draft) return add('### Check', 'The reply held no program.');
       return add(
         '### Check',
-        fenced(draft.report),
+        codeBlock(draft.report),
         ...draft.objections.map(({ message }) => `Not accepted: ${message}`),
-        ...(draft.grading ? ['### Grade', fenced(draft.grading.report)] : []),
+        ...(draft.grading ? ['### Grade', codeBlock(draft.grading.report)] : []),
       );
     },
   };

@@ -1,2 +1,2 @@
 export { paragraphs, tableLines, verdictLine } from './table.ts';
-export { counted, reasonOf, shellWord } from './wording.ts';
+export { shellWord } from './wording.ts';

@@ -1,6 +1,8 @@
 // The files among which `use` looks: those of the project, or outside one those of the same folder.
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { byText } from '@poly-lang/core';
 
 /** A dot-file is an editor's lock or macOS's `._` twin, and a dot-folder a tool's own. */
 export const isSkipped = (name: string): boolean => name.startsWith('.') || name === 'node_modules';
@@ -20,7 +22,7 @@ export function ifReadable<Item>(read: () => Item[]): Item[] {
 function programsIn(folder: string, isDeep: boolean): string[] {
   return ifReadable(() => readdirSync(folder, { withFileTypes: true }))
     .filter(({ name }) => !isSkipped(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .sort((a, b) => byText(a.name, b.name))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) return isDeep && !isProject(path) ? programsIn(path, true) : [];

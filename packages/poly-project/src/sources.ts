@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { Failure, isPolicyFile, LIMITS, nearest, partnerOf, type Source } from '@poly-lang/core';
+import { byText, Failure, isPolicyFile, LIMITS, nearest, partnerOf, type Source } from '@poly-lang/core';
 import { type Decoded, decode } from './decode.ts';
 import { ifReadable, isSkipped, programsNear } from './neighbours.ts';
 
@@ -46,7 +46,7 @@ function programsIn(folder: string, cwd: string, mayRead: Fence): string[] {
   const entries = reading(folder, cwd, (absolute) => readdirSync(absolute, { withFileTypes: true }));
   return entries
     .filter(({ name }) => !isSkipped(name))
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .sort((a, b) => byText(a.name, b.name))
     .flatMap((entry) => {
       const path = join(folder, entry.name);
       if (entry.isDirectory()) return programsIn(path, cwd, mayRead);

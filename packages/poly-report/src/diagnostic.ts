@@ -1,6 +1,6 @@
 // One shape for every diagnostic: what is wrong, where, how to get there, and what to do.
-import { type Code, type Diagnostic, type Verdict, verdictOf } from '@poly-lang/core';
-import { clipped, type Paint, type Style, widthOf } from './terminal.ts';
+import { type Code, clipped, type Diagnostic, type Verdict, verdictOf } from '@poly-lang/core';
+import { type Paint, type Style, widthOf } from './terminal.ts';
 import { renderWitness } from './witness.ts';
 
 export const VERDICT_STYLES: Readonly<Record<Verdict, Style>> = {

@@ -1,4 +1,4 @@
 export { renderCheck, renderDiagnostics } from './check.ts';
 export { VERDICT_STYLES } from './diagnostic.ts';
-export { clipped, type Paint, padding, painter, widthOf } from './terminal.ts';
+export { type Paint, padding, painter, widthOf } from './terminal.ts';
 export { renderWitness } from './witness.ts';

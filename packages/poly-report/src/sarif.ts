@@ -2,6 +2,7 @@
 import {
   type CheckResult,
   type Code,
+  clipped,
   type Diagnostic,
   type Outline,
   printable,
@@ -12,7 +13,6 @@ import {
 import { EXPLANATIONS } from './explain/explanations.ts';
 import { handlerOf, outlineOf } from './regions.ts';
 import { endingsOf, openingOf, outcomesOf, UNSOLICITED } from './story.ts';
-import { clipped } from './terminal.ts';
 
 export interface SarifContext {
   readonly version: string;

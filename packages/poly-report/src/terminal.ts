@@ -21,7 +21,3 @@ export function widthOf(text: string): number {
 }
 
 export const padding = (text: string, width: number): string => ' '.repeat(Math.max(0, width - widthOf(text)));
-
-export function clipped(text: string, length: number): string {
-  return text.length <= length ? text : `${[...text.slice(0, length)].slice(0, -1).join('')}…`;
-}

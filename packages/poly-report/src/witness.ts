@@ -1,5 +1,5 @@
-import { showCount, showNumber, type Witness, type WitnessStep } from '@poly-lang/core';
-import { clipped, type Paint, padding, type Style, widthOf } from './terminal.ts';
+import { clipped, showCount, showNumber, type Witness, type WitnessStep } from '@poly-lang/core';
+import { type Paint, padding, type Style, widthOf } from './terminal.ts';
 
 /** A longer witness loses its middle here. `--json` has it all. */
 const [HEAD_STEPS, TAIL_STEPS] = [40, 60];

@@ -25,5 +25,3 @@ export class RuntimeError extends Failure {
     this.code = code;
   }
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

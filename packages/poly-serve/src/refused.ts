@@ -1,4 +1,4 @@
-import type { ErrorCode, Refusal } from '@poly-lang/core';
+import { clipped, type ErrorCode, type Refusal } from '@poly-lang/core';
 import { RuntimeError } from '@poly-lang/run';
 
 /** A request that a route will not take. The message goes to the client, and never to the log. */
@@ -11,7 +11,7 @@ export class Refused extends Error implements Refusal {
 }
 
 /** Enough of a client's text to know it by. */
-export const quoted = (text: string): string => JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+export const quoted = (text: string): string => JSON.stringify(clipped(text, 60));
 
 /** The cause of a failure on our side is for the operator, since it can name hosts and files. */
 export function refusalOf(error: unknown): Refusal {

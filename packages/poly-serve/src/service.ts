@@ -1,6 +1,6 @@
 // From a request to its reply: find the route, authenticate, answer, and count and log it.
-import { type HttpReply, type HttpRequest, jsonReply, refusalReply } from '@poly-lang/core';
-import { type Kernel, messageOf } from '@poly-lang/run';
+import { type HttpReply, type HttpRequest, jsonReply, messageOf, refusalReply } from '@poly-lang/core';
+import type { Kernel } from '@poly-lang/run';
 import { IDLE_DEFAULT_MS, readIdle } from '@poly-lang/run/operate';
 import type { Authenticated } from './access.ts';
 import { healthReply, watchStatus } from './health.ts';

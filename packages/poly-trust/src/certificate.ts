@@ -1,6 +1,7 @@
 // `poly.cert`. People keep it for years, so keys may be added to it and none may change its meaning.
 import {
   type BudgetPlan,
+  byText,
   type EffectLimits,
   Failure,
   isObject,
@@ -90,7 +91,7 @@ const MISMATCHES_SHOWN_MAX = 10;
 
 export function bindFiles(files: ReadonlyMap<string, Uint8Array>): BoundFile[] {
   return [...files]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => byText(a, b))
     .map(([name, bytes]) => ({ name, digest: { sha256: sha256(bytes) } }));
 }
 

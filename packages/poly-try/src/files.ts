@@ -1,7 +1,7 @@
 // Saves a run, and never over a file that is something else.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, type Witness } from '@poly-lang/core';
+import { codeOf, Failure, messageOf, type Witness } from '@poly-lang/core';
 
 /** A diagnostic's keys, so that whatever reads the one reads the other. */
 export interface SavedRun {
@@ -23,8 +23,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full.',
 };
 
-export const causeOf = (error: unknown): string =>
-  CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? (error as Error).message;
+export const causeOf = (error: unknown): string => CAUSES[codeOf(error)] ?? messageOf(error);
 
 const holdsOtherThings = (path: string): boolean =>
   existsSync(path) &&

@@ -1,7 +1,7 @@
 // Finds the witnesses in a file: the output of `poly check --json`, diagnostics, a bare witness or a saved run.
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, isObject, type Json, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type Json, type JsonObject, messageOf } from '@poly-lang/core';
 import { causeOf } from './files.ts';
 
 export interface RecordedStep {
@@ -86,7 +86,7 @@ export function parseRecordings(text: string, name: string): Recordings {
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw new Failure(`${name} ${text.trim() ? `is not JSON (${(error as Error).message})` : 'is empty'}. ${advice}`);
+    throw new Failure(`${name} ${text.trim() ? `is not JSON (${messageOf(error)})` : 'is empty'}. ${advice}`);
   }
   const top = isObject(json) ? json : {};
   const holders = ([top.diagnostics ?? json] as Json[]).flat().filter(isObject);

@@ -1,7 +1,7 @@
 // The view: lines of text for a state representation.
 import { describeIntent } from '@poly-lang/check';
-import { showCount, showNumber, showPlaces, showValue, verdictOf } from '@poly-lang/core';
-import { clipped, type Paint, padding, renderWitness, widthOf } from '@poly-lang/report';
+import { clipped, showCount, showNumber, showPlaces, showValue, verdictOf } from '@poly-lang/core';
+import { type Paint, padding, renderWitness, widthOf } from '@poly-lang/report';
 import type { Break } from './breaks.ts';
 import { formOf } from './intents.ts';
 import type { Representation } from './loop.ts';

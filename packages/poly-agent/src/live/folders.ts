@@ -1,7 +1,9 @@
 // Notices that programs may have changed on disk. It watches folders and never files, since an editor often saves by
 // putting a new file in the place of the old.
+
 import { type FSWatcher, readdirSync, realpathSync, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { codeOf } from '@poly-lang/core';
 import { ifReadable, isSkipped, projectAbove } from '@poly-lang/project';
 
 /** One save is often several events. */
@@ -70,7 +72,7 @@ export function watchFolders(onChange: () => void): FolderWatch {
       return [watch(folder, (event, name) => matters(event, name) && changed()).on('error', changed)];
     } catch (error) {
       // A folder that is missing is waited for by the one above it.
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') poll ??= setTimeout(changed, POLL_MS);
+      if (codeOf(error) !== 'ENOENT') poll ??= setTimeout(changed, POLL_MS);
       return [];
     }
   }

@@ -1,7 +1,9 @@
 // The entry of the thread that searches. Searches pause every few milliseconds, so several can take turns here.
+
 import { parentPort, workerData } from 'node:worker_threads';
 import { environmentFor } from '@poly-lang/api/checking';
 import { type Progress, type Task, tasksOf } from '@poly-lang/check';
+import { messageOf } from '@poly-lang/core';
 import { jsonEquals } from '@poly-lang/wave';
 import { analysisOf, type Program } from './program.ts';
 import type { Order, Report, Settings } from './protocol.ts';
@@ -24,7 +26,7 @@ async function search(id: number, program: Program, name: string | undefined): P
     const result = await task.run(environmentFor({ ...settings.limits, signal: cancel.signal, onProgress }));
     report({ id, kind: 'result', result });
   } catch (error) {
-    report({ id, kind: 'failure', cause: error instanceof Error ? error.message : String(error) });
+    report({ id, kind: 'failure', cause: messageOf(error) });
   } finally {
     running.delete(id);
   }

@@ -1,8 +1,7 @@
 // A declaration as it is written, with what the compiler has worked out of it.
-import { type Place, printable, type Shape, showCount, showDomain } from '@poly-lang/core';
+import { clipped, type Place, printable, type Shape, showCount, showDomain } from '@poly-lang/core';
 import type { Analysis, TypedBlock, TypedMachine, TypedStmt } from '@poly-lang/lang';
 import { type Declared, showType } from '@poly-lang/lang/symbols';
-import { clipped } from '@poly-lang/report';
 import type { Verdict } from './verdicts.ts';
 
 const [TEXT_LENGTH_MAX, DOMAIN_DEPTH_MAX] = [1200, 3];

@@ -1,6 +1,5 @@
-import type { Span } from '@poly-lang/core';
+import { clipped, type Span } from '@poly-lang/core';
 import type { Declared, Offer, SymbolKind } from '@poly-lang/lang/symbols';
-import { clipped } from '@poly-lang/report';
 import {
   type CompletionItem,
   type DocumentSymbol,

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure, messageOf } from '@poly-lang/core';
 
 const FILE_BYTES_MAX = 256 * 2 ** 20;
 
@@ -26,10 +26,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   ELOOP: 'its links go round in a circle. Mend or remove the link.',
 };
 
-export const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? '';
-
 export function cannot(verb: 'read' | 'write', path: string, error: unknown): Failure {
-  return new Failure(`Cannot ${verb} ${path}: ${CAUSES[codeOf(error)] ?? (error as Error).message}`);
+  return new Failure(`Cannot ${verb} ${path}: ${CAUSES[codeOf(error)] ?? messageOf(error)}`);
 }
 
 /** Undefined if it is not there. It is opened without waiting, as a pipe would make it. */

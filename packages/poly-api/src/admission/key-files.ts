@@ -1,10 +1,10 @@
 // Private keys on disk: the user's own in their configuration, and a project's development key in its `.poly/`.
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure } from '@poly-lang/core';
 import { namesIn, parseJson } from '@poly-lang/pins/files';
 import { DEV_NAME, type KeyFile, keyFileIn, lockKey, newPrivateKey, signerOf } from '@poly-lang/trust';
-import { cannot, codeOf, createFile, jsonText, readIfThere } from './disk.ts';
+import { cannot, createFile, jsonText, readIfThere } from './disk.ts';
 import { ownerFolder, STATE_FOLDER } from './places.ts';
 
 const SUFFIX = '.key';

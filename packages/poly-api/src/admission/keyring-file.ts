@@ -1,10 +1,10 @@
 // The keyrings on disk. They hold public keys only.
 import { closeSync, mkdirSync, openSync, realpathSync, rmSync } from 'node:fs';
 import { dirname, join, resolve, sep } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure } from '@poly-lang/core';
 import { formatOne, listAt, parseJson } from '@poly-lang/pins/files';
 import { EMPTY_LOG, type KeyringLog, replayKeyrings } from '@poly-lang/trust';
-import { cannot, codeOf, jsonText, readIfThere, replaceFile } from './disk.ts';
+import { cannot, jsonText, readIfThere, replaceFile } from './disk.ts';
 import { ownerFolder } from './places.ts';
 
 export function keyringsPath(): string {

@@ -1,7 +1,7 @@
 // What running needs of admission. Nothing here loads the checker.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure } from '@poly-lang/core';
 import { parseProjectName } from '@poly-lang/project/settings';
 import {
   type Certified,
@@ -13,7 +13,7 @@ import {
   readCertificate,
   withDevKey,
 } from '@poly-lang/trust';
-import { cannot, codeOf, readIfThere } from './disk.ts';
+import { cannot, readIfThere } from './disk.ts';
 import { devKeyPath, readKeyFile } from './key-files.ts';
 import { keyringsPath, readAnchoredLog } from './keyring-file.ts';
 import { CERTIFICATE_PATH, projectFolder, settingsBytes } from './places.ts';

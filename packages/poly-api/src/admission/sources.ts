@@ -1,8 +1,8 @@
 // A project's programs, each read once. `use` looks among these very texts and no others.
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, isPolicyFile, type Problem, type Source } from '@poly-lang/core';
-import { byText, targetOf } from '@poly-lang/pins/files';
+import { byText, Failure, isPolicyFile, type Problem, type Source } from '@poly-lang/core';
+import { targetOf } from '@poly-lang/pins/files';
 import { decode, isSkipped } from '@poly-lang/project';
 import { cannot, readIfThere } from './disk.ts';
 import { SETTINGS_PATH } from './places.ts';

@@ -2,12 +2,12 @@
 // out again from what it states: a person must not read one rule and sign another.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, isObject, type Json } from '@poly-lang/core';
+import { Failure, isObject, type Json, messageOf } from '@poly-lang/core';
 import { isJudgedRule, type JudgedRule } from '@poly-lang/gate';
 import { ruleId } from '@poly-lang/mine/rule-id';
 import { renamed, type Statement, sentenceOf } from '@poly-lang/mine/shared';
 import { decodeText } from '@poly-lang/pins/files';
-import { messageOf, RuntimeError } from '@poly-lang/run';
+import { RuntimeError } from '@poly-lang/run';
 import { readIfThere } from '../admission/disk.ts';
 import { badRequest } from '../people/names.ts';
 

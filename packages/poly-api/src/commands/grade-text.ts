@@ -1,7 +1,7 @@
 import type { Catch, GradedFile, GradeResult, Mutant, Share } from '@poly-lang/check/grade';
-import { type Code, type Source, showCount, showNumber, type WitnessStep } from '@poly-lang/core';
+import { type Code, clipped, type Source, showCount, showNumber, type WitnessStep } from '@poly-lang/core';
 import { paragraphs, tableLines } from '@poly-lang/pins/text';
-import { clipped, type Paint, painter, renderCheck, renderWitness, VERDICT_STYLES } from '@poly-lang/report';
+import { type Paint, painter, renderCheck, renderWitness, VERDICT_STYLES } from '@poly-lang/report';
 
 const LINE_LENGTH_MAX = 400;
 

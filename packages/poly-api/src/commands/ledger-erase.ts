@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { printable, showCount, showNumber, UsageError } from '@poly-lang/core';
+import { printable, showCount, UsageError } from '@poly-lang/core';
 import { type Erased, erase } from '../ledger/erase.ts';
 import type { Runner } from './command.ts';
 import { textFlag } from './flags.ts';
@@ -11,7 +11,7 @@ const WHAT_IS_KEPT = {
     'PostgreSQL may keep the bytes in free space until `VACUUM FULL poly_bytes`, and in its write-ahead log, replicas and backups until those expire.',
 } as const;
 
-const bodies = (count: number): string => `${showNumber(count)} ${count === 1 ? 'body' : 'bodies'}`;
+const bodies = (count: number): string => showCount(count, 'body', 'bodies');
 
 function textOf({ dryRun, store, erased, already }: Erased): string {
   const lines = erased.map(({ id, source, owner, size }) =>

@@ -1,6 +1,6 @@
 import { closeSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, printable, showCount, UsageError } from '@poly-lang/core';
+import { codeOf, Failure, printable, showCount, UsageError } from '@poly-lang/core';
 import { exportLines } from '@poly-lang/run/ledger';
 import { readLedger } from '../ledger/open.ts';
 import type { CommandResult, Runner } from './command.ts';
@@ -19,7 +19,7 @@ async function toStandardOutput(run: Export): Promise<CommandResult> {
     new Promise((done, fail) => process.stdout.write(textOf(lines), (error) => (error ? fail(error) : done())));
   const end = await run(write).catch((error: unknown) => {
     // A reader such as `head` may leave early.
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+    if (codeOf(error) !== 'EPIPE') throw error;
   });
   return { exitCode: 0, json: { end }, text: () => JSON.stringify({ end }) };
 }

@@ -1,4 +1,4 @@
-import { UsageError } from '@poly-lang/core';
+import { clipped, UsageError } from '@poly-lang/core';
 import { paragraphs, tableLines } from '@poly-lang/pins/text';
 import type { InstanceSummary, Kernel } from '@poly-lang/run';
 import { refuseUnlessReadsAll } from '@poly-lang/serve';
@@ -13,15 +13,12 @@ import { countFlag, textFlag } from './flags.ts';
 const CELL_LENGTH_MAX = 40;
 const COLUMNS = ['ID', 'MACHINE', 'KEY', 'STEPS', 'CHANGED', 'STATE'];
 
-const clipped = (text: string): string =>
-  text.length > CELL_LENGTH_MAX ? `${text.slice(0, CELL_LENGTH_MAX - 1)}…` : text;
-
 /** A machine's first field is its phase. */
 async function rowOf(kernel: Kernel, instance: InstanceSummary): Promise<string[]> {
   const { id, machine, key, seq, updatedAt, state, terminal, marked, abandoned } = instance;
   const fields = descriptionOf(await machineToShow(kernel, instance))?.fields;
   const first = fields
-    ? fieldTexts(fields.slice(0, 1), state).map((pair) => clipped(pair.join(': ')))
+    ? fieldTexts(fields.slice(0, 1), state).map((pair) => clipped(pair.join(': '), CELL_LENGTH_MAX))
     : ['(its build is not trusted)'];
   const notes = [
     ...first,
@@ -29,7 +26,7 @@ async function rowOf(kernel: Kernel, instance: InstanceSummary): Promise<string[
     ...(marked ? ['(marked)'] : []),
     ...(abandoned ? ['(abandoned)'] : []),
   ];
-  return [id, machine, clipped(key ?? '-'), String(seq), timeText(updatedAt), notes.join(' ')];
+  return [id, machine, clipped(key ?? '-', CELL_LENGTH_MAX), String(seq), timeText(updatedAt), notes.join(' ')];
 }
 
 export const run: Runner = (invocation) => {

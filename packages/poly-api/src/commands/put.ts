@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure } from '@poly-lang/core';
-import { reasonOf } from '@poly-lang/pins/text';
+import { Failure, messageOf } from '@poly-lang/core';
 import { BODY_BYTES_MAX } from '@poly-lang/run';
 import { refuseUnlessPuts } from '@poly-lang/serve';
 import { inSession } from '../serving/session.ts';
@@ -19,7 +18,7 @@ async function readBounded(file: string, cwd: string): Promise<Buffer> {
       if (size > BODY_BYTES_MAX) break;
     }
   } catch (error) {
-    throw new Failure(`Cannot read ${file}: ${reasonOf(error)}. Name a file, or - for standard input.`);
+    throw new Failure(`Cannot read ${file}: ${messageOf(error)}. Name a file, or - for standard input.`);
   }
   return Buffer.concat(pieces);
 }

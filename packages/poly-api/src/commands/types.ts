@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Program, readProgram } from '@poly-lang/check/survey';
-import { EXIT_CODES, Failure, printable, UsageError } from '@poly-lang/core';
+import { EXIT_CODES, Failure, messageOf, printable, UsageError } from '@poly-lang/core';
 import { callerTypes, TYPES_HEADING } from '@poly-lang/lower/types';
 import { readPrograms } from '@poly-lang/project/programs';
 import { renderCheck } from '@poly-lang/report';
@@ -31,7 +31,7 @@ function writeTypes(file: string, cwd: string, types: string): void {
     if (before !== types) writeFileSync(path, types);
   } catch (error) {
     if (error instanceof UsageError) throw error;
-    throw new Failure(`Cannot write ${file}: ${(error as Error).message}. Name a file that can be written.`);
+    throw new Failure(`Cannot write ${file}: ${messageOf(error)}. Name a file that can be written.`);
   }
 }
 

@@ -1,5 +1,5 @@
-import { Failure, type Json } from '@poly-lang/core';
-import { type Database, messageOf } from '@poly-lang/run';
+import { Failure, type Json, messageOf } from '@poly-lang/core';
+import type { Database } from '@poly-lang/run';
 import { eraseBodies, proposeErasure, withSnapshot } from '@poly-lang/run/ledger';
 import { signRecord, verifyRecord } from '@poly-lang/trust';
 import type { Trust } from '../admission/open.ts';

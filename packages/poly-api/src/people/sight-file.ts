@@ -1,9 +1,9 @@
 // For a signer who cannot reach the store: a saved reply of `GET /v1/inbox` or `GET /v1/authority` stands in for it.
 // Nothing in it is vouched for. What is shown is what is signed, and the store judges the record when it is filed.
-import { Failure, isObject, type JsonObject } from '@poly-lang/core';
+import { Failure, isObject, type JsonObject, messageOf } from '@poly-lang/core';
 import { readGrant, readMandate, type Standing } from '@poly-lang/gate';
 import { decodeText } from '@poly-lang/pins/files';
-import { evaluateBuild, messageOf } from '@poly-lang/run';
+import { evaluateBuild } from '@poly-lang/run';
 import { payloadDigest, type Waiting } from '@poly-lang/run/gate';
 import { readIfThere } from '../admission/disk.ts';
 import type { OpenProject } from '../admission/open.ts';

@@ -1,12 +1,12 @@
 // What the commands that sign share. The order matters: whose key, then what is signed, and only then the passphrase.
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, printable } from '@poly-lang/core';
+import { codeOf, Failure, printable } from '@poly-lang/core';
 import { shellWord } from '@poly-lang/pins/text';
 import type { Kernel } from '@poly-lang/run';
 import { visible } from '@poly-lang/serve/words';
 import { digestOf, type KeyFile, type Keyrings, keyIdOf, parsePublicKey, type RecordType } from '@poly-lang/trust';
-import { cannot, codeOf } from '../admission/disk.ts';
+import { cannot } from '../admission/disk.ts';
 import { openProject } from '../admission/open.ts';
 import { projectFolder } from '../admission/places.ts';
 import { findKey, unlockFile } from '../admission/signer.ts';

@@ -1,14 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { didYouMean, type JsonObject, printable, UsageError } from '@poly-lang/core';
-import {
-  type Caller,
-  createWatcher,
-  type HostHandler,
-  messageOf,
-  type Notice,
-  RuntimeError,
-  type Watcher,
-} from '@poly-lang/run';
+import { didYouMean, type JsonObject, messageOf, printable, UsageError } from '@poly-lang/core';
+import { type Caller, createWatcher, type HostHandler, type Notice, RuntimeError, type Watcher } from '@poly-lang/run';
 import { atAddress } from '@poly-lang/run/address';
 import type { KeyAddress, KeyedStep } from '@poly-lang/run/public';
 import { gateOn } from '../people/library.ts';

@@ -1,8 +1,8 @@
 // The list of what targets did in a history that a restore has lost.
 import { readFileSync } from 'node:fs';
-import { Failure, LINE_BREAK } from '@poly-lang/core';
+import { Failure, LINE_BREAK, messageOf } from '@poly-lang/core';
 import { decodeText, isFields } from '@poly-lang/pins/files';
-import { messageOf, type Sent } from '@poly-lang/run';
+import type { Sent } from '@poly-lang/run';
 
 function entryOf(line: string, where: string): Sent {
   try {

@@ -1,9 +1,9 @@
 // Whether `poly run` serves the console, and how its link reaches the person who started it and nobody else.
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type HttpReply, type HttpRequest, refusalReply, UsageError } from '@poly-lang/core';
+import { type HttpReply, type HttpRequest, messageOf, refusalReply, UsageError } from '@poly-lang/core';
 import type { HttpServer } from '@poly-lang/io/server';
-import { type Kernel, messageOf } from '@poly-lang/run';
+import type { Kernel } from '@poly-lang/run';
 import type { Log } from '@poly-lang/serve';
 import { createConsole, isLoopbackName } from '@poly-lang/serve/console';
 import { claimStateFile } from '../running/places.ts';

@@ -1,7 +1,8 @@
 // The archives in the folder of --tarballs.
+
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { byText } from '@poly-lang/pins/files';
+import { byText } from '@poly-lang/core';
 import type { Pinned } from '../locks/model.ts';
 import { addressOf } from '../locks/source.ts';
 import { orFailure } from '../project/disk.ts';

@@ -1,5 +1,6 @@
 // Finds the patch files of a project.
-import { byText, fieldsOrNone } from '@poly-lang/pins/files';
+import { byText } from '@poly-lang/core';
+import { fieldsOrNone } from '@poly-lang/pins/files';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { hexOf, nameOfBytes } from '../locks/hashes.ts';

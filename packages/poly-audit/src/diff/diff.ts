@@ -1,7 +1,6 @@
 // Reviews a change to a lockfile.
 import { resolve } from 'node:path';
-import { Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
-import { byText } from '@poly-lang/pins/files';
+import { byText, Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
 import { groupBy } from '../locks/graph.ts';
 import { integrityOf, matches } from '../locks/hashes.ts';
 import { labelOf } from '../locks/model.ts';

@@ -1,8 +1,8 @@
-import { showNumber } from '@poly-lang/core';
+import { showCount, showNumber } from '@poly-lang/core';
 import { paragraphs, verdictLine } from '@poly-lang/pins/text';
 import { groupBy } from '../locks/graph.ts';
 import { labelOf } from '../locks/model.ts';
-import { cappedTable, many } from '../report/text.ts';
+import { cappedTable } from '../report/text.ts';
 import { CHANGES, type Change, type DiffReport } from './diff.ts';
 
 const CHANGES_SHOWN_MAX = 40;
@@ -34,11 +34,11 @@ export function diffText({ verdict, changes, problems, missing }: DiffReport, co
     verdict === 'CLEAN'
       ? 'no new install script, host or hash'
       : verdict === 'FINDINGS'
-        ? `${many(toReview, 'change')} to review`
-        : `${many(toReview, 'change')} could not be settled`;
+        ? `${showCount(toReview, 'change')} to review`
+        : `${showCount(toReview, 'change')} could not be settled`;
   const meaning =
     problems.length > 0
-      ? `${many(problems.length, 'file')} cannot be used.`
+      ? `${showCount(problems.length, 'file')} cannot be used.`
       : `${head}. ${count('added')}, ${count('removed')}, ${count('moved')}.`;
   const fetch =
     missing.length > 0

@@ -1,6 +1,8 @@
 // Reads a package's folder, and opens only regular files.
+
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { byText, sha256OfFile } from '@poly-lang/pins/files';
+import { byText } from '@poly-lang/core';
+import { sha256OfFile } from '@poly-lang/pins/files';
 import { nameOfBytes } from '../locks/hashes.ts';
 import { type Disk, orFailure } from '../project/disk.ts';
 import { attempt, orNothing } from '../project/documents.ts';

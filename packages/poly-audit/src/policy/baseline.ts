@@ -1,8 +1,7 @@
 // The findings that a project already had. An entry names no file and no line, so moving things about changes nothing.
 import { writeFileSync } from 'node:fs';
-import { Failure } from '@poly-lang/core';
-import { byText, fieldsAt, formatOne, formatRecord, listAt, readJson, textAt } from '@poly-lang/pins/files';
-import { reasonOf } from '@poly-lang/pins/text';
+import { byText, Failure, messageOf } from '@poly-lang/core';
+import { fieldsAt, formatOne, formatRecord, listAt, readJson, textAt } from '@poly-lang/pins/files';
 import { CAUSES } from '../codes.ts';
 import type { Finding } from '../finding.ts';
 import { codeAt } from './config.ts';
@@ -38,7 +37,7 @@ export function writeBaseline(file: string, findings: readonly Finding[]): Known
   try {
     writeFileSync(file, formatRecord({ format: 1, findings: known }));
   } catch (error) {
-    throw new Failure(`Cannot write the baseline: ${reasonOf(error)}. Name a file in a folder that exists.`);
+    throw new Failure(`Cannot write the baseline: ${messageOf(error)}. Name a file in a folder that exists.`);
   }
   return known;
 }

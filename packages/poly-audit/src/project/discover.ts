@@ -1,5 +1,5 @@
 // Finds what there is to audit, by the names of files. It enters no link and no node_modules.
-import { byText } from '@poly-lang/pins/files';
+import { byText } from '@poly-lang/core';
 import type { Finding } from '../finding.ts';
 import type { Disk } from './disk.ts';
 import { attempt } from './documents.ts';

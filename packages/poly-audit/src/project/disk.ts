@@ -1,7 +1,7 @@
 // The audited folder. Links are followed here, one name at a time, so that nothing outside the folder is ever touched.
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure } from '@poly-lang/core';
 import { below, nameOf, parentOf } from './paths.ts';
 
 export const LINK_HOPS_MAX = 40;
@@ -72,7 +72,7 @@ export function openDisk(folder: string): Disk {
       if (hops === LINK_HOPS_MAX) return { path, kind: 'loop' };
       return follow(parentOf(path), readlinkSync(absolute(path)), hops + 1);
     } catch (error) {
-      return { path, kind: (error as NodeJS.ErrnoException).code === 'EACCES' ? 'unreadable' : 'absent' };
+      return { path, kind: codeOf(error) === 'EACCES' ? 'unreadable' : 'absent' };
     }
   }
 

@@ -1,4 +1,4 @@
-import { printable, showNumber } from '@poly-lang/core';
+import { clipped, printable, showCount, showNumber } from '@poly-lang/core';
 import { paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
 import type { AuditReport } from '../audit.ts';
 import { CAUSES } from '../codes.ts';
@@ -10,10 +10,7 @@ const FINDINGS_SHOWN_MAX = 5;
 const ROWS_SHOWN_MAX = 12;
 const LINE_LENGTH_MAX = 300;
 
-export const many = (count: number, noun: string): string => `${showNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
-
-const line = (text: string): string =>
-  printable(text.length > LINE_LENGTH_MAX ? `${text.slice(0, LINE_LENGTH_MAX)}…` : text);
+const line = (text: string): string => printable(clipped(text, LINE_LENGTH_MAX));
 
 export const subjectOf = (finding: Finding): string =>
   finding.package === undefined ? '' : labelOf({ name: finding.package, version: finding.version ?? '' });
@@ -41,13 +38,13 @@ export const cappedTable = (rows: readonly (readonly string[])[], max = ROWS_SHO
 
 function causeLines(findings: AuditReport['findings']): string[] {
   const [{ code }] = findings;
-  // One of each package first, so that many files of one do not hide the others.
+  // One of each package first, so that showCount files of one do not hide the others.
   const bySubject = [...groupBy(findings, subjectOf).values()];
   const inTurn = [...bySubject.map(([first]) => first), ...bySubject.flatMap((each) => each.slice(1))];
   const shown = new Set(inTurn.slice(0, FINDINGS_SHOWN_MAX));
   const showsHash = code === 'script-output' || code === 'package-unhashed';
   const spread =
-    bySubject.length > 1 && bySubject.length < findings.length ? ` in ${many(bySubject.length, 'package')}` : '';
+    bySubject.length > 1 && bySubject.length < findings.length ? ` in ${showCount(bySubject.length, 'package')}` : '';
   return [
     `${code}: ${CAUSES[code].title} (${showNumber(findings.length)}${spread})`,
     ...findings
@@ -65,17 +62,17 @@ function causeLines(findings: AuditReport['findings']): string[] {
 function meaningOf({ verdict, lockOnly, files, compared, findings, baseline, excepted, notRead }: AuditReport): string {
   const count = findings.filter((finding) => finding.verdict === verdict).length;
   const open = verdict === 'FINDINGS' ? findings.length - count : 0;
-  const pins = many(
+  const pins = showCount(
     files.reduce((sum, file) => sum + file.pins, 0),
     'pin',
   );
-  const installed = `${compared.files > 0 ? `${many(compared.files, 'file')} of ` : ''}${many(compared.packages, 'package')}`;
+  const installed = `${compared.files > 0 ? `${showCount(compared.files, 'file')} of ` : ''}${showCount(compared.packages, 'package')}`;
   const heads = {
     CLEAN: compared.packages > 0 ? `${pins} checked, and ${installed} compared with their archives` : `${pins} checked`,
-    FINDINGS: `${many(count, baseline ? 'new finding' : 'finding')}${open > 0 ? `, and ${showNumber(open)} more not settled` : ''}`,
-    INCONCLUSIVE: `${many(count, 'thing')} could not be settled`,
+    FINDINGS: `${showCount(count, baseline ? 'new finding' : 'finding')}${open > 0 ? `, and ${showNumber(open)} more not settled` : ''}`,
+    INCONCLUSIVE: `${showCount(count, 'thing')} could not be settled`,
     UNDERPOWERED: '',
-    REFUSED: `${many(count, 'file')} cannot be used`,
+    REFUSED: `${showCount(count, 'file')} cannot be used`,
   };
   const sentences = [
     heads[verdict],
@@ -100,7 +97,7 @@ export function auditText(report: AuditReport, color: boolean): string {
   return paragraphs(
     section(
       'Read',
-      report.files.map(({ path, kind, pins }) => [path, kind, many(pins, 'pin')]),
+      report.files.map(({ path, kind, pins }) => [path, kind, showCount(pins, 'pin')]),
     ),
     section(
       'Not read: Poly cannot read these kinds',

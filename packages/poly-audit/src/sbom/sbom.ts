@@ -1,6 +1,6 @@
 // A CycloneDX document of a folder's pins. It looks at no install and no clock, so it is the same on every machine.
-import { Failure, printable } from '@poly-lang/core';
-import { byText, sha256Of } from '@poly-lang/pins/files';
+import { byText, Failure, printable } from '@poly-lang/core';
+import { sha256Of } from '@poly-lang/pins/files';
 import { dayOf } from '../audit.ts';
 import { type Lockfile, takeInventory } from '../inventory.ts';
 import { everyPinned, reach } from '../locks/graph.ts';

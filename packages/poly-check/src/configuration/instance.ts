@@ -1,5 +1,14 @@
 // One instance of a configuration. Every step that it takes is taken by its lowered module and by poly-ref.
-import { type Intent, misfit, type Part, type Place, showPlaces, type Value, zipPlaces } from '@poly-lang/core';
+import {
+  type Intent,
+  messageOf,
+  misfit,
+  type Part,
+  type Place,
+  showPlaces,
+  type Value,
+  zipPlaces,
+} from '@poly-lang/core';
 import {
   ACCEPTED,
   applyWrites,
@@ -21,7 +30,6 @@ import type { Escape } from '../machine/model.ts';
 import type { Budget } from '../search/budget.ts';
 import { Store } from '../search/store.ts';
 import { type Difference, differenceIn, sameData } from '../validation/difference.ts';
-import { messageOf } from '../validation/validator.ts';
 import type { Taken } from '../witness/witness.ts';
 import { type Directory, domainsFor } from './values.ts';
 

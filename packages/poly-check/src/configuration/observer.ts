@@ -1,10 +1,9 @@
 // Everything that can be judged of one state or one step of a configuration, as the search passes it.
-import type { Problem } from '@poly-lang/core';
+import { messageOf, type Problem } from '@poly-lang/core';
 import type { State } from '@poly-lang/ref';
 import { brokenProperty } from '../findings.ts';
 import { judgeState } from '../properties/states.ts';
 import { LEFT, type Move, type Observer } from '../search/model.ts';
-import { messageOf } from '../validation/validator.ts';
 import { Disagreement } from './instance.ts';
 import type { Prepared } from './prepare.ts';
 

@@ -1,5 +1,5 @@
 // Builds a configuration's model, once its lowering and poly-ref agree on all that it declares.
-import { LIMITS, type Module, misfit, showDomain, showNumber, showValue, zipPlaces } from '@poly-lang/core';
+import { LIMITS, type Module, messageOf, misfit, showDomain, showNumber, showValue, zipPlaces } from '@poly-lang/core';
 import type { TypedConfiguration, TypedMachine } from '@poly-lang/lang';
 import { loadModule, type lower, type MachineModule } from '@poly-lang/lower';
 import { type ConfigurationReference, prepareConfiguration, type State } from '@poly-lang/ref';
@@ -8,7 +8,6 @@ import { rowsOf } from '../machine/domains.ts';
 import type { Budget } from '../search/budget.ts';
 import { disagreement, type Heading, Refusal } from '../subject.ts';
 import { differenceIn } from '../validation/difference.ts';
-import { messageOf } from '../validation/validator.ts';
 import { Instance } from './instance.ts';
 import { ConfigurationModel } from './model.ts';
 import { type Addressed, Post } from './moves.ts';

@@ -1,11 +1,10 @@
 // One policy, asked both ways: through Cedar, and by poly-ref. They must give the same ruling.
-import type { AskPolicy, Kleene, PolicyRuling } from '@poly-lang/core';
+import { type AskPolicy, type Kleene, messageOf, type PolicyRuling } from '@poly-lang/core';
 import type { Governed, TypedPolicy } from '@poly-lang/lang/policy';
 import type { LoweredPolicy } from '@poly-lang/lower/cedar';
 import { preparePolicy } from '@poly-lang/ref';
 import { Refusal } from '../subject.ts';
 import { type Difference, differenceIn } from '../validation/difference.ts';
-import { messageOf } from '../validation/validator.ts';
 import type { Emitted } from './proposals.ts';
 
 /** Opens a lowered policy as the runtime does. */

@@ -1,6 +1,6 @@
 // Translation validation: the lowered module and poly-ref take every step offered in a state, and must agree.
 // A state's validation depends on nothing else, so any thread can do it.
-import { isEnum, type Module, type Shape, showPlaces, type Value } from '@poly-lang/core';
+import { isEnum, type Module, messageOf, type Shape, showPlaces, type Value } from '@poly-lang/core';
 import { SELF } from '@poly-lang/lang';
 import { ACCEPTED, createCodec, loadModule, type MachineModule, rowOf, UNHANDLED, widthOf } from '@poly-lang/lower';
 import { prepareReference, type Reference, type State, type Step } from '@poly-lang/ref';
@@ -22,8 +22,6 @@ export interface StepDifference extends Difference {
 }
 
 type Accepted = Extract<Step, { outcome: 'accepted' }>;
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 const TRUTHS = ['false', 'true', 'true, as the left of `implies` is false'];
 

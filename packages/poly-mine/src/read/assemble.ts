@@ -1,4 +1,5 @@
 // From rows in the order of the file to a `Log`.
+import { byText } from '@poly-lang/core';
 import { type Column, loosely, NOBODY } from '../shared/index.ts';
 import type { Collector } from './collector.ts';
 import { isSequence } from './columns.ts';
@@ -7,8 +8,6 @@ import { NO_NAME, numbersIn, peopleIn } from './fields.ts';
 import type { ColumnNames, Log } from './log.ts';
 import { inOrder, ranked } from './order.ts';
 import type { SparseList } from './storage.ts';
-
-const byText = (a: string, b: string): number => (a < b ? -1 : 1);
 
 /** So that case 9 comes before case 10. */
 const byLengthThenText = (a: string, b: string): number => a.length - b.length || byText(a, b);

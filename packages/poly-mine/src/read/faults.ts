@@ -1,4 +1,4 @@
-import { showNumber } from '@poly-lang/core';
+import { clipped, showNumber } from '@poly-lang/core';
 
 /** The log cannot be read. The message names the cause and the fix, and gets the file's name further up. */
 export class LogFault extends Error {
@@ -12,8 +12,7 @@ export class LogFault extends Error {
 
 const EXCERPT_LETTERS_MAX = 60;
 
-export const excerpt = (text: string): string =>
-  `\`${text.length > EXCERPT_LETTERS_MAX ? `${text.slice(0, EXCERPT_LETTERS_MAX)}…` : text}\``;
+export const excerpt = (text: string): string => `\`${clipped(text, EXCERPT_LETTERS_MAX)}\``;
 
 /** Says each thing once, with the first line that it is true of. */
 export class Notes {

@@ -1,4 +1,5 @@
 // The fields besides case, activity and time: what is kept of each, and which one names the person.
+import { byText } from '@poly-lang/core';
 import { isLabel, isSequence, missingColumn, personRank } from './columns.ts';
 import type { Notes } from './faults.ts';
 import type { ReadOptions } from './log.ts';
@@ -113,6 +114,6 @@ export class Fields {
   }
 
   all(): Field[] {
-    return [...this.#byName.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [...this.#byName.values()].sort((a, b) => byText(a.name, b.name));
   }
 }

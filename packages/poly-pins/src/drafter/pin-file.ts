@@ -2,11 +2,11 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { Failure, messageOf } from '@poly-lang/core';
 import { entryAt } from '../files/disk.ts';
 import { fieldsAt, formatOne, listAt, type Reading, readJson, sha256At, textAt } from '../files/json.ts';
 import type { Interpreter, PinnedFile, Tool } from '../launch/tool.ts';
-import { reasonOf, shellWord } from '../wording.ts';
+import { shellWord } from '../wording.ts';
 import { argumentAt, type Profile, profileAt } from './profile.ts';
 
 /** It holds a copy of its profile, so that nothing changes how the drafter is run until it is pinned again. */
@@ -74,7 +74,9 @@ export function writeDrafterPin(pin: DrafterPin | null): void {
     }
   } catch (error) {
     if (entryAt(staged)) rmSync(staged);
-    throw new Failure(`Cannot change ${file}: ${reasonOf(error)}. Set XDG_CONFIG_HOME to a folder that you can write.`);
+    throw new Failure(
+      `Cannot change ${file}: ${messageOf(error)}. Set XDG_CONFIG_HOME to a folder that you can write.`,
+    );
   }
 }
 

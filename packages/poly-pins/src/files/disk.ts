@@ -1,8 +1,6 @@
 import { createHash } from 'node:crypto';
 import { closeSync, lstatSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
-import { Failure } from '@poly-lang/core';
-import { reasonOf } from '../wording.ts';
-import { byText } from './paths.ts';
+import { byText, Failure, messageOf } from '@poly-lang/core';
 
 const CHUNK_BYTES = 256 * 1024;
 let chunk: Buffer | undefined;
@@ -36,7 +34,7 @@ function orAbsent<T>(look: () => T): T | undefined {
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR' || code === 'ELOOP' || code === 'ENAMETOOLONG') return undefined;
-    throw new Failure(`A file or folder cannot be read: ${reasonOf(error)}`);
+    throw new Failure(`A file or folder cannot be read: ${messageOf(error)}`);
   }
 }
 

@@ -13,4 +13,4 @@ export {
   readJson,
   textAt,
 } from './json.ts';
-export { byText, escapeIn } from './paths.ts';
+export { escapeIn } from './paths.ts';

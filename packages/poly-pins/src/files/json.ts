@@ -1,7 +1,6 @@
 // Reads the JSON files that people can edit, and says which key is wrong.
 import { readFileSync } from 'node:fs';
-import { Failure } from '@poly-lang/core';
-import { reasonOf } from '../wording.ts';
+import { Failure, messageOf } from '@poly-lang/core';
 import { targetOf } from './disk.ts';
 import { faultIn } from './paths.ts';
 
@@ -28,7 +27,7 @@ export function parseJson(bytes: Buffer): unknown {
     return JSON.parse(text);
   } catch (error) {
     if (/^<{7} /m.test(text)) throw new Failure('it holds the markers of an unfinished merge');
-    throw new Failure(text.trim() === '' ? 'it is empty' : `it is not JSON (${reasonOf(error).replace(/\s+/g, ' ')})`);
+    throw new Failure(text.trim() === '' ? 'it is empty' : `it is not JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
   }
 }
 

@@ -1,8 +1,7 @@
+import { byText } from '@poly-lang/core';
+
 const NAME_BYTES_MAX = 255;
 const PATH_BYTES_MAX = 1024;
-
-/** By code unit, so that no locale changes a record. */
-export const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** By UTF-8, as Nix and `sha256sum` lists are. */
 export const byBytes = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));

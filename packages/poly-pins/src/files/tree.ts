@@ -1,8 +1,9 @@
 // Compares a folder with the list of what it should hold. It follows no symlink and opens only regular files.
+
 import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '@poly-lang/core';
 import type { Problem } from '../problem.ts';
-import { reasonOf } from '../wording.ts';
 import { entryAt, sha256OfFile } from './disk.ts';
 import { fieldsAt, flagAt, pathAt, sha256At } from './json.ts';
 import { byPath } from './paths.ts';
@@ -53,7 +54,7 @@ export function scanTree(root: string, start: string, skip: (path: string) => bo
         }
       }
     } catch (error) {
-      tree.set(path, { kind: 'unreadable', reason: reasonOf(error) });
+      tree.set(path, { kind: 'unreadable', reason: messageOf(error) });
     }
   }
   return tree;
@@ -80,7 +81,7 @@ function compareEntry(root: string, pin: FilePin | LinkPin, entry: Entry): Probl
       problems.push({ kind: 'changed', path, message: 'differs from its pin' });
     }
   } catch (error) {
-    problems.push({ kind: 'unchecked', path, message: `cannot be read: ${reasonOf(error)}` });
+    problems.push({ kind: 'unchecked', path, message: `cannot be read: ${messageOf(error)}` });
   }
   if (!modeFits(entry.mode, pin.executable)) {
     const message = pin.executable ? 'has lost its executable bit' : 'has become executable';

@@ -1,9 +1,10 @@
 // The one way that Poly starts a process. The power to spawn is passed in, so this package does not hold it.
+
 import type { ChildProcessWithoutNullStreams, SpawnOptionsWithoutStdio } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { reasonOf } from '../wording.ts';
+import { messageOf } from '@poly-lang/core';
 import { explain } from './explain.ts';
 import { familyOf } from './family.ts';
 import { BadFile } from './open-file.ts';
@@ -100,7 +101,7 @@ export async function launch(tool: Tool, input: Input, options: LaunchOptions): 
       ({ run, child } = await runIn(scratch, tool, input, { ...options, signal: interruption.signal }));
   } catch (error) {
     if (error instanceof BadFile) run = noRun('pin-mismatch', error.message);
-    else if (error instanceof Error && 'syscall' in error) run = noRun('not-started', reasonOf(error));
+    else if (error instanceof Error && 'syscall' in error) run = noRun('not-started', messageOf(error));
     else throw error;
   } finally {
     if (scratch) remove(scratch);

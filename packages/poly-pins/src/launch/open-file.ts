@@ -1,7 +1,8 @@
 // A program is opened once, and hashed and started through that descriptor, so that its path no longer matters.
+
 import { createHash } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { reasonOf } from '../wording.ts';
+import { codeOf, messageOf } from '@poly-lang/core';
 import type { PinnedFile } from './tool.ts';
 
 const PIECE_BYTES = 1024 * 1024;
@@ -18,8 +19,8 @@ export function openFile(path: string): number {
     // Without O_NONBLOCK a named pipe would wait for a writer.
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   } catch (error) {
-    const missing = ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
-    throw new BadFile(`${path} ${missing ? 'is missing' : `cannot be read (${reasonOf(error)})`}`);
+    const missing = ['ENOENT', 'ENOTDIR'].includes(codeOf(error));
+    throw new BadFile(`${path} ${missing ? 'is missing' : `cannot be read (${messageOf(error)})`}`);
   }
   if (fstatSync(descriptor).isFile()) return descriptor;
   closeSync(descriptor);

@@ -1,8 +1,6 @@
 // Reads a published package.json, in the forms that npm has accepted over the years.
-import { Failure } from '@poly-lang/core';
+import { byText, Failure, messageOf } from '@poly-lang/core';
 import { type Fields, fieldsAt, fieldsOrNone, isFields, parseJson, textAt } from '../files/json.ts';
-import { byText } from '../files/paths.ts';
-import { reasonOf } from '../wording.ts';
 import { PACKAGE_NAME, type PackageId, VERSION } from './names.ts';
 import type { PackedFile } from './tarball.ts';
 
@@ -59,7 +57,7 @@ function manifestFields(files: readonly PackedFile[]): Fields {
   try {
     return fieldsAt(parseJson(file.bytes), 'its top level');
   } catch (error) {
-    throw new Failure(`its package.json cannot be read: ${reasonOf(error)}`);
+    throw new Failure(`its package.json cannot be read: ${messageOf(error)}`);
   }
 }
 

@@ -1,10 +1,9 @@
 // The tarballs at hand: in npm's cache, kept by `vendor add`, or given. Whatever it hands out has the hash asked for.
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { Failure, messageOf } from '@poly-lang/core';
 import ssri from 'ssri';
 import { namesIn, sha256Of, targetOf } from '../files/disk.ts';
-import { reasonOf } from '../wording.ts';
 import { cachedVersions, contentFiles, readCacheIndex } from './cache.ts';
 import { npmCacheFolder } from './config.ts';
 import { type PackagePin, specOf } from './names.ts';
@@ -40,7 +39,7 @@ export function keepTarball(root: string, tarball: Buffer): void {
     writeFileSync(`${file}.${process.pid}`, tarball);
     renameSync(`${file}.${process.pid}`, file);
   } catch (error) {
-    throw new Failure(`Cannot keep the tarball in ${KEPT_FOLDER}: ${reasonOf(error)}. Nothing was added.`);
+    throw new Failure(`Cannot keep the tarball in ${KEPT_FOLDER}: ${messageOf(error)}. Nothing was added.`);
   }
 }
 

@@ -1,10 +1,9 @@
 // Unpacks an npm tarball in memory, so that all of it is judged before any of it is written.
 import { promisify } from 'node:util';
 import { gunzip, gunzipSync } from 'node:zlib';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure, messageOf } from '@poly-lang/core';
 import { Parser } from 'tar/parse';
 import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
-import { reasonOf } from '../wording.ts';
 import { plainEntries, type TarEntry } from './plain-tar.ts';
 
 export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
@@ -41,8 +40,8 @@ async function decompress(tarball: Buffer): Promise<Buffer> {
   try {
     return tarball.length < THREAD_BYTES_MIN ? gunzipSync(tarball, options) : await promisify(gunzip)(tarball, options);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
-    throw new Failure(`it is damaged or cut short (${reasonOf(error)})`);
+    if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
+    throw new Failure(`it is damaged or cut short (${messageOf(error)})`);
   }
 }
 

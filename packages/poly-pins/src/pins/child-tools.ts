@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { showCount } from '@poly-lang/core';
 import { readDrafterPinAt } from '../drafter/pin-file.ts';
 import { PROFILES, readProfileFile, shippedProfiles } from '../drafter/profile.ts';
 import { checkDrafter } from '../drafter/verify.ts';
@@ -6,7 +7,6 @@ import { entryAt, namesIn } from '../files/disk.ts';
 import { minerPath } from '../launch/miners.ts';
 import { MINERS } from '../launch/tool.ts';
 import { damaged, type Problem } from '../problem.ts';
-import { counted } from '../wording.ts';
 import type { PartResult, Subject } from './part.ts';
 import { checkAgainstRelease, RELEASE_RECORD, readReleaseRecord } from './release-record.ts';
 import { STDLIB, STDLIB_PIN } from './stdlib.ts';
@@ -54,7 +54,7 @@ export function checkChildTools(subject: Subject): PartResult {
   const drafter = checkUsersDrafter(subject.drafterPin);
   const miners = absent ? 'no miners until `npm run build`' : MINERS.join(' and ');
   return {
-    summary: `${miners}; ${counted(profiles.length, 'profile')}; ${drafter.summary}`,
+    summary: `${miners}; ${showCount(profiles.length, 'profile')}; ${drafter.summary}`,
     problems: [
       ...(absent ? [] : checkMiners(root)),
       ...checkProfiles(subject, profiles),

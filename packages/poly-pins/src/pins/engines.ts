@@ -1,10 +1,10 @@
+import { showCount } from '@poly-lang/core';
 import { LOCKFILE, pinsOf, readLockfile } from '../npm/lockfile.ts';
 import { type PackagePin, specOf } from '../npm/names.ts';
 import { damaged, type Problem } from '../problem.ts';
 import { ENGINE_NAMES } from '../vendor/load.ts';
 import { readRecord, recordPath } from '../vendor/record.ts';
 import { enginesToVerify, verifyEngines } from '../vendor/verify.ts';
-import { counted } from '../wording.ts';
 import type { PartResult, Subject } from './part.ts';
 import { checkAgainstRelease, RELEASE_RECORD, readReleaseRecord } from './release-record.ts';
 
@@ -40,7 +40,7 @@ export async function checkEngines(subject: Subject): Promise<PartResult> {
   const checks = await verifyEngines(root, names, shelf, inRelease);
   const files = checks.reduce((sum, { report }) => sum + report.files, 0);
   return {
-    summary: `${counted(files, 'file')} of ${names.join(', ')}, against ${inRelease ? "the release's record" : 'their tarballs'}`,
+    summary: `${showCount(files, 'file')} of ${names.join(', ')}, against ${inRelease ? "the release's record" : 'their tarballs'}`,
     problems: [...checks.flatMap(({ report }) => report.problems), ...checkRecords(subject, names)],
     unfetched: checks.flatMap(({ unfetched }) => unfetched),
   };

@@ -1,10 +1,10 @@
 import { join, posix } from 'node:path';
+import { showCount } from '@poly-lang/core';
 import semver from 'semver';
 import { entryAt } from '../files/disk.ts';
 import { type Fields, fieldsAt, fieldsOrNone, readJson } from '../files/json.ts';
 import { isInstalledPath, LOCKFILE, type Lockfile, lookupPaths, pinOfEntry, readLockfile } from '../npm/lockfile.ts';
 import { damaged, type Problem } from '../problem.ts';
-import { counted } from '../wording.ts';
 import { checkInstalled } from './installed.ts';
 import type { PartResult, Subject } from './part.ts';
 import { RELEASE_RECORD, readReleaseRecord } from './release-record.ts';
@@ -46,7 +46,7 @@ function checkManifest(root: string, folder: string, lockfile: Lockfile): Proble
 export async function checkLockfile({ root, inRelease, shelf }: Subject): Promise<PartResult> {
   if (inRelease) {
     const release = readReleaseRecord(root);
-    const packages = release.ok ? counted(release.value.packages.length, 'package') : 'packages';
+    const packages = release.ok ? showCount(release.value.packages.length, 'package') : 'packages';
     const summary = `a release has no node_modules; ${RELEASE_RECORD} lists the ${packages} of its lockfile`;
     return { summary, problems: [], absent: true };
   }
@@ -61,7 +61,7 @@ export async function checkLockfile({ root, inRelease, shelf }: Subject): Promis
   }
   const installed = await checkInstalled(root, lockfile, shelf);
   return {
-    summary: `${counted(installed.files, 'file')} of ${counted(installed.packages, 'installed package')}, against their tarballs`,
+    summary: `${showCount(installed.files, 'file')} of ${showCount(installed.packages, 'installed package')}, against their tarballs`,
     problems: [...problems, ...installed.problems],
     unfetched: installed.unfetched,
   };

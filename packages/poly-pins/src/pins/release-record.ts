@@ -1,7 +1,7 @@
 // dist/pins.json: a release's record of its own files, and of the npm packages that it was built from.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { byText, Failure } from '@poly-lang/core';
 import { entryAt, namesIn, sha256OfFile } from '../files/disk.ts';
 import {
   type Fields,
@@ -14,7 +14,7 @@ import {
   readJson,
   textAt,
 } from '../files/json.ts';
-import { byPath, byText } from '../files/paths.ts';
+import { byPath } from '../files/paths.ts';
 import { compareTree, type Entry, type FilePin, filePinAt, type LinkPin, scanTree } from '../files/tree.ts';
 import { isDroppedByPack } from '../npm/changes.ts';
 import { LOCKFILE, pinsOf, readLockfileAt } from '../npm/lockfile.ts';

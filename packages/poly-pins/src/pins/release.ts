@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { showCount } from '@poly-lang/core';
 import { entryAt, sha256OfFile } from '../files/disk.ts';
 import { compareTree, scanTree } from '../files/tree.ts';
 import { afterPackAndInstall } from '../npm/changes.ts';
 import { damaged } from '../problem.ts';
 import { recordPath } from '../vendor/record.ts';
-import { counted } from '../wording.ts';
 import type { PartResult, Subject } from './part.ts';
 import { engineOfCopy, RELEASE_RECORD, readReleaseRecord } from './release-record.ts';
 
@@ -22,7 +22,7 @@ export function checkRelease({ root, inRelease }: Subject): PartResult {
     return path === RELEASE_RECORD || (engine !== undefined && pins.some((pin) => pin.path === recordPath(engine)));
   };
   const tree = scanTree(root, inRelease ? '' : 'dist', isCoveredElsewhere);
-  const files = counted(pins.length, 'file');
+  const files = showCount(pins.length, 'file');
   return {
     summary: inRelease
       ? `${files} against ${RELEASE_RECORD}, whose SHA-256 is ${sha256OfFile(join(root, RELEASE_RECORD))}`

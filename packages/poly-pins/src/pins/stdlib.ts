@@ -1,11 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
+import { Failure, showCount } from '@poly-lang/core';
 import { sha256OfFile, targetOf } from '../files/disk.ts';
 import { decodeText, formatOne, listAt, type Reading, readJson, textAt } from '../files/json.ts';
 import { compareTree, scanTree } from '../files/tree.ts';
 import { damaged, type Problem } from '../problem.ts';
-import { counted } from '../wording.ts';
 import type { PartResult, Subject } from './part.ts';
 import { checkAgainstRelease } from './release-record.ts';
 
@@ -30,7 +29,7 @@ export function checkStdlib({ root, inRelease }: Subject): PartResult {
       : compareTree(root, [{ path: STDLIB, sha256, executable: false }], scanTree(root, STDLIB));
   if (problems.length === 0 && !natures.ok) problems.push(damaged(STDLIB, natures.reason));
   if (inRelease) problems.push(...checkAgainstRelease(root, [STDLIB, STDLIB_PIN]));
-  return { summary: natures.ok ? `${counted(natures.value.length, 'nature')} in ${STDLIB}` : STDLIB, problems };
+  return { summary: natures.ok ? `${showCount(natures.value.length, 'nature')} in ${STDLIB}` : STDLIB, problems };
 }
 
 /** Pins the standard library as it now is. */

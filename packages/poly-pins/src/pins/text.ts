@@ -1,9 +1,8 @@
 // What `poly pins verify` prints for a person.
-import { printable } from '@poly-lang/core';
+import { printable, showCount } from '@poly-lang/core';
 import { isFinding, withoutRepeats } from '../problem.ts';
 import { fetchLines, paragraphs, problemLines, tableLines, verdictLine } from '../table.ts';
 import { engineAdvice } from '../vendor/text.ts';
-import { counted } from '../wording.ts';
 import type { PartName, PartReport, PinsReport } from './verify.ts';
 
 const CURE_IN_CHECKOUT: Readonly<Partial<Record<PartName, string>>> = {
@@ -24,7 +23,7 @@ function meaningOf({ verdict, parts, notChecked }: PinsReport, findings: number)
   const namesOf = (wanted: string): string =>
     parts.flatMap((part) => (part.verdict === wanted ? [part.name] : [])).join(', ');
   if (verdict === 'REFUSED') return `a record cannot be read, for ${namesOf('REFUSED')}.`;
-  if (verdict === 'FINDINGS') return `${counted(findings, 'difference')} from the pins, in ${namesOf('FINDINGS')}.`;
+  if (verdict === 'FINDINGS') return `${showCount(findings, 'difference')} from the pins, in ${namesOf('FINDINGS')}.`;
   if (verdict !== 'CLEAN')
     return `no difference was found, but this could not be checked in full: ${namesOf('INCONCLUSIVE')}.`;
   return `${namesOf('CLEAN')}.${notChecked.length > 0 ? ` Not checked: ${notChecked.join(', ')}.` : ''}`;

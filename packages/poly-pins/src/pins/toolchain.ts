@@ -1,12 +1,13 @@
 // Checks the compiler's runtime and libraries where they are at hand: fetched for a build, or shipped in the archive.
+
 import { join, relative } from 'node:path';
+import { showCount } from '@poly-lang/core';
 import { sha256Of, sha256OfFile, targetOf } from '../files/disk.ts';
 import { fieldsAt, flagAt, formatOne, listAt, pathAt, readJson, sha256At, textAt } from '../files/json.ts';
 import { narHashOf } from '../files/nar.ts';
 import { byBytes } from '../files/paths.ts';
 import { compareTree, type FilePin, scanTree, type Tree } from '../files/tree.ts';
 import { damaged, type Problem } from '../problem.ts';
-import { counted } from '../wording.ts';
 import type { PartResult, Subject } from './part.ts';
 import { checkAgainstRelease } from './release-record.ts';
 
@@ -94,7 +95,7 @@ function checkInRelease(root: string, toolchain: Toolchain | undefined): PartRes
     .map(({ path, sha256 }) => ({ path: `runtime/${path}`, sha256 }));
   const tree = new Map(pins.flatMap(({ path }) => [...scanTree(root, path)]));
   return {
-    summary: `only the ${counted(pins.length, 'file')} in runtime/ were checked; the build tools are not in a release`,
+    summary: `only the ${showCount(pins.length, 'file')} in runtime/ were checked; the build tools are not in a release`,
     problems: [...problems, ...compareContents(root, pins, tree)],
     absent: true,
   };
@@ -124,7 +125,7 @@ export function checkToolchain({ root, inRelease, inputFolders }: Subject): Part
   }
   const shown = (path: string): string => relative(root, join(folder, path));
   return {
-    summary: `${counted(toolchain.packages.length, 'package')} in ${shown('')}`,
+    summary: `${showCount(toolchain.packages.length, 'package')} in ${shown('')}`,
     problems: checkFetched(folder, toolchain).map((problem) => ({ ...problem, path: shown(problem.path) })),
   };
 }

@@ -1,6 +1,5 @@
 // What both notations draw.
-import { type Conduct, type DiagramNode, printable, type Survey, showCount } from '@poly-lang/core';
-import { clipped } from '../terminal.ts';
+import { type Conduct, clipped, type DiagramNode, printable, type Survey, showCount } from '@poly-lang/core';
 
 const LABEL_LENGTH_MAX = 120;
 

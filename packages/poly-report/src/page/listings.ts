@@ -1,6 +1,5 @@
 // The programs' text: whole at the end of the page, and in excerpts and links that lead there.
-import { LINE_BREAK, type Region, type Source } from '@poly-lang/core';
-import { clipped } from '../terminal.ts';
+import { clipped, LINE_BREAK, type Region, type Source } from '@poly-lang/core';
 import { type Content, html, type Markup } from './markup.ts';
 
 const EXCERPT_LINES_MAX = 8;

@@ -2,6 +2,7 @@
 import {
   type Checked,
   type CheckResult,
+  clipped,
   type Diagnostic,
   type Outline,
   type PropertyStatus,
@@ -14,7 +15,6 @@ import {
 import { LAST_STEP_NOTES } from '../diagnostic.ts';
 import { EXPLANATIONS } from '../explain/explanations.ts';
 import { outlineOf } from '../regions.ts';
-import { clipped } from '../terminal.ts';
 import { hashOf } from './hash.ts';
 import { type Listings, listingsOf } from './listings.ts';
 import { badge, type Content, html, type Markup, prose, type Tone } from './markup.ts';

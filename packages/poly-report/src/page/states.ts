@@ -1,6 +1,5 @@
 // A witness's states as rows of a table.
-import { isObject, type Json, type JsonObject } from '@poly-lang/core';
-import { clipped } from '../terminal.ts';
+import { clipped, isObject, type Json, type JsonObject } from '@poly-lang/core';
 
 const VALUE_LENGTH_MAX = 2000;
 

@@ -1,8 +1,7 @@
 // A witness to step through. Each step carries only the rows of the state that it changes, and the script replays them.
-import { type Outline, showCount, showNumber, type Witness, type WitnessStep } from '@poly-lang/core';
+import { clipped, type Outline, showCount, showNumber, type Witness, type WitnessStep } from '@poly-lang/core';
 import { handlerOf } from '../regions.ts';
 import { endingsOf, openingOf, outcomesOf, UNSOLICITED } from '../story.ts';
-import { clipped } from '../terminal.ts';
 import type { Listings } from './listings.ts';
 import { badge, type Content, html, type Markup } from './markup.ts';
 import { sequenceDiagram } from './sequence.ts';

@@ -1,8 +1,7 @@
 // Consults the real rules, when an intent is issued and before it is judged. It writes `advice` events and the keys
 // `trail` and `advisedAt`, none of which a decision reads. A failure is written down, and goes no further.
-import { canonicalJson } from '@poly-lang/core';
+import { canonicalJson, messageOf } from '@poly-lang/core';
 import { type Advice, advise } from '@poly-lang/gate';
-import { messageOf } from '../errors.ts';
 import { change, type HeldIntent } from '../kernel/completion.ts';
 import type { Held } from '../kernel/step.ts';
 import { type Advised, record, type StepEvent } from '../ledger/events.ts';

@@ -1,7 +1,6 @@
-import { printable } from '@poly-lang/core';
+import { clipped, printable } from '@poly-lang/core';
 
 const QUOTE_LENGTH_MAX = 200;
 
 /** What a handler wrote, fit for the ledger and for a terminal. */
-export const quoted = (text: string): string =>
-  printable(text.length > QUOTE_LENGTH_MAX ? `${text.slice(0, QUOTE_LENGTH_MAX)}…` : text);
+export const quoted = (text: string): string => printable(clipped(text, QUOTE_LENGTH_MAX));

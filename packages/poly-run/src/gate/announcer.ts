@@ -1,12 +1,11 @@
 // Tells a webhook of each escalation, at least once. It runs beside the worker and shares nothing with deciding: it finds
 // what waits in the store, holds no lock while it sends, and writes only how far it has got.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Manifest, WebhookPlan } from '@poly-lang/core';
+import { type Manifest, messageOf, type WebhookPlan } from '@poly-lang/core';
 import { readCredential } from '../effects/secrets.ts';
 import type { Setup } from '../effects/setup.ts';
 import { addressOf, isMapped } from '../effects/targets.ts';
 import type { Transport } from '../effects/transport.ts';
-import { messageOf } from '../errors.ts';
 import type { Context } from '../kernel/context.ts';
 import { derivedId } from '../kernel/ids.ts';
 import type { Notice } from '../kernel/results.ts';

@@ -1,10 +1,9 @@
 // Puts an intent to the policies of its module, and keeps their monitors' states.
-import type { AskPolicy, PolicyPlan, PolicyProposal } from '@poly-lang/core';
+import { type AskPolicy, messageOf, type PolicyPlan, type PolicyProposal } from '@poly-lang/core';
 import { obligationReason, type Ruled, scopeOf } from '@poly-lang/gate';
 import { openPolicy } from '@poly-lang/gate/policy';
 import { loadEngine } from '@poly-lang/pins/engine';
 import type { Certified } from '@poly-lang/trust';
-import { messageOf } from '../errors.ts';
 import type { HeldIntent } from '../kernel/completion.ts';
 import { derivedId } from '../kernel/ids.ts';
 import type { Consulted } from '../ledger/events.ts';

@@ -1,7 +1,6 @@
 // Which past decisions other policies would change. What the five refusals said, and what people lifted, is kept.
-import { Failure, type JsonObject, type PolicyPlan, type PolicyProposal } from '@poly-lang/core';
+import { Failure, type JsonObject, messageOf, type PolicyPlan, type PolicyProposal } from '@poly-lang/core';
 import { type Check, decisionOf, obligationReason, policyChecks } from '@poly-lang/gate';
-import { messageOf } from '../errors.ts';
 import type { RecordedIntent, StepEvent } from '../ledger/events.ts';
 import type { Session } from '../store/database.ts';
 import { readingsOf, sawOf } from './opinions.ts';

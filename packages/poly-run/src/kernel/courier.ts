@@ -1,8 +1,7 @@
 // Carries one permitted attempt to its answer, and the answer to the store.
-import { showDuration } from '@poly-lang/core';
+import { messageOf, showDuration } from '@poly-lang/core';
 import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
 import { storeResultBodies } from '../effects/result-bodies.ts';
-import { messageOf } from '../errors.ts';
 import { inheritance } from '../gate/marks.ts';
 import type { Guard } from '../restore/guard.ts';
 import type { Boundary } from '../store/committer.ts';

@@ -1,9 +1,6 @@
 // Says why JSON is not of a type. The codec has already found that it is not.
-import { didYouMean, type Json, type Place, type Shape } from '@poly-lang/core';
+import { didYouMean, isObject, type Json, type Place, type Shape } from '@poly-lang/core';
 import { valueFromJson } from '@poly-lang/lower';
-
-const isObject = (json: unknown): json is Readonly<Record<string, unknown>> =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
 
 /** Never the value itself, which may be huge or a secret. */
 function kindOf(json: unknown): string {

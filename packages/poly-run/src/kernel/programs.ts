@@ -1,8 +1,8 @@
 // The builds that instances run. One from the store is verified as one from a folder is, before any of it is evaluated.
-import { didYouMean, Failure, type MachinePlan } from '@poly-lang/core';
+import { didYouMean, Failure, type MachinePlan, messageOf } from '@poly-lang/core';
 import { loadModule, type MachineModule } from '@poly-lang/lower';
 import type { Certified, OpenBuild } from '@poly-lang/trust';
-import { messageOf, RuntimeError } from '../errors.ts';
+import { RuntimeError } from '../errors.ts';
 import type { Database, Session } from '../store/database.ts';
 import { readHeading } from '../store/open.ts';
 import { readRow } from '../store/read.ts';

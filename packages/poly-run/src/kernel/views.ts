@@ -1,5 +1,6 @@
 // What callers can read. Nothing here writes.
 
+import { byText } from '@poly-lang/core';
 import { RuntimeError } from '../errors.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
 import type { Database, Session } from '../store/database.ts';
@@ -33,7 +34,7 @@ export function viewInstance(database: Database, id: string): Promise<InstanceVi
     return {
       ...instance,
       intents: intents
-        .sort((a, b) => a.createdAt - b.createdAt || (a.id < b.id ? -1 : 1))
+        .sort((a, b) => a.createdAt - b.createdAt || byText(a.id, b.id))
         .map(({ id, kind, data, status, attempts, inDoubt, dueAt }) => ({
           id,
           kind,

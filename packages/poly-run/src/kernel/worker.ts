@@ -1,9 +1,11 @@
 // Does what is due. Any number of workers may share a store: each move looks again under its instance's lock, so of
 // two that pick one row, the second finds nothing to do.
+
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '@poly-lang/core';
 import type { Answer } from '../effects/attempt.ts';
-import { messageOf, RuntimeError } from '../errors.ts';
+import { RuntimeError } from '../errors.ts';
 import { hasUnsealed, seal } from '../ledger/roots.ts';
 import { createSentry } from '../operate/sentry.ts';
 import type { RuntimeKey } from '../restore/runtime-key.ts';

@@ -1,6 +1,6 @@
 // A root signs the heads that have moved since the root before it, whose hash it holds. So the last root covers every
 // head, and sealing costs what has changed, however large the store is.
-import { canonicalJson } from '@poly-lang/core';
+import { byText, canonicalJson } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { type RuntimeKey, type Signed, signed } from '../restore/runtime-key.ts';
 import { Conflict, type Session } from '../store/database.ts';
@@ -63,7 +63,7 @@ export async function seal({ session, now, rules }: Work, key: RuntimeKey): Prom
       if (head[1] > (latest.get(head[0])?.[1] ?? 0)) latest.set(head[0], head);
     taken.push(commit.number);
   }
-  const heads = [...latest.values()].sort(([a], [b]) => (a < b ? -1 : 1));
+  const heads = [...latest.values()].sort(([a], [b]) => byText(a, b));
   const number = (last?.number ?? 0) + 1;
   const root: Root = { project: rules.project, number, prev: last?.hash ?? null, at: now, merkle: merkleRoot(heads) };
   const body = canonicalJson(signed(key, 'root', root) satisfies Signed<Root>);

@@ -3,8 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { link, mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Failure } from '@poly-lang/core';
-import { messageOf } from '../errors.ts';
+import { codeOf, Failure, messageOf } from '@poly-lang/core';
 import type { RootMark } from '../ledger/roots.ts';
 import { isSigned, keyFromText, newKeyText, type RuntimeKey, type Signed, signed } from './runtime-key.ts';
 
@@ -37,7 +36,6 @@ export interface AnchorPlace {
 
 const KEY_FILE = 'runtime.key';
 const ANCHOR_FILE = /^anchor-[\da-f-]+\.json$/;
-const codeOf = (error: unknown): string | undefined => (error as NodeJS.ErrnoException).code;
 
 async function sync(path: string, flags: 'r' | 'wx', text?: string): Promise<void> {
   const file = await open(path, flags, 0o600);

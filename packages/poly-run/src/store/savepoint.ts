@@ -1,5 +1,4 @@
-import { Failure } from '@poly-lang/core';
-import { messageOf } from '../errors.ts';
+import { Failure, messageOf } from '@poly-lang/core';
 import { Conflict, type Session } from './database.ts';
 
 /** For a read that the transaction can do without. It throws `Failure` if the read failed and the transaction can go on. */

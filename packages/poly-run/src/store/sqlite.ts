@@ -1,9 +1,9 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '@poly-lang/core';
+import { codeOf, Failure, messageOf } from '@poly-lang/core';
 import type { Engines } from '@poly-lang/pins/engine';
-import { messageOf, RuntimeError } from '../errors.ts';
+import { RuntimeError } from '../errors.ts';
 import type { Cell, Database, Session, Stored } from './database.ts';
 
 type Connection = InstanceType<Engines['sqlite']['DatabaseSync']>;
@@ -119,7 +119,7 @@ function touchPrivately(path: string): void {
     mkdirSync(dirname(path), { recursive: true });
     closeSync(openSync(path, 'wx', 0o600));
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return;
+    if (codeOf(error) === 'EEXIST') return;
     throw new Failure(`Cannot make the store ${path}: ${messageOf(error)}. Name a place that can be written.`);
   }
 }

@@ -1,5 +1,6 @@
 // One transaction's view of the store. Rows are read once and written together at its end, so many moves cost few
 // statements. Each write is a compare-and-set on the version that was read.
+import { byText } from '@poly-lang/core';
 import type { Head, Link } from '../ledger/events.ts';
 import { type Cell, Conflict, type Session, type Stored } from './database.ts';
 import type { Rows, Rules, Table } from './rows.ts';
@@ -109,7 +110,7 @@ export class Work {
   /** In order of id, so that two transactions wait for each other's rows in one order. */
   private changesTo(table: Table): [id: string, slot: Slot][] {
     const changes = [...(this.slots.get(table) ?? [])].filter(([, { isChanged }]) => isChanged);
-    return changes.sort(([a], [b]) => (a < b ? -1 : 1));
+    return changes.sort(([a], [b]) => byText(a, b));
   }
 
   /** The earliest time at which something that this transaction wrote needs a worker. */

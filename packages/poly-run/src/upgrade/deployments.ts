@@ -1,5 +1,6 @@
 // A configuration's properties speak of its instances together. So those that were deployed together, and wired to
 // each other, are judged together and move together.
+import { byText } from '@poly-lang/core';
 import { PAGE_ROWS, paged, readable } from '../ledger/snapshot.ts';
 import type { Session, Stored } from '../store/database.ts';
 import type { Created } from './candidates.ts';
@@ -29,7 +30,7 @@ export async function readDeployments(session: Session): Promise<Map<string, Dep
     const [one, other] = ends.map((id) => deployments.get(id));
     if (!one || !other || one === other) continue;
     one.members.push(...other.members);
-    one.members.sort((a, b) => (a.role < b.role ? -1 : 1));
+    one.members.sort((a, b) => byText(a.role, b.role));
     for (const { id } of other.members) deployments.set(id, one);
   }
   return deployments;

@@ -1,6 +1,6 @@
 // `waitFor`. States are read from the ledger, so one that lasts less than a poll is still seen, and all waits share one poll.
-import { type JsonObject, showDuration } from '@poly-lang/core';
-import { messageOf, RuntimeError } from '../errors.ts';
+import { type JsonObject, messageOf, showDuration } from '@poly-lang/core';
+import { RuntimeError } from '../errors.ts';
 import { isInstanceId, noInstance } from '../kernel/ids.ts';
 import { readEvents } from '../kernel/views.ts';
 import type { Database } from '../store/database.ts';

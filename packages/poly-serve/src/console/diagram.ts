@@ -1,7 +1,7 @@
 // A machine's states in one column. Under each are the actions that leave it, a row for each arrow, and all arrows to one
 // state share a lane at the right. So no label ever meets another, and the whole fits a phone.
-import { type DiagramEdge, type DiagramNode, showCount } from '@poly-lang/core';
-import { clipped, widthOf } from '@poly-lang/report';
+import { clipped, type DiagramEdge, type DiagramNode, showCount } from '@poly-lang/core';
+import { widthOf } from '@poly-lang/report';
 import { captionOf, type Panel } from '@poly-lang/report/diagram';
 import { type Content, html, type Markup } from '@poly-lang/report/markup';
 import { visible } from '../words/visible.ts';

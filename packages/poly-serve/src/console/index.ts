@@ -1,8 +1,15 @@
 // The console's routes. It only reads: the one POST lets a browser in, and touches no store.
-import { ERROR_STATUSES, Failure, type HttpReply, type HttpRequest, jsonReply, refusalReply } from '@poly-lang/core';
+import {
+  ERROR_STATUSES,
+  Failure,
+  type HttpReply,
+  type HttpRequest,
+  jsonReply,
+  messageOf,
+  refusalReply,
+} from '@poly-lang/core';
 import { shellWord } from '@poly-lang/pins/text';
 import { html, type Markup } from '@poly-lang/report/markup';
-import { messageOf } from '@poly-lang/run';
 import { readInbox } from '@poly-lang/run/gate';
 import type { Log } from '../log.ts';
 import { matchPath } from '../match.ts';

@@ -1,5 +1,5 @@
 // One instance: where it is in its machine, what it awaits, and what has happened to it.
-import { Failure, showNumber } from '@poly-lang/core';
+import { Failure, messageOf, showNumber } from '@poly-lang/core';
 import { badge, type Content, html, type Markup, prose, type Tone } from '@poly-lang/report/markup';
 import { rowsOf, showFields } from '@poly-lang/report/states';
 import { type InstanceView, type LedgerEvent, RuntimeError } from '@poly-lang/run';
@@ -24,7 +24,7 @@ async function drawing({ kernel: { context }, diagrams }: Visit, instance: Insta
     return panel ? diagram(panel, diagrams.labelOf(machine, instance.state)) : html`<p class="aside">Drawing…</p>`;
   } catch (error) {
     if (!(error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure)) throw error;
-    return html`<p class="notice open">There is no diagram. ${prose((error as Error).message)}</p>`;
+    return html`<p class="notice open">There is no diagram. ${prose(messageOf(error))}</p>`;
   }
 }
 

@@ -1,5 +1,5 @@
 // The list of instances: a page at a time, by machine, or found by key or id.
-import { clipped } from '@poly-lang/report';
+import { clipped } from '@poly-lang/core';
 import { badge, type Content, html, type Markup } from '@poly-lang/report/markup';
 import { showFields } from '@poly-lang/report/states';
 import { type InstancePage, type InstanceSummary, isInstanceId, type Kernel, keyedId } from '@poly-lang/run';

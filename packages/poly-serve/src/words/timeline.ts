@@ -1,6 +1,6 @@
 // An instance's events in words, for the terminal and the console.
-import { Failure, type Json, type JsonObject, showDuration } from '@poly-lang/core';
-import { clipped, type Paint, painter } from '@poly-lang/report';
+import { clipped, Failure, type Json, type JsonObject, showDuration } from '@poly-lang/core';
+import { type Paint, painter } from '@poly-lang/report';
 import type { LedgerEvent } from '@poly-lang/run';
 import { adviceText, adviceTitle, verdictText } from '@poly-lang/run/gate';
 import type { Origin, RecordedIntent, StepEvent, Timeline } from '@poly-lang/run/ledger';

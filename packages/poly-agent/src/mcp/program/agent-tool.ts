@@ -1,6 +1,5 @@
 import type { AgentSession } from '@poly-lang/api/agent-session';
-import { type JsonObject, printable } from '@poly-lang/core';
-import { messageOf } from '@poly-lang/run';
+import { type JsonObject, messageOf, printable } from '@poly-lang/core';
 import { type Authenticated, type Log, parseJson, refusalOf } from '@poly-lang/serve';
 import type { Answer, Tool } from '../tool.ts';
 

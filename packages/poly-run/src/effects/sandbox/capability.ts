@@ -1,6 +1,6 @@
 // All that a handler can do to the world, and the record of what it did. An attempt is judged by that record.
+import { messageOf } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
-import { messageOf } from '../../errors.ts';
 import type { SentSecrets } from '../attempt.ts';
 import { contextOf } from '../contents.ts';
 import { type Exchanged, exchange, isWrite, type Outlet, type Request } from '../exchange.ts';

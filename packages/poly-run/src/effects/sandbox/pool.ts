@@ -2,9 +2,8 @@
 // no other with it. None is started until a handler is run.
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { showDuration } from '@poly-lang/core';
+import { messageOf, showDuration } from '@poly-lang/core';
 import { installRoot } from '@poly-lang/pins/root';
-import { messageOf } from '../../errors.ts';
 import { BUSY_MAX_MS, type Order, stopped, type Turn } from './protocol.ts';
 
 const THREADS_MAX = 32;

@@ -1,7 +1,7 @@
 // Verifies one snapshot of a store. Nothing in it is taken on trust, not even that it is JSON.
-import { Failure } from '@poly-lang/core';
+import { Failure, messageOf } from '@poly-lang/core';
 import type { OpenBuild } from '@poly-lang/trust';
-import { messageOf, RuntimeError } from '../../errors.ts';
+import { RuntimeError } from '../../errors.ts';
 import { evaluateBuild, openStoredBuild } from '../../kernel/programs.ts';
 import { readAnchors } from '../../restore/anchor-folder.ts';
 import type { Database } from '../../store/database.ts';
