@@ -105,7 +105,7 @@ describe('the build', () => {
     [{ method: 'GET' }, 'a read, which carries no idempotency key, but the effect `refund` is irreversible'],
     [{ method: 'HEAD' }, 'carries no idempotency key', { clauses: 'class irreversible retry { attempts 1 }' }],
     [{ method: 'PATCH' }, 'sends a PATCH, but the effect `refund` is retried because it is a PUT', nature('put')],
-    [{ encoding: 'form' }, 'Write "method": "DELETE"', nature('delete')],
+    [{ method: 'POST' }, 'Write "method": "DELETE"', nature('delete')],
     ...[408, 500, 503, 504].map((status) => [{ statuses: { refused: [status] } }, 'so it is no answer']),
     [{ statuses: { refused: [202] } }, 'it says that the target acted'],
     [{ statuses: { refused: [302] } }, 'a redirect'],
@@ -161,17 +161,26 @@ it('a payment API gets its own names, and the machine gets the field of the repl
   );
 });
 
-it('says so where a PUT by nature goes out as a POST, and certifies what a status is taken to mean', async () => {
-  const clauses = 'class irreversible idempotent by nature "http.put"';
-  const said = expect.stringContaining('is sent as a POST and retried with no key');
-  const plain = projectWith({}, { clauses });
-  expect((await build(plain, { threads: 1 })).notes).toEqual([said]);
-  expect((await admit(plain, { dev: true, threads: 1 })).notes).toEqual([said]);
-  expect(statementOf(plain).predicate.assumptions).toContainEqual(
-    expect.objectContaining({ kind: 'method', message: said }),
-  );
+it.each([
+  ['put', {}, { method: 'PUT', query: {}, body: { order: '{order}' } }],
+  ['put', { path: '/v1/{order}' }, { method: 'PUT', body: { lines: '{lines}' } }],
+  ['delete', {}, { method: 'DELETE', query: { order: '{order}' }, body: null }],
+])('gives an effect that is a %s by nature that method, with the entry %j', async (method, http, request) => {
+  expect(await requestWith(http, nature(method))).toMatchObject(request);
+});
 
-  const put = projectWith({ method: 'PUT', statuses: { retry: [429] } }, { clauses });
+it('sends a PUT by nature as a PUT, though poly.json says nothing of it', async () => {
+  const { url, seen } = await startTarget(answering(200, {}, '{"receipt":"r1"}'));
+  const rt = await loaded(await admitted({ 'pay.poly': program({ url, ...nature('put') }) }));
+  const { id } = await rt.create('pay.Till');
+  await rt.dispatch(id, 'Ask', { order: 'A' });
+  await rt.waitFor(id, ({ receipt }) => receipt === 'r1');
+  expect(seen).toMatchObject([{ method: 'PUT', url: '/v1', headers: { 'content-type': 'application/json' } }]);
+  expect(JSON.parse(seen[0].body)).toMatchObject({ order: 'A', note: null });
+});
+
+it('certifies what a status is taken to mean', async () => {
+  const put = projectWith({ statuses: { retry: [429] } }, nature('put'));
   expect((await admit(put, { dev: true, threads: 1 })).notes).toEqual([]);
   expect(statementOf(put).predicate.assumptions).toMatchObject([
     { kind: 'K18' },

@@ -51,13 +51,6 @@ const NO_HISTORY: History = { current: null, baselines: [], serial: 0, notes: []
 
 const isAccepted = ({ accepted }: Objection): boolean => accepted !== null;
 
-const notesOn = ({ build }: Candidate, { notes }: History): string[] => [
-  ...notes,
-  ...build.assumptions
-    .filter(({ kind }) => kind === 'method')
-    .map(({ message }) => `This assumes that ${message}. Unless that is meant, give its \`http\` entry a "method".`),
-];
-
 const unbuilt = (result: CheckResult): BuildResult => ({
   ...result,
   built: false,
@@ -102,7 +95,7 @@ export async function buildProject(dir: string, options: BuildOptions): Promise<
   const { objections } = judge(candidate, result, NO_HISTORY);
   const built = objections.every(isAccepted);
   if (built) writeBuild(candidate.root, candidate.build.outputs);
-  return { sources, result: { ...result, built, objections, notes: notesOn(candidate, NO_HISTORY) } };
+  return { sources, result: { ...result, built, objections } };
 }
 
 function certificateBody(
@@ -147,8 +140,7 @@ export async function admitProject(dir: string, options: AdmitOptions): Promise<
   const { root, build, trusted } = candidate;
   const history = readHistory(root, trusted(), dev);
   const { objections, acceptances } = judge(candidate, reviewed, history);
-  if (!objections.every(isAccepted))
-    return { sources, result: { ...refused, objections, notes: notesOn(candidate, history) } };
+  if (!objections.every(isAccepted)) return { sources, result: { ...refused, objections, notes: history.notes } };
 
   refuseAgent(findKey(root, options), 'certificate');
   const signer = await loadSigner(root, options);
@@ -169,7 +161,7 @@ export async function admitProject(dir: string, options: AdmitOptions): Promise<
 
   const replaced = entry.dev && current?.signer?.dev === false ? [current.signer.name] : [];
   const notes = [
-    ...notesOn(candidate, history),
+    ...history.notes,
     ...replaced.map((name) => `This replaced the poly.cert that ${name} signed. Do not commit it in that one's place.`),
   ];
   return { sources, result: { ...reviewed, built: true, objections, notes, admitted: true, signedBy: entry.name } };

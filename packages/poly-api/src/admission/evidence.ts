@@ -23,7 +23,6 @@ import type { CertificateBody, CheckRecord, Premise } from '@poly-lang/trust';
 import { machineDecl } from './declared.ts';
 import { policyDecls } from './policies.ts';
 import { propertyDigest } from './property-digest.ts';
-import { naturalMethodOf } from './requests.ts';
 
 type Configuration = CheckedSource['configurations'][number];
 
@@ -128,17 +127,6 @@ function statusClaims({ kind, performer }: EffectPlan): string[] {
   return [...claim(ok, 'it is done'), ...claim([...refused, ...retry], 'it has not acted, and will not')];
 }
 
-/** K18 would be read as saying that a PUT, say, is what goes out. A described request with another method is refused. */
-function methodPremises({ name: machine, effects }: MachineDescription, { machines }: Manifest): Premise[] {
-  const plans = machines.find(({ name }) => name === machine)?.effects ?? [];
-  return plans.flatMap(({ kind: subject, performer }, at) => {
-    const natural = naturalMethodOf(effects[at]);
-    if (!natural || natural === 'POST' || performer.kind !== 'http' || performer.request) return [];
-    const message = `a repeated POST of "${subject}" does no harm: it is declared a ${natural} by nature, but poly.json names no method, so it is sent as a POST and retried with no key`;
-    return [{ kind: 'method', machine, subject, message }];
-  });
-}
-
 export function premisesOf(
   { assumptions, checked }: CheckResult,
   sources: readonly CheckedSource[],
@@ -159,9 +147,6 @@ export function premisesOf(
   return [
     ...assumptions.map(({ code, machine, subject, message }) => ({ kind: code, machine, subject, message })),
     ...ofEffects,
-    ...sources.flatMap(({ machines }) =>
-      machines.flatMap(({ machine }) => methodPremises(machine.description, manifest)),
-    ),
     ...sources.flatMap(({ configurations }) => configurations.map((each) => wiringPremise(each, manifest))),
     ...checked.flatMap(({ name, restsOn }) => restsOn.map((reliance) => ({ ...reliance, machine: name }))),
   ];

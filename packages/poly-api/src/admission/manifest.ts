@@ -17,7 +17,7 @@ import { isUsableJwk, RSA_BITS_MIN } from '@poly-lang/trust';
 import { type DeclaredEffect, ownDecls } from './declared.ts';
 import { audienceOrders, budgetPlan, withCredential } from './limits.ts';
 import { builtPolicies } from './policies.ts';
-import { planRequest } from './requests.ts';
+import { naturalMethodOf, planRequest } from './requests.ts';
 
 export interface BuiltMachine extends Pick<MachinePlan, 'source' | 'module'> {
   readonly description: MachineDescription;
@@ -62,7 +62,8 @@ function performerOf(
     return { kind: 'handler', file: compiledPath(setting.source), credentials: setting.credentials };
   const url = setting.url ?? (targets.length === 1 ? targets[0].url : null);
   if (url !== null && isAmong(url, targets)) {
-    const { request, credential } = setting;
+    // Its retries carry no key, so it must go out as the method that makes them safe.
+    const { request = naturalMethodOf(effect) && {}, credential } = setting;
     if (!request) return { kind: 'http', url, credential };
     const [served, where] = [servedBy(settings, machines, at(table, name)), at(at(table, name), 'http')];
     const subject = { effect, served, url, targets, credentials: settings.credentials, where };

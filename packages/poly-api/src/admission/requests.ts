@@ -1,5 +1,12 @@
 // Joins the request that `poly.json` describes to its effect. It is refused wherever it would undo what the check proved.
-import type { CredentialPlan, EffectDescription, EffectPlan, JsonObject, RequestPlan } from '@poly-lang/core';
+import type {
+  CredentialPlan,
+  EffectDescription,
+  EffectPlan,
+  HttpMethod,
+  JsonObject,
+  RequestPlan,
+} from '@poly-lang/core';
 import { isFields } from '@poly-lang/pins/files';
 import { at, Fault, oneOf, type RequestSetting } from '@poly-lang/project/settings';
 import {
@@ -24,8 +31,10 @@ export interface RequestSubject {
   readonly where: string;
 }
 
-export const naturalMethodOf = ({ idempotence }: EffectDescription): string | undefined =>
-  idempotence?.kind === 'nature' ? /^http\.(\w+)$/.exec(idempotence.nature)?.[1].toUpperCase() : undefined;
+export function naturalMethodOf({ idempotence }: EffectDescription): HttpMethod | undefined {
+  const named = idempotence?.kind === 'nature' && /^http\.(get|head|post|put|patch|delete)$/.exec(idempotence.nature);
+  return named ? (named[1].toUpperCase() as HttpMethod) : undefined;
+}
 
 /** A retry is safe only by the means that the effect declares, and a read carries no key and may be repeated by anyone. */
 function refuseUnsafeMethod(method: string, { effect, where }: RequestSubject): void {
@@ -93,7 +102,13 @@ function refuseOutsideTargets(plan: RequestPlan, samples: JsonObject, { url, tar
 /** Throws `Fault`. */
 export function planRequest(setting: RequestSetting, subject: RequestSubject): RequestPlan {
   const { effect, where } = subject;
-  const { method = 'POST', path = null, headers = {}, encoding = 'json', result = {} } = setting;
+  const {
+    method = naturalMethodOf(effect) ?? 'POST',
+    path = null,
+    headers = {},
+    encoding = 'json',
+    result = {},
+  } = setting;
   refuseUnsafeMethod(method, subject);
   refuseBadHeaders(headers, subject);
   refuseUnreadResults(result, subject);
