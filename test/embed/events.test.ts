@@ -1,3 +1,4 @@
+import { copyFile } from 'node:fs/promises';
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
 import { connect } from '../../packages/poly-api/src/running/connect.ts';
@@ -8,7 +9,7 @@ import { admittedTally, eventsSoFar, newTally } from './programs.ts';
 
 const names = (events) => events.map(({ instance, position }) => `${instance}:${position}`);
 
-onBothStores('events', ({ dialect, newStore }) => {
+onBothStores('events', ({ dialect, newStore, server }) => {
   async function start() {
     const [dir, store] = [await admittedTally(), newStore()];
     const open = () => loaded(dir, { store, worker: false });
@@ -86,6 +87,29 @@ onBothStores('events', ({ dialect, newStore }) => {
     const late = await costOfOneMore();
     expect(late.statements).toBe(early.statements);
     expect(late.rows).toBe(early.rows);
+  });
+
+  it('go on after a restore from a cursor that the backup has, and never from one that it lost', async () => {
+    const { rt, dir, store, open } = await start();
+    const id = await newTally(rt);
+    const [kept] = await eventsSoFar(rt);
+    await rt.dispatch(id, 'Add');
+    await rt.close();
+    const backup = server ? server().createDatabase(store) : newStore();
+    if (!server) await copyFile(store, backup);
+    const lost = await open();
+    await lost.dispatch(id, 'Add');
+    const [inBackup, gone] = await eventsSoFar(lost, kept.cursor);
+
+    const restored = await loaded(dir, { store: backup, worker: false });
+    const other = await newTally(restored);
+    const since = await eventsSoFar(restored, kept.cursor);
+    expect(names(since)).toEqual([`${id}:2`, `${other}:1`]);
+    expect(since[0].hash).toBe(inBackup.hash);
+    // The restored store has given both numbers out again.
+    for (const { cursor } of [inBackup, gone])
+      await expect(eventsSoFar(restored, cursor)).rejects.toMatchObject({ code: 'conflict' });
+    expect(await eventsSoFar(restored)).toEqual([kept, ...since]);
   });
 
   it("are followed until an abort or a close, and a cursor that is not this store's is refused", async () => {

@@ -64,6 +64,23 @@ describe('a handler', () => {
     expect(seen.map(({ headers }) => headers['request-key'])).toEqual([undefined, 'the-key']);
   });
 
+  it('is given its attempt back after a 401, unless it has made another write', async () => {
+    const respond: Respond = (response, { url }) => response.writeHead(url === '/v1' ? 401 : 200).end();
+    const answerOf = async (body: string) => (await running(body, respond)).answer;
+    const unauthorized = { credentials: ['pay'], digest: expect.any(String) };
+    const turnedAway = { ...saying('refused', 'HTTP 401'), unauthorized };
+    expect(await answerOf(WRITE)).toEqual(turnedAway);
+    expect(await answerOf('await request(url);')).toEqual(turnedAway);
+    expect(await answerOf(`await request(url + '/ok', { json: 1, step: 'first' }); ${WRITE}`)).toEqual({
+      ...turnedAway,
+      kind: 'in-doubt',
+    });
+    // It got past the 401, so that is not why it failed.
+    expect(
+      await answerOf(`await request(url).catch(() => request(url + '/ok')); context.refuse('no such charge');`),
+    ).toEqual({ kind: 'refused', reason: 'no such charge' });
+  });
+
   it('never sees a credential, even one that is echoed', async () => {
     const echo: Respond = (response, { headers }) =>
       response.writeHead(200, { echo: headers.authorization }).end(JSON.stringify(headers.authorization));
@@ -186,7 +203,7 @@ describe("a handler's attempt is judged by what left", () => {
 
   it('a reason is short, and one line', async () => {
     const { answer } = await running("context.refuse('a\\n'.repeat(1e5));");
-    expect(answer).toEqual({ kind: 'refused', reason: `${'a\\u000a'.repeat(100)}…` });
+    expect(answer).toEqual({ kind: 'refused', reason: `${'a\\u000a'.repeat(99)}a…` });
   });
 });
 

@@ -4,6 +4,7 @@ import { type Paint, painter } from '@poly-lang/report';
 import type { LedgerEvent } from '@poly-lang/run';
 import { adviceText, adviceTitle, verdictText } from '@poly-lang/run/gate';
 import type { Origin, RecordedIntent, StepEvent, Timeline } from '@poly-lang/run/ledger';
+import { visible } from './visible.ts';
 
 const VALUE_LETTERS_MAX = 120;
 
@@ -141,7 +142,8 @@ export function eventWording(): (event: LedgerEvent) => Lines {
 }
 
 export function timelineText({ instance, events, next }: Timeline, color: boolean): string {
-  const paint = painter(color);
+  const styled = painter(color);
+  const paint: Paint = (text, style) => styled(visible(text), style);
   const width = String(events.at(-1)?.position ?? '').length;
   const wordsOf = eventWording();
 
