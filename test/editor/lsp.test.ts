@@ -193,3 +193,31 @@ it('the server survives a bad message, and leaves when its editor does', async (
     stderr: expect.stringContaining('for an editor'),
   });
 });
+
+it('the server answers nothing before `initialize` or after `shutdown`', () => {
+  const textDocument = { uri: 'untitled:a', languageId: 'poly', version: 1, text: 'module' };
+  const outline = { method: 'textDocument/documentSymbol', params: { textDocument } };
+  const open = { method: 'textDocument/didOpen', params: { textDocument } };
+  const initialize = { method: 'initialize', params: { capabilities: {} } };
+  const input = [
+    ...[open, { id: 1, ...outline }, { id: 2, ...initialize }, { id: 3, ...initialize }, { id: 4, ...outline }],
+    ...[{ id: 5, method: 'shutdown' }, open, { id: 6, ...outline }, { id: 7, method: 'shutdown' }, { method: 'exit' }],
+  ]
+    .map((message) => JSON.stringify({ jsonrpc: '2.0', ...message }))
+    .map((body) => `Content-Length: ${body.length}\r\n\r\n${body}`);
+  const { status, stdout } = poly(['lsp', '--stdio'], { input: input.join('') });
+  const [, ...bodies] = stdout.split(/Content-Length: \d+\r\n\r\n/);
+  const answers = bodies
+    .map((body) => JSON.parse(body))
+    .map(({ id, method, error }) => [id ?? method, error?.code ?? 'ok']);
+  expect(Object.fromEntries(answers)).toEqual({
+    1: -32002,
+    2: 'ok',
+    3: -32600,
+    4: 'ok',
+    5: 'ok',
+    6: -32600,
+    7: -32600,
+  });
+  expect(status).toBe(0);
+});

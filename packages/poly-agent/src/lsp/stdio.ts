@@ -1,5 +1,6 @@
 // The protocol's framing on standard input and output. The library's own is in its `node` entry, which can also open
 // sockets and start processes, as this package may not.
+
 import { randomUUID } from 'node:crypto';
 import {
   AbstractMessageReader,
@@ -13,6 +14,7 @@ import {
   type Message,
   RAL,
 } from 'vscode-languageserver';
+import { inTurn } from './lifecycle.ts';
 
 const [HEADER_BYTES_MAX, BODY_BYTES_MAX] = [2 ** 13, 2 ** 28];
 
@@ -48,7 +50,8 @@ class Reader extends AbstractMessageReader {
     this.onGarbled = onGarbled;
   }
 
-  listen(onMessage: DataCallback): Disposable {
+  listen(callback: DataCallback): Disposable {
+    const onMessage = inTurn(callback, send);
     let chunks: Buffer[] = [];
     let [heldBytes, neededBytes] = [0, 1];
     const onData = (chunk: Buffer): void => {
