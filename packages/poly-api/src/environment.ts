@@ -3,7 +3,7 @@ import { availableParallelism, freemem, totalmem } from 'node:os';
 import type { Environment } from '@poly-lang/check';
 import { UsageError } from '@poly-lang/core';
 import { readStandardLibrary } from '@poly-lang/project';
-import { loadPolicyCheck } from './commands/on-demand.ts';
+import { loadHints, loadPolicyCheck } from './commands/on-demand.ts';
 import type { CheckOptions } from './options.ts';
 import { startValidator } from './threads.ts';
 
@@ -50,6 +50,7 @@ export function environmentFor(options: CheckOptions): Environment {
     library: readStandardLibrary(),
     sample: sample === undefined ? undefined : { runs: Math.floor(sample), seed },
     pairPolicies: async (inputs) => (await loadPolicyCheck()).pair(inputs),
+    withHints: async (text, problems) => (await loadHints()).withHints(text, problems),
     onProgress(progress) {
       if (elapsedMs() - reportedMs < PROGRESS_INTERVAL_MS) return;
       reportedMs = elapsedMs();

@@ -158,7 +158,8 @@ export async function checkInputs(
       if (started++ > 0) await environment.host.breathe();
       results.push({ ...(await run(environment, onlooker?.lower)), name });
     }
-    examined.push({ input, problems: analysis.problems, results });
+    const hinted = analysis.ok ? undefined : await environment.withHints?.(input.text, analysis.problems);
+    examined.push({ input, problems: hinted ?? analysis.problems, results });
   }
   return gather(examined, environment.sample !== undefined);
 }

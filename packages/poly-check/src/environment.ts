@@ -1,3 +1,4 @@
+import type { Problem } from '@poly-lang/core';
 import type { Input } from './check-sources.ts';
 import type { StandardLibrary } from './properties/retries.ts';
 import type { Host, Limits } from './search/budget.ts';
@@ -21,5 +22,7 @@ export interface Environment {
   readonly sample?: { readonly runs: number; readonly seed: number };
   /** Loads what checks policies, and gives each its analysis. Without it a policy is refused. */
   readonly pairPolicies?: (inputs: readonly Input[]) => Promise<readonly Input[]>;
+  /** Loads the hints for a refused file's problems. Without it they have only the parser's own. */
+  readonly withHints?: (text: string, problems: readonly Problem[]) => Promise<readonly Problem[]>;
   readonly onProgress: (progress: Progress) => void;
 }

@@ -1,6 +1,8 @@
 // From paths to the machines and configurations that they declare, and the choice of one.
+
 import { type Diagnostic, didYouMean, Failure, locator, type Source, UsageError } from '@poly-lang/core';
 import { analyze, type TypedMachine } from '@poly-lang/lang';
+import { withHints } from '@poly-lang/lang/hints';
 import { readPrograms as readProgramSources } from '@poly-lang/project/programs';
 import { configurationSystem, machineSystem, type System } from './system.ts';
 
@@ -34,7 +36,7 @@ export function readPrograms(path: string, cwd: string, set: ReadonlyMap<string,
     const { file, text, problem } = source;
     const analysis = problem ? ({ ok: false, problems: [problem] } as const) : analyze(text, { ...source, set });
     if (!analysis.ok) {
-      errors.push(...analysis.problems.map(locator(source)));
+      errors.push(...withHints(text, analysis.problems).map(locator(source)));
       continue;
     }
     const { parsed } = analysis;

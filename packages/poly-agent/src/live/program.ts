@@ -3,6 +3,7 @@
 import { pairPolicies } from '@poly-lang/api/checking';
 import { analyzeInput, type Input } from '@poly-lang/check';
 import { isPolicyFile, type Problem, type Source, stemOf } from '@poly-lang/core';
+import { withHints } from '@poly-lang/lang/hints';
 
 export type Text = Source & { readonly problem?: Problem };
 
@@ -12,8 +13,7 @@ export interface Program {
   readonly members: readonly (Text & { readonly neighbours: readonly Text[] })[];
 }
 
-export const arePartners = (a: string, b: string): boolean =>
-  (isPolicyFile(a) || isPolicyFile(b)) && stemOf(a) === stemOf(b);
+const arePartners = (a: string, b: string): boolean => (isPolicyFile(a) || isPolicyFile(b)) && stemOf(a) === stemOf(b);
 
 const textOf = ({ file, text, problem }: Text): Text => ({ file, text, problem });
 
@@ -34,5 +34,8 @@ export function inputsOf({ members }: Program, set?: Input['set']): Input[] {
 
 export const positionOf = ({ file, members }: Program): number => members.findIndex((member) => member.file === file);
 
-export const analysisOf = (program: Program, set?: Input['set']): ReturnType<typeof analyzeInput> =>
-  analyzeInput(pairPolicies(inputsOf(program, set))[positionOf(program)]);
+export function analysisOf(program: Program, set?: Input['set']): ReturnType<typeof analyzeInput> {
+  const input = pairPolicies(inputsOf(program, set))[positionOf(program)];
+  const analysis = analyzeInput(input);
+  return analysis.ok ? analysis : { ...analysis, problems: withHints(input.text, analysis.problems) };
+}

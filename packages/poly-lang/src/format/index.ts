@@ -1,6 +1,8 @@
 // The formatter prints tokens, with the tree as a guide. It then reads its own output, and gives it only if the tokens,
 // the comments and the tree are those that it was given.
+
 import type { Module, Problem } from '@poly-lang/core';
+import { withHints } from '../hints/index.ts';
 import { type Token, tokenize } from '../parse/lexer.ts';
 import { type Parsed, parse } from '../parse/module.ts';
 import { print } from './doc.ts';
@@ -62,7 +64,7 @@ export function difference(before: string, after: string, parsed = parseSyntax(b
 
 export function format(source: string): Formatted {
   const parsed = parseSyntax(source);
-  if (!parsed.ok) return { kind: 'unparsed', problems: parsed.problems };
+  if (!parsed.ok) return { kind: 'unparsed', problems: withHints(source, parsed.problems) };
   const tokens = tokenize(source);
   const text = print(layOut(nest(source, tokens, guideOf(parsed.module, tokens))));
   const what = text === source ? null : difference(source, text, parsed);

@@ -1,6 +1,7 @@
 // Where the grammar says `Int`, the tree holds a number, so constants are worked out while parsing and before any type
 // is known. A declaration that is needed is parsed on the spot, wherever in the file it stands. What is ill-typed has
 // no value here, and the constant is still typed later like any other expression.
+
 import {
   type Call,
   type Code,
@@ -15,8 +16,9 @@ import {
   showNumber,
 } from '@poly-lang/core';
 import { calculate } from '../types/intervals.ts';
-import { type Cursor, Refusal } from './cursor.ts';
+import type { Cursor } from './cursor.ts';
 import { declaration } from './module.ts';
+import { Refusal } from './refusal.ts';
 
 /** `text` is a string, a decimal's digits or a constructor's name. */
 interface Composite {

@@ -12,63 +12,13 @@ import {
 } from '@poly-lang/core';
 import { UNBUILT_WORDS, unbuilt } from '../unbuilt.ts';
 import { type Constants, newConstants } from './constants.ts';
-import type { Token } from './lexer.ts';
-
-/** Unwinds to the nearest `sequence`, which records the problem and carries on. */
-export class Refusal extends Error {
-  readonly problem: Problem;
-  constructor(problem: Problem) {
-    super(problem.message);
-    this.problem = problem;
-  }
-}
-
-export function tooDeep(span: Span): Problem {
-  const message = `this is nested more than ${LIMITS.nesting} levels deep`;
-  return {
-    code: 'PL0902',
-    span,
-    message,
-    hint: 'split it with `let`, or use `forall`, `in` or `match` for a long chain.',
-  };
-}
-
-const is = (token: Token, text: string): boolean =>
-  token.text === text && (token.kind === 'word' || token.kind === 'mark');
-
-const braceChange = (token: Token): number =>
-  token.kind !== 'mark' ? 0 : token.text === '{' ? 1 : token.text === '}' ? -1 : 0;
-
-const FOREIGN_OPERATORS: ReadonlyMap<string, string> = new Map([
-  ['and', 'write `&&` for "and".'],
-  ['or', 'write `||` for "or".'],
-]);
+import { declaredWords, findDeclarations } from './declared.ts';
+import { braceChange, is, type Token } from './lexer.ts';
+import { Refusal, tooDeep } from './refusal.ts';
 
 function describe(token: Token): string {
   if (token.kind === 'end') return 'the end of the file';
   return token.kind === 'string' ? 'a string' : `\`${token.text.slice(0, 60)}\``;
-}
-
-const DEFINING_WORDS = ['const', 'def', 'enum', 'type'];
-
-/** Where each declaration that a constant may need starts, by its keyword and name. The first of a name counts. */
-function findDeclarations(tokens: readonly Token[]): Map<string, Map<string, number>> {
-  const found = new Map(DEFINING_WORDS.map((word) => [word, new Map<string, number>()]));
-  let open = 0;
-  for (let at = 0; at < tokens.length; at++) {
-    const token = tokens[at];
-    open += braceChange(token);
-    const names = open === 0 && token.kind === 'word' ? found.get(token.text) : undefined;
-    if (!names || tokens[at + 1].kind !== 'word' || names.has(tokens[at + 1].text)) continue;
-    if (tokens[at + 2].kind === 'mark') names.set(tokens[at + 1].text, at);
-  }
-  return found;
-}
-
-function declaredWords(tokens: readonly Token[]): Set<string> {
-  const declares = (at: number): boolean =>
-    is(tokens[at + 1], ':') || (at > 0 && (is(tokens[at - 1], 'def') || is(tokens[at - 1], 'const')));
-  return new Set(tokens.flatMap(({ kind, text }, at) => (kind === 'word' && declares(at) ? [text] : [])));
 }
 
 /** The parser's place in the tokens, with the terminals of the grammar and the recovery from errors. */
@@ -168,9 +118,8 @@ export class Cursor {
     );
     if (construct) this.refuseUnbuilt(construct.text, construct.span);
     const message = `expected ${expected}, found ${describe(token)}`;
-    const foreign = token.kind === 'string' ? undefined : FOREIGN_OPERATORS.get(token.text);
     const braces = this.recoverable ? undefined : 'the braces of this file do not pair up; look for a missing one.';
-    throw new Refusal({ code: 'PL0001', span: token.span, message, hint: foreign ?? hint ?? braces });
+    throw new Refusal({ code: 'PL0001', span: token.span, message, hint: hint ?? braces });
   }
 
   /** The name just taken stands for a value or a type. If the parser now fails, it may have begun a construct instead. */
@@ -337,7 +286,7 @@ export class Cursor {
   }
 
   braced<Element>(starts: () => boolean, parse: () => Element): Element[] {
-    if (!this.take('{')) this.fail('`{`', this.at('=') ? 'write `==` to compare.' : 'a block always has its braces.');
+    if (!this.take('{')) this.fail('`{`', 'a block always has its braces.');
     const elements = this.sequence(starts, parse);
     this.expect('}');
     return elements;

@@ -120,3 +120,10 @@ export function tokenize(text: string): Token[] {
     tokens.push({ kind: scanned.kind, text: scanned.text, hint: scanned.hint, span: { start, end: at }, startsLine });
   }
 }
+
+/** Whether it is this word or mark, and not a string that holds it. */
+export const is = (token: Token, text: string): boolean =>
+  token.text === text && (token.kind === 'word' || token.kind === 'mark');
+
+export const braceChange = (token: Token): number =>
+  token.kind !== 'mark' ? 0 : token.text === '{' ? 1 : token.text === '}' ? -1 : 0;

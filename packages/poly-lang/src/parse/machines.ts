@@ -17,7 +17,6 @@ export function machine(cursor: Cursor): MachineDecl {
   const span = cursor.from(first);
   cursor.expect('{');
   const version = cursor.take('version') ? wholeNumber(cursor).value : null;
-  refuseModuleItem(cursor, '`state`');
   if (cursor.at('def')) cursor.fail('`state`', 'the state comes first. Move this function below it.');
   cursor.expect('state');
   const fields = looseFields(cursor, () => field(cursor));
@@ -25,11 +24,6 @@ export function machine(cursor: Cursor): MachineDecl {
   const items = cursor.sequence(starts, () => item(cursor));
   cursor.expect('}');
   return { kind: 'machine', name, service, version, fields, items, span };
-}
-
-function refuseModuleItem(cursor: Cursor, expected: string): void {
-  const word = ['const', 'quantity', 'use'].find((each) => cursor.at(each));
-  if (word) cursor.fail(expected, `\`${word}\` belongs to the module. Move it out of the machine.`);
 }
 
 function field(cursor: Cursor): Field {
@@ -57,11 +51,7 @@ function item(cursor: Cursor): Item {
   if (cursor.at('on')) return handler(cursor);
   if (cursor.at('effect') || cursor.at('decision')) return effect(cursor);
   if (PROPERTY_KEYWORDS.some((word) => cursor.at(word))) return property(cursor);
-  const expected = 'an action, a handler, an effect or a property';
-  refuseModuleItem(cursor, expected);
-  if (cursor.at('=>') || cursor.at('->')) cursor.fail(expected, 'write `implies`.');
-  if (cursor.at('=')) cursor.fail(expected, 'write `==` to compare.');
-  return cursor.failToStart(expected, KEYWORDS);
+  return cursor.failToStart('an action, a handler, an effect or a property', KEYWORDS);
 }
 
 function handler(cursor: Cursor): HandlerItem {

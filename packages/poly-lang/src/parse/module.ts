@@ -1,13 +1,14 @@
 import { type BudgetCap, type Decl, LIMITS, type Module, type Problem, type Span } from '@poly-lang/core';
 import { configuration } from './configurations.ts';
 import { newConstants } from './constants.ts';
-import { Cursor, Refusal, tooDeep } from './cursor.ts';
+import { Cursor } from './cursor.ts';
 import { constant, def } from './definitions.ts';
 import { amount } from './effects.ts';
 import { range } from './expressions.ts';
 import { tokenize } from './lexer.ts';
 import { machine } from './machines.ts';
 import { policy } from './policies.ts';
+import { Refusal, tooDeep } from './refusal.ts';
 import { readSettings } from './settings.ts';
 import { looseFields, typed } from './typed.ts';
 

@@ -1,10 +1,12 @@
 // `--set N=9`: each value is read as an expression, and must be of the kind that the program gives the constant.
+
 import type { Expr, Module, Problem } from '@poly-lang/core';
 import { respan } from '../respan.ts';
 import { type Constant, declared, evaluate } from './constants.ts';
-import { Cursor, Refusal } from './cursor.ts';
+import { Cursor } from './cursor.ts';
 import { expression } from './expressions.ts';
 import { type Token, tokenize } from './lexer.ts';
+import { Refusal } from './refusal.ts';
 
 const KINDS = {
   number: 'a whole number',

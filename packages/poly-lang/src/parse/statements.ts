@@ -1,6 +1,7 @@
 import { type Arm, type Block, type Call, DURATION_UNITS_MS, type Stmt, type TimerKey } from '@poly-lang/core';
-import { type Cursor, Refusal } from './cursor.ts';
+import type { Cursor } from './cursor.ts';
 import { call, entries, expression, postfix, wholeNumber } from './expressions.ts';
+import { Refusal } from './refusal.ts';
 
 const KEYWORDS = ['require', 'reject', 'let', 'if', 'match', 'for', 'emit', 'decide', 'send', 'after', 'cancel'];
 
@@ -17,7 +18,6 @@ function keyworded(cursor: Cursor): Stmt {
   const first = cursor.peek();
   if (cursor.take('require')) {
     const condition = expression(cursor);
-    if (cursor.at('=')) cursor.fail('`else reject`', 'write `==` to compare.');
     if (!cursor.at('else')) cursor.fail('`else reject`', 'write `require CONDITION else reject "reason"`.');
     cursor.expect('else', 'reject');
     return { kind: 'require', condition, reason: cursor.string(), span: cursor.from(first) };
@@ -84,15 +84,9 @@ function delay(cursor: Cursor): Pick<Extract<Stmt, { kind: 'after' }>, 'delayMs'
 }
 
 function notAStatement(cursor: Cursor): never {
-  const { kind, text } = cursor.peek();
+  const { kind } = cursor.peek();
   // What is wrong with `x’ = 1` is the quote.
   if (kind === 'word' && cursor.peek(1).kind === 'invalid' && !cursor.isUnbuilt(cursor.peek())) cursor.next();
-  if (kind === 'word' && cursor.at('=', 1)) cursor.fail('a statement', `a write needs a prime: \`${text}' = …\`.`);
-  if (text === 'with')
-    cursor.fail('a statement', "`with` follows a field's name and sets one entry. Write a statement for each entry.");
-  if (kind === 'word' && cursor.at('[', 1)) {
-    cursor.fail('a statement', `write one entry as \`${text}' = ${text} with [key] = value\`.`);
-  }
   return cursor.failToStart('a statement', KEYWORDS);
 }
 

@@ -206,6 +206,8 @@ function outOfReach(scope: Scope, name: string): string | undefined {
   if (machine?.fields.some((field) => field.name === name))
     return 'a constant is needed here, so no field can be read.';
   const owner = machine?.actions.find(({ params }) => params.some((param) => param.name === name));
-  if (!owner || !['guard', 'step', 'reject'].includes(setting)) return undefined;
+  if (!owner || setting === 'constant') return undefined;
+  if (!['guard', 'step', 'reject'].includes(setting))
+    return `it is a parameter of \`${owner.name}\`, and lasts for that step. Keep it in a field.`;
   return `to read this parameter, put \`action == ${owner.name} &&\` or \`action == ${owner.name} implies\` to its left.`;
 }
