@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { withHints } from '../src/hints/index.ts';
 import { analyze } from '../src/index.ts';
 
 const DECLS = `enum Colour { Red, Green } enum Door { Open, Shut } enum Ticket { Open, Done } opaque Order
@@ -13,6 +14,7 @@ const machine = (items, state = STATE, decls = DECLS) =>
 const handler = (body, params = 'k: 0..2, c: Conf') => machine(`action Go(${params}) ${EFFECTS} on Go { ${body} }`);
 const item = (text) => machine(`action Go(k: 0..2) ${EFFECTS} on Go { b' = !b } ${text}`);
 const effect = (clauses) => item(`effect f(x: int, body: Content, who: Principal) { labels { exec } ${clauses} }`);
+const hinted = (text) => withHints(text, analyze(text).problems);
 const codes = (text) =>
   analyze(text)
     .problems.map(({ code }) => code)
@@ -198,7 +200,7 @@ describe('errors', () => {
   });
 
   it('of syntax come several at a time too', () => {
-    const { problems } = analyze(item("\naction A() on A {\n b = true\n requier b\n n' = 1\n}\ninvarant x: b\n"));
+    const problems = hinted(item("\naction A() on A {\n b = true\n requier b\n n' = 1\n}\ninvarant x: b\n"));
     expect(problems.map(({ hint }) => hint)).toEqual([
       expect.stringContaining("b' = "),
       'did you mean `require`?',
@@ -219,7 +221,7 @@ describe('errors', () => {
     [effect('retry { attempts 3 timeout 1s }'), 'commas'],
     [effect('failed -> Go(x + 1)'), 'calculate in the handler'],
   ])('of habit name their fix (%#)', (text, fix) => {
-    expect(analyze(text).problems).toMatchObject([{ hint: expect.stringContaining(fix) }]);
+    expect(hinted(text)).toMatchObject([{ hint: expect.stringContaining(fix) }]);
   });
 
   it.each(['reject “no”', 'reject "no”', 'b’ = true', 'reject ‘no’'])('name the curly quotes in %s', (body) => {

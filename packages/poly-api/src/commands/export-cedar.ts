@@ -1,5 +1,6 @@
 import { analyzeInput, gather } from '@poly-lang/check';
 import { EXIT_CODES, Failure, printable } from '@poly-lang/core';
+import { withHints } from '@poly-lang/lang/hints';
 import { readSources } from '@poly-lang/project';
 import { renderCheck } from '@poly-lang/report';
 import type { Runner } from './command.ts';
@@ -13,7 +14,11 @@ export const run: Runner = async ({ operands, cwd, mayRead, color }) => {
     throw new Failure(`There is no policy at ${path}. A file \`x.policy.poly\` governs the \`x.poly\` beside it.`);
   const refused = concerned.filter(({ analysis }) => !analysis.ok);
   if (refused.length > 0) {
-    const examined = refused.map(({ input, analysis }) => ({ input, problems: analysis.problems, results: [] }));
+    const examined = refused.map(({ input, analysis }) => ({
+      input,
+      problems: withHints(input.text, analysis.problems),
+      results: [],
+    }));
     const result = gather(examined, false);
     return { exitCode: EXIT_CODES.REFUSED, json: result, text: () => renderCheck(result, sources, color) };
   }
