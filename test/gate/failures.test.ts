@@ -1,7 +1,7 @@
 import { RuntimeError } from '@poly-lang/run';
 import { expect, it } from 'vitest';
 import { decide } from '../../packages/poly-run/src/gate/decide.ts';
-import { holdIntent } from '../../packages/poly-run/src/kernel/completion.ts';
+import { holdIntent } from '../../packages/poly-run/src/kernel/in-hand.ts';
 import { changeRows } from '../run/shop.ts';
 import { onBothStores, onPostgres } from '../run/stores.ts';
 import { admittedDesk, agent, MINUTE, openDesk, policyOf } from './desk.ts';

@@ -2,8 +2,7 @@
 // `trail` and `advisedAt`, none of which a decision reads. A failure is written down, and goes no further.
 import { canonicalJson, messageOf } from '@poly-lang/core';
 import { type Advice, advise } from '@poly-lang/gate';
-import { change, type HeldIntent } from '../kernel/completion.ts';
-import type { Held } from '../kernel/step.ts';
+import { change, type InHand, type IntentInHand } from '../kernel/in-hand.ts';
 import { type Advised, record, type StepEvent } from '../ledger/events.ts';
 import { spoilsAll } from '../store/committer.ts';
 import type { InstanceRow } from '../store/rows.ts';
@@ -31,8 +30,8 @@ function failed(error: unknown): Advised {
 const hasWord = ({ advice, failure }: Advised): boolean => advice.length > 0 || failure !== undefined;
 
 /** For each effect. */
-async function consult(held: Held, effects: readonly string[], latest?: StepEvent): Promise<Advised[]> {
-  const { context, work, machine, instance } = held;
+async function consult(inHand: InHand, effects: readonly string[], latest?: StepEvent): Promise<Advised[]> {
+  const { context, work, machine, instance } = inHand;
   try {
     const real = await realRulesOf(context, work, instance.machine);
     if (real.rules.length === 0) return effects.map(() => ({ advice: [] }));
@@ -40,8 +39,8 @@ async function consult(held: Held, effects: readonly string[], latest?: StepEven
     const where = { machine: machine.module.description, isTerminal: instance.terminal };
     const said = effects.map((effect): Advice[] => advise(real.rules, trail.memories, { ...where, effect }));
     if (trail !== instance.trail) {
-      held.instance = { ...instance, trail };
-      work.put('instances', held.instance);
+      inHand.instance = { ...instance, trail };
+      work.put('instances', inHand.instance);
     }
     return said.map((advice) => ({ advice }));
   } catch (error) {
@@ -50,33 +49,38 @@ async function consult(held: Held, effects: readonly string[], latest?: StepEven
   }
 }
 
-export async function adviseAtIssue(held: Held, step: StepEvent): Promise<void> {
+export async function adviseAtIssue(inHand: InHand, step: StepEvent): Promise<void> {
   const emits = (step.intents ?? []).filter((each) => each.intent === 'emit');
   const said = await consult(
-    held,
+    inHand,
     emits.map(({ effect }) => effect),
     step,
   );
   for (const [at, { id }] of emits.entries())
     if (hasWord(said[at]))
-      held.instance = record(held.work, held.instance, { type: 'advice', stage: 'issue', intent: id, ...said[at] });
+      inHand.instance = record(inHand.work, inHand.instance, {
+        type: 'advice',
+        stage: 'issue',
+        intent: id,
+        ...said[at],
+      });
 }
 
 /** An intent that is held is judged every few seconds, and the same words are not written each time. */
-async function isSaidAlready({ work: { session }, intent }: HeldIntent, said: Advised): Promise<boolean> {
+async function isSaidAlready({ work: { session }, intent }: IntentInHand, said: Advised): Promise<boolean> {
   if (!intent.held) return false;
   const last = await dispensably(session, () => adviceAtGate(session, intent)).catch(failed);
   return last.failure === undefined ? canonicalJson(last) === canonicalJson(said) : said.failure !== undefined;
 }
 
-export async function adviseAtGate(held: HeldIntent): Promise<void> {
-  const { intent } = held;
-  const [said] = await consult(held, [intent.effect]);
+export async function adviseAtGate(inHand: IntentInHand): Promise<void> {
+  const { intent } = inHand;
+  const [said] = await consult(inHand, [intent.effect]);
   // Silence is written only to take back what was said before.
-  if ((!hasWord(said) && intent.advisedAt === undefined) || (await isSaidAlready(held, said))) return;
+  if ((!hasWord(said) && intent.advisedAt === undefined) || (await isSaidAlready(inHand, said))) return;
   change(
-    held,
-    { advisedAt: held.instance.position + 1 },
+    inHand,
+    { advisedAt: inHand.instance.position + 1 },
     { type: 'advice', stage: 'gate', intent: intent.id, ...said },
   );
 }

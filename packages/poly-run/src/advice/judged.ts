@@ -14,7 +14,8 @@ import { type Reader, standingOf, subjectOf } from '../gate/standing.ts';
 import type { Context } from '../kernel/context.ts';
 import type { Session } from '../store/database.ts';
 import { pagesOf, selectRows } from '../store/read.ts';
-import type { RecordRow, Rules } from '../store/rows.ts';
+import type { RecordRow } from '../store/rows.ts';
+import type { Rules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 
 export interface StoreView {

@@ -5,7 +5,7 @@ import { RuntimeError } from '../errors.ts';
 import type { Advised, LedgerEvent, StepEvent } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
-import type { IntentRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 
 /** The latest. */
 export async function adviceAtGate(session: Session, { instance, advisedAt }: IntentRow): Promise<Advised> {

@@ -9,7 +9,7 @@ import type { Transport } from '../effects/transport.ts';
 import type { Context } from '../kernel/context.ts';
 import { derivedId } from '../kernel/ids.ts';
 import type { Notice } from '../kernel/results.ts';
-import type { Announcement, IntentRow } from '../store/rows.ts';
+import type { Announcement, IntentRow } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
 import { escalatedIntents, escalationOf, waitingOf } from './escalations.ts';
 import { governing } from './governor.ts';

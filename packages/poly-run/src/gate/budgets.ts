@@ -3,7 +3,8 @@
 import type { JsonObject } from '@poly-lang/core';
 import { type Account, accountOf, type Charge, difference, sum } from '@poly-lang/gate';
 import { derivedId } from '../kernel/ids.ts';
-import type { AccountRow, InstanceRow, Reservation } from '../store/rows.ts';
+import type { Reservation } from '../store/intent-row.ts';
+import type { AccountRow, InstanceRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Governed } from './governor.ts';
 

@@ -2,8 +2,8 @@
 import { digestOf } from '@poly-lang/trust';
 import { adviceAtGate } from '../advice/recorded.ts';
 import type { Session } from '../store/database.ts';
+import type { Escalation, IntentRow } from '../store/intent-row.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { Escalation, IntentRow } from '../store/rows.ts';
 import type { Waiting } from './results.ts';
 
 export const payloadDigest = ({ kind, data }: Pick<IntentRow, 'kind' | 'data'>): string => digestOf({ kind, data });

@@ -2,7 +2,7 @@
 import type { EffectLimits, Manifest } from '@poly-lang/core';
 import { type BodyFacts, type Facts, readApproval, whyVoid } from '@poly-lang/gate';
 import { contentsIn } from '../effects/contents.ts';
-import type { HeldIntent } from '../kernel/completion.ts';
+import type { IntentInHand } from '../kernel/in-hand.ts';
 import type { BodyRow } from '../store/rows.ts';
 import { payloadDigest } from './escalations.ts';
 import { marksOf } from './marks.ts';
@@ -17,7 +17,7 @@ function bodyFacts(row: BodyRow | undefined, { sources }: Manifest): BodyFacts |
 }
 
 export async function bodiesOf(
-  { work, effect, intent }: HeldIntent,
+  { work, effect, intent }: IntentInHand,
   limits: EffectLimits,
   manifest: Manifest,
 ): Promise<Facts['bodies']> {
@@ -30,7 +30,7 @@ export async function bodiesOf(
 }
 
 export async function authorityOf(
-  { context: { standing }, work, intent: { cause } }: HeldIntent,
+  { context: { standing }, work, intent: { cause } }: IntentInHand,
   { uses }: EffectLimits,
 ): Promise<Pick<Facts, 'grants' | 'agent'>> {
   const grants: Facts['grants'][number][] = [];
@@ -40,7 +40,7 @@ export async function authorityOf(
 }
 
 /** An approval is verified again at its use, since its signer's key may have been revoked, or its time run out. */
-export async function liftedOf({ context, work, intent }: HeldIntent): Promise<string[]> {
+export async function liftedOf({ context, work, intent }: IntentInHand): Promise<string[]> {
   const lifted: string[] = [];
   for (const id of intent.approvals ?? []) {
     const row = await work.get('records', id);

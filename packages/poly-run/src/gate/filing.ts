@@ -21,13 +21,13 @@ import {
 } from '@poly-lang/trust';
 import { fileAdjudication, fileVerdict } from '../advice/filers.ts';
 import { RuntimeError } from '../errors.ts';
-import { change, holdIntent } from '../kernel/completion.ts';
 import type { Context } from '../kernel/context.ts';
 import { isIntentId } from '../kernel/ids.ts';
+import { change, intentInHand } from '../kernel/in-hand.ts';
 import { REPAIR_FILERS } from '../operate/filers.ts';
-import { writeRules } from '../store/committer.ts';
 import { readRow } from '../store/read.ts';
-import type { RecordRow, Rules } from '../store/rows.ts';
+import type { RecordRow } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 import { deny } from './decide.ts';
 import { escalationOf, payloadDigest } from './escalations.ts';
@@ -121,14 +121,14 @@ async function fileApproval(filing: Filing): Promise<undefined> {
   if (body.reason !== escalation.reason)
     throw conflict(`waits for ${escalation.reason}, which is not the reason that was signed`);
 
-  const held = await holdIntent(context, work, intent);
+  const inHand = await intentInHand(context, work, intent);
   const signed = { record: row.id, by: signer.name, note: body.note };
   if (body.answer === 'deny') {
-    await deny(held, { reason: 'person', message: `${signer.name} would not lift ${body.reason}`, ...signed });
+    await deny(inHand, { reason: 'person', message: `${signer.name} would not lift ${body.reason}`, ...signed });
     return;
   }
   change(
-    held,
+    inHand,
     { status: 'proposed', escalation: undefined, approvals: [...(intent.approvals ?? []), row.id], dueAt: work.now },
     { type: 'approved', intent: intent.id, reason: body.reason, ...signed },
   );

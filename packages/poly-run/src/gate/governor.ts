@@ -7,8 +7,7 @@ import { RuntimeError } from '../errors.ts';
 import type { Context } from '../kernel/context.ts';
 import type { Machine, Program } from '../kernel/programs.ts';
 import type { Notice } from '../kernel/results.ts';
-import { writeRules } from '../store/committer.ts';
-import type { Governor } from '../store/rows.ts';
+import { type Governor, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 
 export async function governing({ program, programs }: Context, { session, rules }: Work): Promise<Program> {

@@ -2,8 +2,8 @@
 import { shellWord } from '@poly-lang/pins/text';
 import { RuntimeError } from '../errors.ts';
 import type { Session } from '../store/database.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { selectRows } from '../store/read.ts';
-import type { IntentRow } from '../store/rows.ts';
 import type { Waiting } from './results.ts';
 
 const CANDIDATES_MAX = 5;

@@ -1,11 +1,11 @@
 // A model may repeat anything that it has read, so what a decision stores is as private and as old as all its inputs.
 import { contentsIn } from '../effects/contents.ts';
-import type { HeldIntent } from '../kernel/completion.ts';
+import type { IntentInHand } from '../kernel/in-hand.ts';
 import type { BodyRow } from '../store/rows.ts';
 
 type Marks = NonNullable<BodyRow['inherits']>;
 
-export const isDecision = ({ kind }: HeldIntent['effect']): boolean => kind.startsWith('decision.');
+export const isDecision = ({ kind }: IntentInHand['effect']): boolean => kind.startsWith('decision.');
 
 const strictest = (all: readonly Marks[]): Marks => ({
   classes: [...new Set(all.flatMap(({ classes }) => classes))],
@@ -22,7 +22,7 @@ export function marksOf({ audience, owner, createdAt, inherits, acquired }: Body
 /** Undefined for a plain effect, and for a decision that is given no body. */
 export async function inheritance(
   read: (id: string) => Promise<BodyRow | undefined>,
-  { effect, intent }: Pick<HeldIntent, 'effect' | 'intent'>,
+  { effect, intent }: Pick<IntentInHand, 'effect' | 'intent'>,
 ): Promise<Marks | undefined> {
   if (!isDecision(effect)) return undefined;
   const inputs: Marks[] = [];
@@ -38,13 +38,13 @@ export async function inheritance(
  * An answer that was stored with `rt.put` or over HTTP inherits too. A body from before the decision was asked holds
  * nothing that the model read in it, and may be shared, so it stays as it is.
  */
-export async function markAnswer(held: HeldIntent, answered: readonly string[]): Promise<void> {
-  const { work, effect, intent } = held;
+export async function markAnswer(inHand: IntentInHand, answered: readonly string[]): Promise<void> {
+  const { work, effect, intent } = inHand;
   const given = contentsIn(effect.params, intent.data);
   for (const id of new Set(answered)) {
     const row = given.includes(id) ? undefined : await work.get('bodies', id);
     if (!row || row.inherits || row.createdAt < (intent.firstAttemptAt ?? 0)) continue;
-    const marks = await inheritance((input) => work.get('bodies', input), held);
+    const marks = await inheritance((input) => work.get('bodies', input), inHand);
     if (marks) work.put('bodies', { ...row, acquired: strictest([marks, row.acquired ?? marks]) });
   }
 }

@@ -4,8 +4,8 @@ import { obligationReason, type Ruled, scopeOf } from '@poly-lang/gate';
 import { openPolicy } from '@poly-lang/gate/policy';
 import { loadEngine } from '@poly-lang/pins/engine';
 import type { Certified } from '@poly-lang/trust';
-import type { HeldIntent } from '../kernel/completion.ts';
 import { derivedId } from '../kernel/ids.ts';
+import type { IntentInHand } from '../kernel/in-hand.ts';
 import type { Consulted } from '../ledger/events.ts';
 import { emittingStep } from '../ledger/intent-events.ts';
 import type { MonitorsRow } from '../store/rows.ts';
@@ -51,7 +51,7 @@ export interface Consultation {
 
 const NO_CONSULTATION: Consultation = { ask: () => [], conclude: () => undefined };
 
-async function proposalOf({ work, machine, effect, intent }: HeldIntent): Promise<PolicyProposal> {
+async function proposalOf({ work, machine, effect, intent }: IntentInHand): Promise<PolicyProposal> {
   const { claims = null, state } = intent.step ?? (await emittingStep(work, intent));
   const { labels = [] } = machine.plan.effects.find(({ name }) => name === effect.name) ?? {};
   return {
@@ -76,15 +76,15 @@ function statesOf(plan: PolicyPlan, row: MonitorsRow | undefined): string[] {
 }
 
 /** All of a module's monitors share one row, and every allow writes it, so the allows have one order. */
-export async function consult(held: HeldIntent, build: Certified): Promise<Consultation> {
-  const { context, work, machine } = held;
+export async function consult(inHand: IntentInHand, build: Certified): Promise<Consultation> {
+  const { context, work, machine } = inHand;
   const scope = scopeOf(machine.plan.name);
   const plans = build.manifest.policies?.filter((plan) => plan.scope === scope) ?? [];
   if (plans.length === 0) return NO_CONSULTATION;
   const policies = await context.policies(build, scope).catch((error: unknown) => ({ error }));
   const id = plans.some(({ monitors }) => monitors.length > 0) ? monitorsId(scope) : null;
   const row = id === null ? undefined : await work.get('monitors', id);
-  const proposal = await proposalOf(held);
+  const proposal = await proposalOf(inHand);
   let ruled: readonly Ruled[] | undefined;
   return {
     ask() {

@@ -3,7 +3,7 @@ import type { PolicyProposal } from '@poly-lang/core';
 import type { OpenBuild } from '@poly-lang/trust';
 import { evaluateBuild, machineNamed, openStoredBuild, type Program, type Programs } from '../kernel/programs.ts';
 import type { StepEvent } from '../ledger/events.ts';
-import type { IntentRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 
 export type Builds = Pick<Programs, 'get'>;
 

@@ -1,7 +1,8 @@
 // What the gate tells people. The library exports these types, and `--json` and HTTP give them as they are.
 import type { Json, JsonObject } from '@poly-lang/core';
 import type { Advice, Check } from '@poly-lang/gate/facts';
-import type { Cause, Escalation, IntentRow } from '../store/rows.ts';
+import type { Escalation, IntentRow } from '../store/intent-row.ts';
+import type { Cause } from '../store/rows.ts';
 
 interface Proposed {
   readonly intent: string;

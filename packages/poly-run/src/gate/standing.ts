@@ -21,7 +21,8 @@ import {
 } from '@poly-lang/trust';
 import { derivedId } from '../kernel/ids.ts';
 import { readRow, selectRows } from '../store/read.ts';
-import type { RecordRow, Rules } from '../store/rows.ts';
+import type { RecordRow } from '../store/rows.ts';
+import type { Rules } from '../store/rules.ts';
 import { dispensably } from '../store/savepoint.ts';
 import type { Work } from '../store/work.ts';
 

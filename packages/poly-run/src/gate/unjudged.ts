@@ -1,8 +1,9 @@
 // An intent that the gate never allowed may have been sent all the same, in a history that a restore lost.
-import type { HeldIntent } from '../kernel/completion.ts';
+
+import type { IntentInHand } from '../kernel/in-hand.ts';
 import { unlessUntrusted } from '../kernel/untrusted.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
-import type { IntentRow, Outcome, Reservation } from '../store/rows.ts';
+import type { IntentRow, Outcome, Reservation } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
 import { billFor, reserve } from './budgets.ts';
 import { governing, limitsFor } from './governor.ts';
@@ -14,8 +15,8 @@ export function mayBeUncounted({ rules }: Work, { reserved, inDoubt, status }: I
 }
 
 /** Past the cap, if need be. It is done as the intent ends, so that the gate has judged it without its own cost. */
-export async function countUnjudged(held: HeldIntent): Promise<Reservation[] | undefined> {
-  const { context, work, machine, effect, instance, intent } = held;
+export async function countUnjudged(inHand: IntentInHand): Promise<Reservation[] | undefined> {
+  const { context, work, machine, effect, instance, intent } = inHand;
   if ((await eventsOfIntent(work.session, intent)).some(({ type }) => type === 'allowed')) return undefined;
   const governor = await unlessUntrusted(governing(context, work));
   const governed = limitsFor(governor ?? (await context.programs.get(work.session, instance.build)), machine, effect);

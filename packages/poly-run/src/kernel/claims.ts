@@ -1,7 +1,8 @@
 // `once per`. The first intent claims its kind and values across the whole store, and only a `failed` one lets go.
 import type { JsonObject } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
-import type { IntentRow, Rules } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
+import type { Rules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 
 export const oncePerOf = ({ oncePer }: Rules, kind: string): readonly string[] =>

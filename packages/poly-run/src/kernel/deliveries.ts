@@ -1,12 +1,10 @@
-// A timer or a message is removed in the transaction of the step that it causes, so it causes exactly one.
-import { RuntimeError } from '../errors.ts';
 import { record } from '../ledger/events.ts';
 import type { Move } from '../store/committer.ts';
 import type { Work } from '../store/work.ts';
 import type { Context } from './context.ts';
-import { noInstance } from './ids.ts';
-import { readOffer } from './offer.ts';
-import { type Held, hold, takeStep } from './step.ts';
+import { ownerInHand } from './in-hand.ts';
+import { isBadRequest, readOffer } from './offer.ts';
+import { takeStep } from './step.ts';
 
 /** A row that some worker should look at. */
 export interface Due {
@@ -15,23 +13,14 @@ export interface Due {
   readonly instance: string;
 }
 
-export async function holdOwner(context: Context, work: Work, instance: string): Promise<Held> {
-  const held = await hold(context, work, instance);
-  if (!held) throw noInstance(instance);
-  return held;
-}
-
-export const isBadRequest = (error: unknown): error is RuntimeError =>
-  error instanceof RuntimeError && (error.code === 'bad-request' || error.code === 'too-large');
-
 export function fireTimer(context: Context, { id, instance }: Due): Move<void> {
   async function run(work: Work): Promise<void> {
     const timer = await work.get('timers', id);
     if (!timer || timer.deadline > work.now) return;
     const { key, index, deadline, action, data, cause } = timer;
-    const held = await holdOwner(context, work, instance);
+    const inHand = await ownerInHand(context, work, instance);
     work.remove('timers', id);
-    await takeStep(held, await readOffer(work, held.machine, action, data), cause, {
+    await takeStep(inHand, await readOffer(work, inHand.machine, action, data), cause, {
       kind: 'timer',
       key,
       index,
@@ -50,13 +39,13 @@ export function deliverMessage(context: Context, { id, instance }: Due): Move<vo
     const receiver = await work.get('instances', instance);
     if (receiver?.abandoned)
       return void record(work, receiver, { type: 'undelivered', message: id, sender, action, abandoned: true });
-    const held = await holdOwner(context, work, instance);
+    const inHand = await ownerInHand(context, work, instance);
     // The sender may run another build than the receiver.
-    const offer = await readOffer(work, held.machine, action, data).catch((error: unknown) => {
+    const offer = await readOffer(work, inHand.machine, action, data).catch((error: unknown) => {
       if (!isBadRequest(error)) throw error;
     });
-    if (offer) await takeStep(held, offer, cause, { kind: 'message', message: id, sender });
-    else record(work, held.instance, { type: 'undelivered', message: id, sender, action });
+    if (offer) await takeStep(inHand, offer, cause, { kind: 'message', message: id, sender });
+    else record(work, inHand.instance, { type: 'undelivered', message: id, sender, action });
   }
   return { name: 'message', instances: [instance], reads: [['messages', id]], run };
 }

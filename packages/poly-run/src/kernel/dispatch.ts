@@ -8,9 +8,10 @@ import { causeOf } from './cause.ts';
 import type { Caller, Context } from './context.ts';
 import { startKeyed } from './create.ts';
 import { derivedId, optionalName } from './ids.ts';
+import { type InHand, instanceInHand } from './in-hand.ts';
 import type { KeyAddress, KeyedStep } from './keyed.ts';
 import { readOffer, refuseOversized } from './offer.ts';
-import { type Held, hold, takeStep } from './step.ts';
+import { takeStep } from './step.ts';
 
 export interface DispatchRequest {
   /** With a key, the result is a `KeyedStep`. */
@@ -28,7 +29,7 @@ export function runtimeActions({ description, intentForms }: MachineModule): Set
 }
 
 /** The loaded `poly.json` decides for an instance on an older build too, wherever it knows the action. */
-function refuseUnlessCallable({ context, machine }: Held, caller: Caller, action: string): void {
+function refuseUnlessCallable({ context, machine }: InHand, caller: Caller, action: string): void {
   const declares = ({ description }: MachineModule): boolean => description.actions.some(({ name }) => name === action);
   const { name } = machine.plan;
   const loaded = context.program.machines.get(name);
@@ -82,17 +83,17 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
     isShallow(requestWith(claims)) && digestOf(requestWith(claims)) === request;
 
   async function step(work: Work): Promise<StepResult> {
-    const held = (await hold(context, work, id)) ?? refuseAbsent(context, address);
+    const inHand = (await instanceInHand(context, work, id)) ?? refuseAbsent(context, address);
     const first = actionRow && (await work.get('actions', actionRow));
     // Before the data is typed, so that a repeat is known even after an upgrade has changed the action.
     if (first && isRepeat(first)) return first.result;
-    if (held.instance.abandoned)
+    if (inHand.instance.abandoned)
       throw new RuntimeError(
         'conflict',
         `A person has abandoned the instance ${id}, so it takes no more steps. See \`poly ledger show ${id}\`.`,
       );
-    refuseUnlessCallable(held, caller, action);
-    const offer = await readOffer(work, held.machine, action, data, claimed);
+    refuseUnlessCallable(inHand, caller, action);
+    const offer = await readOffer(work, inHand.machine, action, data, claimed);
     refuseOversized(action, offer.parts);
     if (first) {
       throw new RuntimeError(
@@ -100,7 +101,7 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
         `The actionId ${JSON.stringify(actionId)} was used for step ${first.result.seq}, with another action, data or caller. Give each request its own.`,
       );
     }
-    const result = await takeStep(held, offer, cause, { kind: 'dispatch', actionId });
+    const result = await takeStep(inHand, offer, cause, { kind: 'dispatch', actionId });
     if (actionRow && result.stepKind === 'accepted') {
       const claims = Object.keys(offer.claims ?? {});
       work.put('actions', { id: actionRow, request: digestOf(requestWith(claims)), claims, result });

@@ -126,3 +126,7 @@ export async function readOffer(
     missingBodies: await resolveIdentities(work, machine, parts),
   };
 }
+
+/** Whether it is how `readOffer` or `refuseOversized` turns data away. */
+export const isBadRequest = (error: unknown): error is RuntimeError =>
+  error instanceof RuntimeError && (error.code === 'bad-request' || error.code === 'too-large');

@@ -8,11 +8,12 @@ import { isKindHeld } from '../operate/holds.ts';
 import { heedLateOk, isRetryVoid } from '../operate/second-thoughts.ts';
 import type { Count, Guard } from '../restore/guard.ts';
 import type { Move, Read } from '../store/committer.ts';
-import type { IntentRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
-import { change, complete, giveUp, type HeldIntent, holdIntent, whyUnusable } from './completion.ts';
+import { complete, giveUp, whyUnusable } from './completion.ts';
 import type { Context } from './context.ts';
 import type { Due } from './deliveries.ts';
+import { change, type IntentInHand, intentInHand } from './in-hand.ts';
 import type { Machine } from './programs.ts';
 
 export const LEASE_MS = 5000;
@@ -30,79 +31,80 @@ export interface Permit {
   readonly anchorAt: Count | null;
 }
 
-const planOf = ({ machine, effect }: HeldIntent): EffectPlan =>
+const planOf = ({ machine, effect }: IntentInHand): EffectPlan =>
   machine.plan.effects[machine.module.description.effects.indexOf(effect)];
 
 /** The time from which its target may have forgotten its key. */
-export function windowEnd(held: HeldIntent): number {
-  const { idempotence } = held.effect;
+export function windowEnd(inHand: IntentInHand): number {
+  const { idempotence } = inHand.effect;
   if (idempotence?.kind !== 'header') return Number.POSITIVE_INFINITY;
-  return (held.intent.firstAttemptAt ?? held.work.now) + idempotence.windowMs - planOf(held).marginMs;
+  return (inHand.intent.firstAttemptAt ?? inHand.work.now) + idempotence.windowMs - planOf(inHand).marginMs;
 }
 
-function whyNoMore(held: HeldIntent, at: number): string | undefined {
-  if (held.intent.isBarred) return 'it may have been sent in a history that a restore lost';
-  if (held.intent.attempts >= held.effect.attempts + (held.intent.extraAttempts ?? 0)) return 'no attempt is left';
-  return at >= windowEnd(held) ? "its key's window has run out" : undefined;
+function whyNoMore(inHand: IntentInHand, at: number): string | undefined {
+  if (inHand.intent.isBarred) return 'it may have been sent in a history that a restore lost';
+  if (inHand.intent.attempts >= inHand.effect.attempts + (inHand.intent.extraAttempts ?? 0))
+    return 'no attempt is left';
+  return at >= windowEnd(inHand) ? "its key's window has run out" : undefined;
 }
 
-async function takeUp(held: HeldIntent): Promise<void> {
-  const { duplicateOf, status } = held.intent;
-  if (duplicateOf !== null) return complete(held, 'duplicate', `intent ${duplicateOf} holds its claim`);
+async function takeUp(inHand: IntentInHand): Promise<void> {
+  const { duplicateOf, status } = inHand.intent;
+  if (duplicateOf !== null) return complete(inHand, 'duplicate', `intent ${duplicateOf} holds its claim`);
   return status === 'escalated'
-    ? deny(held, { reason: 'unanswered', message: 'nobody answered in time' })
-    : decide(held);
+    ? deny(inHand, { reason: 'unanswered', message: 'nobody answered in time' })
+    : decide(inHand);
 }
 
 /** The target did nothing, so the attempt is given back. By the time that it is due again, its kind is held. */
-function takeUnauthorized(held: HeldIntent, reason: string, attempt: number): void {
-  const { work, intent } = held;
+function takeUnauthorized(inHand: IntentInHand, reason: string, attempt: number): void {
+  const { work, intent } = inHand;
   change(
-    held,
+    inHand,
     { status: 'allowed', extraAttempts: (intent.extraAttempts ?? 0) + 1, dueAt: work.now },
     { type: 'answer', intent: intent.id, attempt, answer: 'unauthorized', reason },
   );
 }
 
-async function takeAnswer(held: HeldIntent, answer: Answer, attempt: number): Promise<void> {
-  if (answer.kind === 'refused' && answer.unauthorized) return takeUnauthorized(held, answer.reason, attempt);
-  const { work, effect, intent } = held;
+async function takeAnswer(inHand: IntentInHand, answer: Answer, attempt: number): Promise<void> {
+  if (answer.kind === 'refused' && answer.unauthorized) return takeUnauthorized(inHand, answer.reason, attempt);
+  const { work, effect, intent } = inHand;
   const reason = answer.kind === 'ok' ? undefined : answer.reason;
   const inDoubt = intent.inDoubt || answer.kind === 'in-doubt';
-  change(held, { inDoubt }, { type: 'answer', intent: intent.id, attempt, answer: answer.kind, reason });
+  change(inHand, { inDoubt }, { type: 'answer', intent: intent.id, attempt, answer: answer.kind, reason });
   if (answer.kind === 'ok') {
-    const flaw = await whyUnusable(held, answer.result);
+    const flaw = await whyUnusable(inHand, answer.result);
     return flaw
-      ? complete(held, 'exhausted', `its result does not fit. ${flaw}`)
-      : complete(held, 'ok', undefined, answer.result);
+      ? complete(inHand, 'exhausted', `its result does not fit. ${flaw}`)
+      : complete(inHand, 'ok', undefined, answer.result);
   }
   const backoffMs = effect.baseMs * 2 ** Math.min(Math.max(attempt - 1 - (intent.extraAttempts ?? 0), 0), 32);
   const askedMs = (answer.kind !== 'refused' && answer.retryAfterMs) || 0;
   const dueAt = work.now + Math.ceil(Math.min(Math.max(backoffMs, askedMs), BACKOFF_MAX_MS));
-  const end = answer.kind === 'refused' ? 'it was refused' : whyNoMore(held, dueAt);
-  return end ? giveUp(held, end) : change(held, { status: 'allowed', dueAt });
+  const end = answer.kind === 'refused' ? 'it was refused' : whyNoMore(inHand, dueAt);
+  return end ? giveUp(inHand, end) : change(inHand, { status: 'allowed', dueAt });
 }
 
-async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefined> {
-  const { work, machine, effect, intent } = held;
-  const end = whyNoMore(held, work.now);
-  if (end) return void (await giveUp(held, end));
-  if (intent.retry && (await isRetryVoid(held, intent.retry)))
-    return void (await giveUp(held, 'the key that signed its retry is revoked'));
+async function permit(inHand: IntentInHand, guard: Guard): Promise<Permit | undefined> {
+  const { work, machine, effect, intent } = inHand;
+  const end = whyNoMore(inHand, work.now);
+  if (end) return void (await giveUp(inHand, end));
+  if (intent.retry && (await isRetryVoid(inHand, intent.retry)))
+    return void (await giveUp(inHand, 'the key that signed its retry is revoked'));
   const anchorAt = effect.class === 'irreversible' ? await guard.count(work) : null;
   const attempts = intent.attempts + 1;
   change(
-    held,
+    inHand,
     { status: 'attempting', attempts, firstAttemptAt: intent.firstAttemptAt ?? work.now, dueAt: work.now + LEASE_MS },
     { type: 'attempt', intent: intent.id, attempt: attempts, key: intent.key },
   );
-  const validMs = Math.min(effect.timeoutMs, windowEnd(held) - work.now);
+  const validMs = Math.min(effect.timeoutMs, windowEnd(inHand) - work.now);
   return {
-    intent: held.intent,
-    instanceKey: held.instance.key,
+    intent: inHand.intent,
+    instanceKey: inHand.instance.key,
     machine,
     effect,
-    plan: planOf(held),
+    plan: planOf(inHand),
     validMs,
     anchorAt,
   };
@@ -111,13 +113,13 @@ async function permit(held: HeldIntent, guard: Guard): Promise<Permit | undefine
 export const LOST = { kind: 'in-doubt', reason: 'its worker stopped, or was paused' } as const;
 
 /** Out of the way of other kinds, until the hold is lifted or its key's window ends. */
-async function park(held: HeldIntent): Promise<void> {
-  const { work, intent } = held;
-  const end = intent.status === 'allowed' && whyNoMore(held, work.now);
-  if (end) return giveUp(held, end);
+async function park(inHand: IntentInHand): Promise<void> {
+  const { work, intent } = inHand;
+  const end = intent.status === 'allowed' && whyNoMore(inHand, work.now);
+  if (end) return giveUp(inHand, end);
   const isCounting = intent.status === 'allowed' && intent.firstAttemptAt !== null;
-  const dueAt = Math.min(isCounting ? windowEnd(held) : Number.POSITIVE_INFINITY, Number.MAX_SAFE_INTEGER);
-  change(held, { isParked: true, dueAt });
+  const dueAt = Math.min(isCounting ? windowEnd(inHand) : Number.POSITIVE_INFINITY, Number.MAX_SAFE_INTEGER);
+  change(inHand, { isParked: true, dueAt });
 }
 
 /** Takes an intent that is due as far as it can go without the outside world. `own` is this worker's attempt at it. */
@@ -132,19 +134,19 @@ export function advance(context: Context, guard: Guard, { id, instance }: Due, o
     // Its lease ran out while the store was down or this process was busy, but its answer is not lost.
     if (intent.status === 'attempting' && intent.attempts === own?.intent.attempts)
       return void (await renew(own).run(work));
-    const held = await holdIntent(context, work, intent);
+    const inHand = await intentInHand(context, work, intent);
     const isHeld = isKindHeld(work.rules, intent.kind);
     // Before the gate, so that it is judged by the approvals, grants and keys of the time when it goes.
-    if (isHeld && intent.status === 'proposed' && intent.duplicateOf === null) return void (await park(held));
-    if (intent.status === 'attempting') await takeAnswer(held, LOST, intent.attempts);
-    else if (intent.status !== 'allowed') await takeUp(held);
-    if (isHeld) return void ((await dueNow()) && (await park(held)));
-    if (intent.status !== 'proposed' && (await dueNow())) await decideAgain(held);
-    return (await dueNow()) && permit(held, guard);
+    if (isHeld && intent.status === 'proposed' && intent.duplicateOf === null) return void (await park(inHand));
+    if (intent.status === 'attempting') await takeAnswer(inHand, LOST, intent.attempts);
+    else if (intent.status !== 'allowed') await takeUp(inHand);
+    if (isHeld) return void ((await dueNow()) && (await park(inHand)));
+    if (intent.status !== 'proposed' && (await dueNow())) await decideAgain(inHand);
+    return (await dueNow()) && permit(inHand, guard);
   }
   async function thenReads(work: Work): Promise<Read[]> {
     const intent = await work.get('intents', id);
-    return intent?.status === 'proposed' ? readsToDecide(await holdIntent(context, work, intent)) : [];
+    return intent?.status === 'proposed' ? readsToDecide(await intentInHand(context, work, intent)) : [];
   }
   // Format 1 has no limits, and a step's speed is not spent on looking for them.
   const isGated = context.program.build.manifest.format > 1;
@@ -159,7 +161,7 @@ export function settle(context: Context, { intent: { id, instance, attempts } }:
     if (!intent) return;
     const isCurrent = intent.status === 'attempting' && intent.attempts === attempts;
     if (isCurrent || (answer.kind === 'ok' && intent.status !== 'completed'))
-      return takeAnswer(await holdIntent(context, work, intent), answer, attempts);
+      return takeAnswer(await intentInHand(context, work, intent), answer, attempts);
     const owner = await work.get('instances', instance);
     const reason = answer.kind === 'ok' ? undefined : answer.reason;
     if (owner)

@@ -1,9 +1,10 @@
 // Puts the loaded build in the store, and brings the store's `once per` rules to it.
 import { Failure } from '@poly-lang/core';
 import { isByDevKey } from '@poly-lang/trust';
-import { writeRules } from '../store/committer.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { BuildRow, IntentRow, Rules, Sent } from '../store/rows.ts';
+import type { BuildRow, Sent } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 import { claimId, keepClaim, lostHistory, oncePerOf, releaseClaim } from './claims.ts';
 import type { Context } from './context.ts';

@@ -1,6 +1,7 @@
 // What calls to the runtime take and give. The library publishes these types, so they reach no engine's.
 import type { JsonObject } from '@poly-lang/core';
-import type { BodyRow, InstanceRow, IntentRow, TimerRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
+import type { BodyRow, InstanceRow, TimerRow } from '../store/rows.ts';
 
 export interface Created {
   readonly id: string;

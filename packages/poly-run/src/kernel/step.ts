@@ -2,28 +2,15 @@
 import type { WitnessIntent } from '@poly-lang/core';
 import { adviseAtIssue, isAdvised } from '../advice/consult.ts';
 import { type Origin, type RecordedIntent, record } from '../ledger/events.ts';
-import type { Cause, InstanceRow, IntentRow, StepResult } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
+import type { Cause, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { claimId, oncePerOf, takeClaim } from './claims.ts';
-import type { Context } from './context.ts';
 import { evaluate } from './evaluate.ts';
 import { derivedId } from './ids.ts';
+import type { InHand } from './in-hand.ts';
 import type { Offer } from './offer.ts';
 import type { Machine } from './programs.ts';
-
-/** One instance, locked, with the machine that it runs. */
-export interface Held {
-  readonly context: Context;
-  readonly work: Work;
-  readonly machine: Machine;
-  /** Kept up to date as events are recorded. */
-  instance: InstanceRow;
-}
-
-export async function hold(context: Context, work: Work, id: string): Promise<Held | undefined> {
-  const instance = await work.get('instances', id);
-  return instance && { context, work, instance, machine: await context.programs.machineOf(work.session, instance) };
-}
 
 type Of<Kind> = Extract<WitnessIntent, { intent: Kind }>;
 
@@ -35,7 +22,7 @@ function claimFor({ rules }: Work, { module }: Machine, { effect, kind, data }: 
 }
 
 async function propose(
-  { context, work, machine, instance }: Held,
+  { context, work, machine, instance }: InHand,
   emit: Of<'emit'>,
   id: string,
   cause: Cause,
@@ -66,7 +53,7 @@ async function propose(
   });
 }
 
-async function setTimer({ work, instance }: Held, intent: Of<'after' | 'cancel'>, cause: Cause): Promise<void> {
+async function setTimer({ work, instance }: InHand, intent: Of<'after' | 'cancel'>, cause: Cause): Promise<void> {
   const { key, index } = intent;
   const id = derivedId('timer', instance.id, key, index === undefined ? [] : [index]);
   await work.get('timers', id);
@@ -77,20 +64,20 @@ async function setTimer({ work, instance }: Held, intent: Of<'after' | 'cancel'>
 }
 
 async function issue(
-  held: Held,
+  inHand: InHand,
   intents: readonly WitnessIntent[],
   cause: Cause,
   origin: Origin,
   step: IntentRow['step'],
 ): Promise<RecordedIntent[]> {
-  const { context, work, instance } = held;
+  const { context, work, instance } = inHand;
   const recorded: RecordedIntent[] = [];
   const stem = intents.length > 0 ? context.randomId().slice(0, 24) : '';
   for (const [at, intent] of intents.entries()) {
     // Workers take what is due in order of id, which is then the order of the text.
     const id = `${stem}-${String(at + 1).padStart(String(intents.length).length, '0')}`;
     if (intent.intent === 'emit') {
-      await propose(held, intent, id, cause, origin, step);
+      await propose(inHand, intent, id, cause, origin, step);
       recorded.push({ ...intent, id });
     } else if (intent.intent === 'send') {
       const { to, action, data } = intent;
@@ -98,31 +85,31 @@ async function issue(
         work.put('messages', { id, instance: to, sender: instance.id, action, data, cause, dueAt: work.now });
       recorded.push({ ...intent, id: to === null ? null : id });
     } else {
-      await setTimer(held, intent, cause);
+      await setTimer(inHand, intent, cause);
       recorded.push(intent);
     }
   }
   return recorded;
 }
 
-export async function takeStep(held: Held, offer: Offer, cause: Cause, origin: Origin): Promise<StepResult> {
-  const { work, machine, instance } = held;
+export async function takeStep(inHand: InHand, offer: Offer, cause: Cause, origin: Origin): Promise<StepResult> {
+  const { work, machine, instance } = inHand;
   const step = evaluate(machine.module, instance.id, instance.state, offer);
   const seq = instance.seq + 1;
   const { action, data, claims } = offer;
   if (step.stepKind !== 'accepted') {
     const refusal = { type: 'step', seq, action, data, claims, cause, origin, ...step } as const;
-    held.instance = record(work, { ...instance, seq }, refusal);
-    if (isAdvised(work, instance)) await adviseAtIssue(held, refusal);
+    inHand.instance = record(work, { ...instance, seq }, refusal);
+    if (isAdvised(work, instance)) await adviseAtIssue(inHand, refusal);
     const reason = step.stepKind === 'rejected' && { rejectReason: step.rejectReason };
     return { seq, stepKind: step.stepKind, ...reason, state: instance.state };
   }
   const { stepKind, state, terminal, unchecked } = step;
-  const intents = await issue(held, step.intents, cause, origin, { claims, state });
+  const intents = await issue(inHand, step.intents, cause, origin, { claims, state });
   const event = { type: 'step', seq, action, data, claims, cause, origin, stepKind, state, intents } as const;
-  held.instance = record(work, { ...instance, seq, state, terminal }, event);
+  inHand.instance = record(work, { ...instance, seq, state, terminal }, event);
   if (unchecked !== undefined && !instance.marked)
-    held.instance = record(work, { ...held.instance, marked: true }, { type: 'marked', part: unchecked });
-  if (isAdvised(work, instance)) await adviseAtIssue(held, event);
+    inHand.instance = record(work, { ...inHand.instance, marked: true }, { type: 'marked', part: unchecked });
+  if (isAdvised(work, instance)) await adviseAtIssue(inHand, event);
   return { seq, stepKind, state };
 }

@@ -3,7 +3,8 @@
 import { canonicalJson, type Json, type JsonObject, type PolicyRuling, type WitnessIntent } from '@poly-lang/core';
 import type { Advice, Check } from '@poly-lang/gate/facts';
 import { sha256 } from '@poly-lang/trust';
-import type { Cause, InstanceRow, Outcome, Reservation, StepResult } from '../store/rows.ts';
+import type { Outcome, Reservation } from '../store/intent-row.ts';
+import type { Cause, InstanceRow, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 
 /** As in a witness, with the id of the row that each made. */

@@ -1,7 +1,7 @@
 // Finds what the ledger holds of one intent.
 import type { JsonObject } from '@poly-lang/core';
 import type { Session } from '../store/database.ts';
-import type { IntentRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
 import type { LedgerEvent } from './events.ts';
 

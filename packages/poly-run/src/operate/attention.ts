@@ -5,8 +5,9 @@ import type { Context } from '../kernel/context.ts';
 import type { Status } from '../kernel/results.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
+import type { IntentRow, Outcome } from '../store/intent-row.ts';
 import { selectRows } from '../store/read.ts';
-import type { AttentionRow, InstanceRow, IntentRow, Outcome } from '../store/rows.ts';
+import type { AttentionRow, InstanceRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { isAnsweredOk, retriable } from './repairs.ts';
 
@@ -82,11 +83,11 @@ async function itemOf(context: Context, work: Work, row: AttentionRow): Promise<
   const { what, intent: id, instance, reason, since } = row;
   const { machine, key } = (await work.get('instances', instance)) as InstanceRow;
   const intent = (await work.get('intents', id)) as IntentRow;
-  const held = await retriable({ context, work }, intent).catch((error: unknown) => {
+  const inHand = await retriable({ context, work }, intent).catch((error: unknown) => {
     if (!(error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure)) throw error;
   });
   const { kind, data, outcome, key: idempotencyKey } = intent;
-  const mayRetry = what === 'in-doubt' && typeof held === 'object';
+  const mayRetry = what === 'in-doubt' && typeof inHand === 'object';
   return {
     what,
     intent: id,

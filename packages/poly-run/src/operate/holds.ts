@@ -1,8 +1,7 @@
 // Holds on attempts. They are among the store's rules, which every transaction reads, so all workers obey at once.
 import type { Hold } from '../kernel/results.ts';
-import { writeRules } from '../store/committer.ts';
 import { pagesOf } from '../store/read.ts';
-import type { Rules } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 
 export const isKindHeld = ({ paused, unauthorized }: Rules, kind: string): boolean =>

@@ -2,8 +2,7 @@ import { RuntimeError } from '../errors.ts';
 import type { Filing } from '../gate/filing.ts';
 import { noSuch } from '../kernel/programs.ts';
 import type { Repaired } from '../ledger/events.ts';
-import { writeRules } from '../store/committer.ts';
-import type { Rules } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import { liftHolds } from './holds.ts';
 import type { Pause } from './records.ts';
 

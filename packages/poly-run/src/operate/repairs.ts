@@ -4,14 +4,16 @@ import { release } from '../gate/budgets.ts';
 import type { Filing } from '../gate/filing.ts';
 import { countUnjudged, mayBeUncounted } from '../gate/unjudged.ts';
 import { releaseClaim } from '../kernel/claims.ts';
-import { change, complete, endIntent, type HeldIntent, holdIntent } from '../kernel/completion.ts';
+import { complete, endIntent } from '../kernel/completion.ts';
 import { isInstanceId, isIntentId, noInstance } from '../kernel/ids.ts';
+import { change, type IntentInHand, intentInHand } from '../kernel/in-hand.ts';
 import { LOST, windowEnd } from '../kernel/outbox.ts';
 import { unlessUntrusted } from '../kernel/untrusted.ts';
 import { type LedgerEvent, type Repaired, record } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { selectRows } from '../store/read.ts';
-import type { InstanceRow, IntentRow } from '../store/rows.ts';
+import type { InstanceRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Abandonment, Retry, Settlement } from './records.ts';
 import { clearTrouble } from './troubles.ts';
@@ -72,7 +74,7 @@ async function refuseIfItMayHaveHappened({ context, work }: Scene, intent: Inten
 }
 
 /** A person cannot give the target's result, so an `ok` that needs one is not offered. */
-function outcomeOfOpen({ effect, intent }: HeldIntent, happened: boolean): 'ok' | 'failed' | 'exhausted' {
+function outcomeOfOpen({ effect, intent }: IntentInHand, happened: boolean): 'ok' | 'failed' | 'exhausted' {
   if (!happened) return 'failed';
   const ok = effect.completions.find(({ outcome }) => outcome === 'ok');
   return !intent.retry && ok?.args.some(({ kind }) => kind === 'result') ? 'exhausted' : 'ok';
@@ -99,11 +101,11 @@ export async function resolve(
   if (!happened) await refuseIfItMayHaveHappened(scene, intent);
   const resolution = { record: signed.record, happened };
   if (outcome === null) {
-    const held = await holdIntent(context, work, intent);
-    change(held, { resolution, escalation: undefined }, event);
+    const inHand = await intentInHand(context, work, intent);
+    change(inHand, { resolution, escalation: undefined }, event);
     return complete(
-      held,
-      outcomeOfOpen(held, happened),
+      inHand,
+      outcomeOfOpen(inHand, happened),
       `${signed.by} says that it ${happened ? 'happened' : 'did not happen'}`,
     );
   }
@@ -116,7 +118,7 @@ export async function resolve(
 }
 
 /** The intent in hand, or why it may not be sent again. It writes nothing. */
-export async function retriable({ context, work }: Scene, intent: IntentRow): Promise<HeldIntent | string> {
+export async function retriable({ context, work }: Scene, intent: IntentRow): Promise<IntentInHand | string> {
   const { outcome, status, attempts } = intent;
   if (outcome !== null && outcome !== 'exhausted') return `is not in doubt: it ended as \`${outcome}\``;
   if (outcome === null && (status !== 'allowed' || attempts === 0)) return 'has not been attempted yet';
@@ -132,29 +134,29 @@ export async function retriable({ context, work }: Scene, intent: IntentRow): Pr
   );
   if (upgrades.some(({ body }) => (JSON.parse(body) as LedgerEvent).type === 'upgraded'))
     return 'is of an instance that has moved to another build, whose request may be another';
-  const held = await holdIntent(context, work, intent);
-  if (intent.inDoubt && held.effect.idempotence === null && held.effect.class !== 'none')
+  const inHand = await intentInHand(context, work, intent);
+  if (intent.inDoubt && inHand.effect.idempotence === null && inHand.effect.class !== 'none')
     return 'is of an effect that is not idempotent, so it could run twice';
-  return work.now < windowEnd(held) ? held : "is past its key's window, so it could run twice";
+  return work.now < windowEnd(inHand) ? inHand : "is past its key's window, so it could run twice";
 }
 
 /** One that has ended gets one more attempt. One that waits for its next attempt waits no longer. */
 export async function retry(scene: Scene, body: Pick<Retry, 'intent' | 'attempts'>, signed: Repaired): Promise<void> {
   const { work } = scene;
   const intent = await intentFor(work, body);
-  const held = await retriable(scene, intent);
-  if (typeof held === 'string')
+  const inHand = await retriable(scene, intent);
+  if (typeof inHand === 'string')
     throw conflict(
       intent,
-      `${held}${intent.outcome === 'exhausted' ? '. Ask its target what happened, and use `poly resolve`' : ''}`,
+      `${inHand}${intent.outcome === 'exhausted' ? '. Ask its target what happened, and use `poly resolve`' : ''}`,
     );
   const again = intent.outcome !== null && {
     retry: signed.record,
-    extraAttempts: intent.attempts + 1 - held.effect.attempts,
+    extraAttempts: intent.attempts + 1 - inHand.effect.attempts,
   };
   await clearTrouble(work, 'in-doubt', intent.id);
   change(
-    held,
+    inHand,
     { status: 'allowed', outcome: null, isParked: undefined, dueAt: work.now, ...again },
     { type: 'retried', intent: intent.id, ...signed },
   );
@@ -190,8 +192,8 @@ export async function abandon(
   );
   for (const intent of open) {
     const outcome = intent.duplicateOf !== null ? 'duplicate' : intent.inDoubt ? 'exhausted' : 'failed';
-    const held = mayBeUncounted(work, intent, outcome)
-      ? await unlessUntrusted(holdIntent(context, work, intent))
+    const inHand = mayBeUncounted(work, intent, outcome)
+      ? await unlessUntrusted(intentInHand(context, work, intent))
       : undefined;
     instance = await endIntent(
       work,
@@ -199,7 +201,7 @@ export async function abandon(
       { ...intent, escalation: undefined },
       outcome,
       'its instance was abandoned',
-      held && (await countUnjudged(held)),
+      inHand && (await countUnjudged(inHand)),
     );
   }
 }

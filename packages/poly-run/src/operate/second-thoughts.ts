@@ -2,8 +2,8 @@
 import { sum } from '@poly-lang/gate';
 import { standingOf } from '../gate/standing.ts';
 import { claimId, keepClaim } from '../kernel/claims.ts';
-import type { HeldIntent } from '../kernel/completion.ts';
-import type { IntentRow } from '../store/rows.ts';
+import type { IntentInHand } from '../kernel/in-hand.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
 import { readRetry } from './records.ts';
 import { noteTrouble } from './troubles.ts';
@@ -29,7 +29,7 @@ export async function heedLateOk(work: Work, intent: IntentRow): Promise<void> {
 }
 
 /** A retry is used when its attempt is made, which a hold may put off. */
-export async function isRetryVoid({ context, work }: HeldIntent, record: string): Promise<boolean> {
+export async function isRetryVoid({ context, work }: IntentInHand, record: string): Promise<boolean> {
   const row = await work.get('records', record);
   return !row || standingOf(row, readRetry, work.rules, context.standing.keyrings(work))?.flaw !== null;
 }

@@ -4,8 +4,9 @@ import { type KeyEntry, type RecordType, readCertificate, readUnverified, unseal
 import { filedAtOf } from '../kernel/programs.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
 import { eventPages, readable, type Snapshot } from '../ledger/snapshot.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { pagesOf, readRow } from '../store/read.ts';
-import type { IntentRow, RecordRow } from '../store/rows.ts';
+import type { RecordRow } from '../store/rows.ts';
 
 /** Times are the store's own. */
 export interface KeyTrail {

@@ -2,7 +2,8 @@
 import type { LedgerEvent, StepEvent } from '../ledger/events.ts';
 import { PAGE_ROWS, paged, parsed } from '../ledger/snapshot.ts';
 import type { Session } from '../store/database.ts';
-import type { AttentionRow, IntentRow } from '../store/rows.ts';
+import type { IntentRow } from '../store/intent-row.ts';
+import type { AttentionRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 
 type What = AttentionRow['what'];

@@ -3,9 +3,8 @@
 import type { Context } from '../kernel/context.ts';
 import type { Notice } from '../kernel/results.ts';
 import { lastRoot, type RootMark } from '../ledger/roots.ts';
-import { writeRules } from '../store/committer.ts';
 import type { Database } from '../store/database.ts';
-import type { Rules } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 import type { Anchor, AnchorPlace, KeptAnchor } from './anchor-folder.ts';
 

@@ -3,11 +3,13 @@ import { Failure, type Json } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
 import { claimId, keepClaim, lostHistory } from '../kernel/claims.ts';
 import type { Context } from '../kernel/context.ts';
-import { type Due, deliverMessage, fireTimer, holdOwner } from '../kernel/deliveries.ts';
+import { type Due, deliverMessage, fireTimer } from '../kernel/deliveries.ts';
+import { ownerInHand } from '../kernel/in-hand.ts';
 import { record } from '../ledger/events.ts';
-import { writeRules } from '../store/committer.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { pagesOf } from '../store/read.ts';
-import type { IntentRow, Rules, Sent } from '../store/rows.ts';
+import type { Sent } from '../store/rows.ts';
+import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
 import type { KeptAnchor } from './anchor-folder.ts';
 import { anchorsOf, lagsBehind } from './guard.ts';
@@ -96,7 +98,7 @@ async function doubt(
   recordId: string,
   listed: ReadonlySet<string | null>,
 ): Promise<boolean> {
-  const { machine, instance } = await holdOwner(context, work, intent.instance);
+  const { machine, instance } = await ownerInHand(context, work, intent.instance);
   const effect = machine.module.description.effects.find(({ name }) => name === intent.effect);
   // Its key may not be the one that was sent, and that one's window may have run out.
   const isListed = listed.has(claimId(work.rules, intent.kind, intent.data));

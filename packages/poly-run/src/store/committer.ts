@@ -3,7 +3,7 @@ import { setTimeout as sleep, setImmediate as turn } from 'node:timers/promises'
 import { RuntimeError } from '../errors.ts';
 import type { LedgerEvent } from '../ledger/events.ts';
 import { Conflict, type Database } from './database.ts';
-import type { Rules, Table } from './rows.ts';
+import type { Table } from './rows.ts';
 import type { StoreTime } from './time.ts';
 import { Work } from './work.ts';
 
@@ -71,9 +71,6 @@ type Ending = { readonly result: unknown; readonly wrote: boolean } | { readonly
 /** After one of these the transaction cannot go on. */
 export const spoilsAll = (error: unknown): boolean =>
   error instanceof Conflict || (error instanceof RuntimeError && error.code === 'unavailable');
-
-export const writeRules = ({ session }: Work, rules: Rules): Promise<number> =>
-  session.run('UPDATE poly_store SET rules = $1', [JSON.stringify(rules)]);
 
 async function fetchAll(work: Work, reads: readonly Read[]): Promise<void> {
   for (const table of new Set(reads.map(([name]) => name)))

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '@poly-lang/core';
 import { listOldTroubles } from '../operate/troubles.ts';
 import type { Database, Session } from './database.ts';
-import type { Rules } from './rows.ts';
+import type { Rules } from './rules.ts';
 import { STORE_FORMAT, schemaFor } from './schema.ts';
 
 export interface StoreHeading {

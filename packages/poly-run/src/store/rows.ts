@@ -1,6 +1,7 @@
 // What a store holds. Each row is kept as JSON under its id, and schema.ts says which parts are also columns.
 import type { BudgetCap, CallerKind, Json, JsonObject } from '@poly-lang/core';
 import type { RuleMemory } from '@poly-lang/gate/facts';
+import type { IntentRow } from './intent-row.ts';
 
 /** The authenticated caller behind a step. Its completions, timers and messages inherit it. */
 export interface Cause {
@@ -54,76 +55,6 @@ export interface ActionRow {
   /** The names of those claims. */
   readonly claims: readonly string[];
   readonly result: StepResult;
-}
-
-export type Outcome = 'ok' | 'failed' | 'exhausted' | 'duplicate';
-
-/** What an intent has added to an account. */
-export type Reservation = readonly [account: string, cost: string];
-
-export interface Escalation {
-  readonly reason: string;
-  readonly message: string;
-  readonly since: number;
-  /** It is denied if nobody has answered by then. */
-  readonly deadline: number;
-}
-
-/** How far the webhook has been told of one escalation. */
-export interface Announcement {
-  readonly id: string;
-  readonly tries: number;
-  /** Null once it has answered. */
-  readonly dueAt: number | null;
-}
-
-export interface IntentRow {
-  readonly id: string;
-  readonly instance: string;
-  readonly effect: string;
-  readonly kind: string;
-  readonly data: JsonObject;
-  readonly cause: Cause;
-  /** The same on every attempt. */
-  readonly key: string;
-  /** The `once per` claim that it holds. */
-  readonly claim: string | null;
-  /** The intent that held that claim already. */
-  readonly duplicateOf: string | null;
-  readonly status: 'proposed' | 'escalated' | 'allowed' | 'attempting' | 'completed';
-  readonly outcome: Outcome | null;
-  readonly attempts: number;
-  /** Whether some attempt may have reached the target, unanswered. */
-  readonly inDoubt: boolean;
-  readonly createdAt: number;
-  readonly firstAttemptAt: number | null;
-  /** When a worker should next look at it; null once it is completed. */
-  readonly dueAt: number | null;
-  /** Its kind, if only a host program that handles that kind can attempt it. */
-  readonly hostKind: string | null;
-  /** A timer or message caused it after a restore, and may have caused the same in the lost history. */
-  readonly isReplay?: true;
-  /** Another attempt could repeat what was done in a lost history, so none may be made. */
-  readonly isBarred?: true;
-  /** What a policy reads of the emitting step. It saves a look into the ledger, and is dropped at the allow. */
-  readonly step?: { readonly claims?: JsonObject; readonly state: JsonObject };
-  readonly escalation?: Escalation;
-  readonly announcement?: Announcement;
-  /** The position of its latest `advice` event at the gate. */
-  readonly advisedAt?: number;
-  /** The records that each lift one reason. */
-  readonly approvals?: readonly string[];
-  /** The policy could not be applied. */
-  readonly held?: { readonly since: number; readonly message: string };
-  readonly reserved?: readonly Reservation[];
-  /** Attempts that it has beyond its effect's: one for each that was answered 401, and for a retry. */
-  readonly extraAttempts?: number;
-  /** It waits for a hold on its kind to be lifted. */
-  readonly isParked?: true;
-  /** The record that opened it again. Its completion was offered before that. */
-  readonly retry?: string;
-  /** A person's word on it, which `outcome` follows. */
-  readonly resolution?: { readonly record: string; readonly happened: boolean };
 }
 
 /** Something of an intent that waits for a person. The row goes once it is dealt with. */
@@ -266,52 +197,3 @@ export interface Rows {
 }
 
 export type Table = keyof Rows;
-
-/** The build whose limits and policies hold. */
-export interface Governor {
-  readonly build: string;
-  readonly serial: number;
-  readonly dev: boolean;
-}
-
-export interface Paused {
-  /** Null for every kind. */
-  readonly kind: string | null;
-  readonly by: string;
-  readonly reason: string;
-  readonly since: number;
-}
-
-/** A kind whose target has answered 401. */
-export interface Unauthorized {
-  readonly kind: string;
-  /** The credentials that were sent, by their names in this build. */
-  readonly build: string;
-  readonly credentials: readonly string[];
-  /** The secrets that were refused, as `markOf` gives them. */
-  readonly marks: readonly string[];
-  /** Null once a new secret has lifted it. The marks stay, so that workers with two bad secrets do not take turns. */
-  readonly since: number | null;
-}
-
-/** What holds for the whole store. Every transaction reads it, and only an exclusive one changes it. */
-export interface Rules {
-  readonly project: string;
-  /** Stays the same in a backup, wherever that is restored. */
-  readonly id: string;
-  /** Names this history of the store. Reconciling starts another. */
-  readonly epoch: string;
-  /** The epochs whose anchors a person has reconciled it with. */
-  readonly reconciled: readonly string[];
-  /** Why nothing may be sent, and the epochs of the anchors that say so. */
-  readonly hold: { readonly reason: string; readonly epochs: readonly string[] } | null;
-  /** The `once per` of each kind, which every live build follows. */
-  readonly oncePer: readonly (readonly [kind: string, params: readonly string[]])[];
-  readonly governor?: Governor;
-  /** Changes whenever a record is filed that goes on standing. */
-  readonly standing?: string;
-  /** The machines of which a person has judged some mined rule. */
-  readonly advised?: readonly string[];
-  readonly paused?: readonly Paused[];
-  readonly unauthorized?: readonly Unauthorized[];
-}

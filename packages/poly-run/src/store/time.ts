@@ -2,7 +2,7 @@
 // goes back and never stands still: a window that is counted in it cannot outlast the real one.
 import { randomInt } from 'node:crypto';
 import type { Database, Session } from './database.ts';
-import type { Rules } from './rows.ts';
+import type { Rules } from './rules.ts';
 
 export interface Clock {
   /** Milliseconds since 1970. It may jump. */

@@ -3,7 +3,8 @@
 import { byText } from '@poly-lang/core';
 import type { Head, Link } from '../ledger/events.ts';
 import { type Cell, Conflict, type Session, type Stored } from './database.ts';
-import type { Rows, Rules, Table } from './rows.ts';
+import type { Rows, Table } from './rows.ts';
+import type { Rules } from './rules.ts';
 import { COLUMNS, type ColumnType } from './schema.ts';
 import type { Moment, StoreTime } from './time.ts';
 

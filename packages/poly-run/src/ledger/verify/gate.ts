@@ -2,7 +2,8 @@
 import { type Approval, difference, obligationReason, sum } from '@poly-lang/gate';
 import { payloadDigest } from '../../gate/escalations.ts';
 import type { Stored } from '../../store/database.ts';
-import type { AccountRow, IntentRow, MonitorsRow } from '../../store/rows.ts';
+import type { IntentRow } from '../../store/intent-row.ts';
+import type { AccountRow, MonitorsRow } from '../../store/rows.ts';
 import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
 import { type Audit, lawful, shown } from './audit.ts';
 import type { IntentEvent } from './intents.ts';

@@ -1,6 +1,6 @@
 // The lawful order of one intent's events, as kernel/outbox.ts writes them.
 import type { EffectDescription } from '@poly-lang/core';
-import type { IntentRow, Outcome } from '../../store/rows.ts';
+import type { IntentRow, Outcome } from '../../store/intent-row.ts';
 import type { AnswerKind, LedgerEvent } from '../events.ts';
 import { lawful } from './audit.ts';
 
