@@ -133,6 +133,15 @@ it('steps a machine of another file, under `--set`', async () => {
   await expect(typing(program, [], { files, set: new Map([['M', '2']]) })).rejects.toThrow('no constant');
 });
 
+it("takes `--set` for a used module's constant, as the check does", async () => {
+  const files = {
+    'b.poly': `module b const TOP = 1 service machine Cell { state { n: 0..TOP = TOP } action Down() on Down { n' = 0 } }`,
+  };
+  const program = 'module a use b configuration c { cell: b.Cell inputs { cell.Down } bounds { transit 0 } }';
+  const { json } = await typing(program, [], { files, set: new Map([['TOP', '5']]) });
+  expect(json.witness.initial).toEqual({ cell: { n: 5 } });
+});
+
 it('refuses a program that is not valid', async () => {
   expect(await typing('module m machine', [])).toMatchObject({ exitCode: 2, json: { verdict: 'REFUSED' } });
 });

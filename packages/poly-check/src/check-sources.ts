@@ -1,12 +1,13 @@
 import {
+  bareName,
   type CheckResult,
-  didYouMean,
   foldVerdicts,
   isPolicyFile,
   locator,
   type Module,
   type Problem,
   type Source,
+  suggestion,
   UsageError,
   verdictOf,
 } from '@poly-lang/core';
@@ -54,13 +55,12 @@ export function refuseUnknownSettings(inputs: readonly Input[]): void {
   const modules = inputs.map((input) => (input.problem ? undefined : readModule(input.text, input)));
   const decls = modules.flatMap((read) => (read?.ok ? read.module.decls : []));
   // A used module's constant is set by its own name, without the module's.
-  const names = new Set(decls.flatMap((decl) => (decl.kind === 'const' ? decl.name.text.split('.').slice(-1) : [])));
+  const names = new Set(decls.flatMap((decl) => (decl.kind === 'const' ? bareName(decl.name.text) : [])));
   const unknown = [...given].find((name) => !names.has(name));
   // A file that cannot be read may be the one that has it.
   if (unknown === undefined || modules.some((read) => !read?.ok)) return;
-  const otherwise =
-    names.size > 0 ? `use one of: ${[...names].join(', ')}.` : `declare it, as in \`const ${unknown} = 1\`.`;
-  throw new UsageError(`There is no constant \`${unknown}\` to set; ${didYouMean(unknown, names) ?? otherwise}`);
+  const otherwise = `declare it, as in \`const ${unknown} = 1\`.`;
+  throw new UsageError(`There is no constant \`${unknown}\` to set; ${suggestion(unknown, names, otherwise)}`);
 }
 
 export async function checkSources(inputs: readonly Input[], environment: Environment): Promise<CheckResult> {

@@ -1,5 +1,4 @@
 // JSON read through a shape. Values are held to their types here, and not to their domains.
-
 import type { Json, Place, Shape, Value } from './description.ts';
 import { isObject } from './json.ts';
 import { unionValue } from './shapes.ts';

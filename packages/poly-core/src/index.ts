@@ -8,6 +8,7 @@ export * from './json.ts';
 export * from './limits.ts';
 export type * from './manifest.ts';
 export * from './manifest-format.ts';
+export * from './names.ts';
 export * from './policy.ts';
 export * from './printable.ts';
 export type * from './result.ts';

@@ -33,3 +33,9 @@ export function didYouMean(word: string, candidates: Iterable<string>): string |
   const best = nearest(word, candidates);
   return best === undefined ? undefined : `did you mean \`${best}\`?`;
 }
+
+/** What to write in place of an unknown name. `otherwise` is for when no name is known. */
+export function suggestion(word: string, known: Iterable<string>, otherwise = 'there is none.'): string {
+  const names = [...new Set(known)];
+  return didYouMean(word, names) ?? (names.length > 0 ? `use one of: ${names.join(', ')}.` : otherwise);
+}

@@ -7,8 +7,9 @@ import { inTextOrder, linkModule, type Surroundings } from './read.ts';
 import { declareTypes } from './types/declarations.ts';
 import { findDisclosures } from './types/disclosure.ts';
 import { checkGateDeclarations } from './types/effects.ts';
-import { outline, typeMachine } from './types/machine.ts';
+import { typeMachine } from './types/machine.ts';
 import { joinPath } from './types/names.ts';
+import { outline } from './types/outline.ts';
 import { distinct, GiveUp, type Unit } from './types/scope.ts';
 import type { Analysis } from './types/tree.ts';
 

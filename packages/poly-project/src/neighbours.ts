@@ -1,5 +1,4 @@
 // The files among which `use` looks: those of the project, or outside one those of the same folder.
-
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { byText } from '@poly-lang/core';

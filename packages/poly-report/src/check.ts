@@ -92,7 +92,7 @@ function renderVerdict({ verdict, diagnostics, checked, set = {} }: CheckResult,
   });
   const machines = (checked.length > 1 ? ['machine', 'configuration', 'policy'] : []).flatMap((noun) => {
     const count = checked.filter(({ kind }) => kind === noun).length;
-    return count > 0 ? [showCount(count, noun).replace('policys', 'policies')] : [];
+    return count > 0 ? [showCount(count, noun, noun === 'policy' ? 'policies' : undefined)] : [];
   });
   const settings = Object.entries(set).map(([name, value]) => `${name}=${value}`);
   const setting = settings.length > 0 ? `, with ${paint(settings.join(' and '), 'bold')}` : '';

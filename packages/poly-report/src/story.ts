@@ -1,4 +1,4 @@
-// A witness in words, for the views that are not a terminal.
+// The words for a witness that its views share.
 import { showCount, type Witness, type WitnessStep } from '@poly-lang/core';
 
 /** Never empty. */

@@ -1,4 +1,5 @@
 import { clipped, showCount, showNumber, type Witness, type WitnessStep } from '@poly-lang/core';
+import { outcomesOf, UNSOLICITED } from './story.ts';
 import { type Paint, padding, type Style, widthOf } from './terminal.ts';
 
 /** A longer witness loses its middle here. `--json` has it all. */
@@ -9,10 +10,9 @@ const TABLE_WIDTH_MAX = 100;
 const CELL_STYLES: readonly Style[] = ['bold', 'plain', 'cyan'];
 
 /** The offer, what came of it, and its intents. */
-function cellsOf({ text, stepKind, rejectReason }: WitnessStep): string[] {
-  const refusal = stepKind === 'rejected' ? `rejected ${JSON.stringify(rejectReason)}` : 'unhandled';
-  const outcome = stepKind === 'accepted' ? text.changes.join(', ') || 'no change' : refusal;
-  return [text.offer, outcome, text.intents.join(', ')].map((cell) => clipped(cell, CELL_LENGTH_MAX));
+function cellsOf(step: WitnessStep): string[] {
+  const { offer, intents } = step.text;
+  return [offer, outcomesOf(step).join(', '), intents.join(', ')].map((cell) => clipped(cell, CELL_LENGTH_MAX));
 }
 
 /** `lastNote` marks the step that does the harm. */
@@ -31,7 +31,7 @@ export function renderWitness(witness: Witness, lastNote: string | undefined, pa
     const skipped = at - (shown[position - 1]?.at ?? -1) - 1;
     if (skipped > 0) lines.push(aside(`… ${showCount(skipped, 'more step')}; --json shows them`));
     if (at === loop) lines.push(aside('then, again and again:'));
-    const notes = [step.unsolicited && 'nothing asked for this', at === steps.length - 1 && lastNote].filter(Boolean);
+    const notes = [step.unsolicited && UNSOLICITED, at === steps.length - 1 && lastNote].filter(Boolean);
     const note = notes.length > 0 ? `   ${paint(`← ${notes.join('; ')}`, 'yellow')}` : '';
     const painted = cells.map((cell, column) => paint(cell, CELL_STYLES[column]));
     const aligned = painted.map((cell, column) => cell + padding(cells[column], widths[column]));

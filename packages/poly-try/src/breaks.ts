@@ -1,8 +1,7 @@
 // What one state or one step breaks, with the codes that the check gives it.
 import { judgeRetries, type StandardLibrary } from '@poly-lang/check';
-import { type Code, sameValue, type Truth } from '@poly-lang/core';
+import { bareName, type Code, sameValue, type Truth } from '@poly-lang/core';
 import { isEnabled, isInput } from './moves.ts';
-import { bareName } from './programs.ts';
 import type { System } from './system.ts';
 import { type Mishap, outsideDomain, showStray, type Transition, type World } from './world.ts';
 

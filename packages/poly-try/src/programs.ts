@@ -1,7 +1,7 @@
 // From paths to the machines and configurations that they declare, and the choice of one.
-
-import { type Diagnostic, didYouMean, Failure, locator, type Source, UsageError } from '@poly-lang/core';
-import { analyze, type TypedMachine } from '@poly-lang/lang';
+import { analyzeInput, type Input } from '@poly-lang/check';
+import { bareName, type Diagnostic, didYouMean, Failure, locator, UsageError } from '@poly-lang/core';
+import type { TypedMachine } from '@poly-lang/lang';
 import { withHints } from '@poly-lang/lang/hints';
 import { readPrograms as readProgramSources } from '@poly-lang/project/programs';
 import { configurationSystem, machineSystem, type System } from './system.ts';
@@ -17,30 +17,26 @@ export interface Candidate {
 }
 
 export interface Programs {
-  readonly sources: readonly Source[];
+  readonly sources: readonly Input[];
   /** Why some were refused. */
   readonly errors: readonly Diagnostic[];
   readonly candidates: readonly Candidate[];
-  /** The constants that they declare. */
-  readonly constants: readonly string[];
 }
-
-export const bareName = (name: string): string => name.slice(name.lastIndexOf('.') + 1);
 
 const actionsOf = ({ description }: TypedMachine): string[] => description.actions.map(({ name }) => name);
 
 export function readPrograms(path: string, cwd: string, set: ReadonlyMap<string, string>): Programs {
   const sources = readProgramSources([path], cwd);
-  const [errors, candidates, constants]: [Diagnostic[], Candidate[], string[]] = [[], [], []];
+  const errors: Diagnostic[] = [];
+  const candidates: Candidate[] = [];
   for (const source of sources) {
-    const { file, text, problem } = source;
-    const analysis = problem ? ({ ok: false, problems: [problem] } as const) : analyze(text, { ...source, set });
+    const { file, text } = source;
+    const analysis = analyzeInput({ ...source, set });
     if (!analysis.ok) {
       errors.push(...withHints(text, analysis.problems).map(locator(source)));
       continue;
     }
     const { parsed } = analysis;
-    constants.push(...parsed.decls.flatMap((decl) => (decl.kind === 'const' ? decl.name.text : [])));
     for (const machine of analysis.machines)
       candidates.push({
         name: machine.description.name,
@@ -60,7 +56,7 @@ export function readPrograms(path: string, cwd: string, set: ReadonlyMap<string,
   }
   if (errors.length === 0 && candidates.length === 0)
     throw new Failure(`${path} declares no machine. Name a program that has one.`);
-  return { sources, errors, candidates, constants };
+  return { sources, errors, candidates };
 }
 
 /** Those that have the name as it is, or else without the module, or else in any case. */

@@ -1,16 +1,15 @@
 // What each typed line does. It turns lines into the loop's actions, and gives back the lines to show.
-import { Failure, showCount, UsageError, verdictOf } from '@poly-lang/core';
+import { bareName, Failure, showCount, UsageError, verdictOf } from '@poly-lang/core';
 import { type Paint, renderWitness } from '@poly-lang/report';
 import { type SavedRun, saveRun } from './files.ts';
 import type { Loop } from './loop.ts';
 import { inputMoves } from './moves.ts';
-import { bareName } from './programs.ts';
 import { readRecordings } from './recordings.ts';
 import { replay } from './replay.ts';
 import { momentsTo } from './run.ts';
 import { breakLine, numberedLines, overview, refusalLines, replayLines, stateLines, stepLines } from './screen.ts';
 import { typedMoves } from './typed-moves.ts';
-import { showMove, witnessOf } from './witness.ts';
+import { actionName, showMove, witnessOf } from './witness.ts';
 import { isAccepted, type Move } from './world.ts';
 
 export interface Prompt {
@@ -35,7 +34,7 @@ const HELP: readonly (readonly [usage: string, meaning: string])[] = [
   ['quit', 'leave, as Ctrl-D does'],
 ];
 
-export const COMMAND_NAMES = HELP.slice(2).map(([usage]) => usage.split(' ')[0]);
+const COMMAND_NAMES = HELP.slice(2).map(([usage]) => usage.split(' ')[0]);
 
 const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['?', 'help'],
@@ -194,10 +193,7 @@ const COMPLETIONS_MAX = 200;
 export function completions({ loop }: Prompt, start: string): string[] {
   const { system } = loop;
   const [asking = ''] = /^(list|why)\s+/.exec(start) ?? [];
-  const names = system.inputs.map(({ instance, action }) => {
-    const { name, description } = system.members[instance];
-    return (name === null ? '' : `${name}.`) + description.actions[action].name;
-  });
+  const names = system.inputs.map(({ instance, action }) => actionName(system, instance, action));
   const fitting = (lines: readonly string[]): string[] =>
     lines.map((line) => asking + line).filter((line) => line.startsWith(start));
   const steps = fitting(

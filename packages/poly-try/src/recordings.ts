@@ -80,7 +80,7 @@ function recordingOf(holder: JsonObject, name: string): Recording {
   };
 }
 
-export function parseRecordings(text: string, name: string): Recordings {
+function parseRecordings(text: string, name: string): Recordings {
   const advice = 'Save one with `poly check --json`, or with `save` in `poly try`.';
   let json: Json;
   try {

@@ -1,7 +1,7 @@
 // The view: lines of text for a state representation.
 import { describeIntent } from '@poly-lang/check';
 import { clipped, showCount, showNumber, showPlaces, showValue, verdictOf } from '@poly-lang/core';
-import { type Paint, padding, renderWitness, widthOf } from '@poly-lang/report';
+import { type Paint, padding, renderWitness, UNSOLICITED, widthOf } from '@poly-lang/report';
 import type { Break } from './breaks.ts';
 import { formOf } from './intents.ts';
 import type { Representation } from './loop.ts';
@@ -10,7 +10,7 @@ import { whyRefused } from './refusals.ts';
 import type { Replay } from './replay.ts';
 import { isUnsolicited, type Moment } from './run.ts';
 import type { System } from './system.ts';
-import { showMove, witnessStep } from './witness.ts';
+import { actionName, showMove, witnessStep } from './witness.ts';
 import { isAccepted, type Move, type World } from './world.ts';
 
 /** Moves shown for each action after a step, and in all when they are asked for. */
@@ -26,10 +26,7 @@ function grouped<Each>(items: readonly Each[], keyOf: (item: Each) => string): E
   return [...groups.values()];
 }
 
-function actionName({ members }: System, { member, offer }: Move): string {
-  const { name, description } = members[member];
-  return (name === null ? '' : `${name}.`) + description.actions[offer.action].name;
-}
+const actionOf = (system: System, { member, offer }: Move): string => actionName(system, member, offer.action);
 
 export function breakLine({ code, message }: Break, paint: Paint): string {
   return `${paint(code, verdictOf(code) === 'FINDINGS' ? 'red' : 'yellow')} ${paint(message, 'bold')}`;
@@ -73,27 +70,25 @@ export function numberedLines(
   const width = String(numbered.length).length;
   const groups = isWanted
     ? [numbered.filter(({ move }) => isWanted(move))]
-    : grouped(numbered, ({ move }) => `${move.isDelivery} ${actionName(system, move)}`);
+    : grouped(numbered, ({ move }) => `${move.isDelivery} ${actionOf(system, move)}`);
   const max = isWanted ? LISTED_MOVES_MAX : GLANCE_MOVES_MAX;
   return groups.flatMap((group) => {
     const lines = group.slice(0, group.length > max ? max - 1 : max).map(({ move, number }) => {
       const refusal = whyRefused(system, now.world, move);
-      const note = refusal ? `will be ${refusal}` : isUnsolicited(system, now, move) && 'nothing asked for this';
+      const note = refusal ? `will be ${refusal}` : isUnsolicited(system, now, move) && UNSOLICITED;
       const text = paint(clipped(showMove(system, move), LINE_LENGTH_MAX));
       return `${paint(String(number).padStart(width), 'bold')}  ${text}${note ? paint(`   ← ${note}`, 'faint') : ''}`;
     });
     const left = group.length - lines.length;
     if (left === 0) return lines;
-    const how = isWanted
-      ? 'give some values to narrow them'
-      : `\`list ${actionName(system, group[0].move)}\` shows them`;
+    const how = isWanted ? 'give some values to narrow them' : `\`list ${actionOf(system, group[0].move)}\` shows them`;
     return [...lines, paint(`${' '.repeat(width)}  … ${showNumber(left)} more; ${how}`, 'faint')];
   });
 }
 
 /** One line for each action and cause, however many values meet it. */
 export function refusalLines(system: System, world: World, moves: readonly Move[], paint: Paint): string[] {
-  const rows = grouped(moves, (move) => actionName(system, move)).flatMap((offered) => {
+  const rows = grouped(moves, (move) => actionOf(system, move)).flatMap((offered) => {
     const refused = offered.flatMap((move) => {
       const why = whyRefused(system, world, move);
       return why ? { move, why } : [];
@@ -102,7 +97,7 @@ export function refusalLines(system: System, world: World, moves: readonly Move[
       const [{ move, why }] = alike;
       const others = alike.length > 1 ? ` and ${showNumber(alike.length - 1)} more` : '';
       const isAll = alike.length === offered.length;
-      return { who: isAll ? actionName(system, move) : showMove(system, move) + others, why };
+      return { who: isAll ? actionOf(system, move) : showMove(system, move) + others, why };
     });
   });
   const width = rows.reduce((most, { who }) => Math.max(most, widthOf(who)), 0);
@@ -129,7 +124,7 @@ export function stepLines(system: System, { last, length, breaks }: Moment, isKe
   const { text, unsolicited } = witnessStep(system, last);
   const refusal = whyRefused(system, last.before, last.move);
   const changes = text.changes.length > 0 ? text.changes : ['no change'];
-  const note = unsolicited && isKept ? paint('   ← nothing asked for this', 'yellow') : '';
+  const note = unsolicited && isKept ? paint(`   ← ${UNSOLICITED}`, 'yellow') : '';
   return [
     paint(isKept ? `step ${length}: ${text.offer}` : text.offer, 'bold') + note,
     ...(refusal ? [paint(refusal, 'yellow')] : changes.map((change) => paint(change))).map((line) => `  ${line}`),

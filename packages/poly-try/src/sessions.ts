@@ -1,12 +1,13 @@
 // The two things that `poly try` does, from its arguments to its result.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { didYouMean, EXIT_CODES, EXIT_FAILURE, Failure, showCount, UsageError } from '@poly-lang/core';
+import { refuseUnknownSettings } from '@poly-lang/check';
+import { bareName, EXIT_CODES, EXIT_FAILURE, Failure, showCount } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
 import { readStandardLibrary } from '@poly-lang/project';
 import { painter, renderCheck } from '@poly-lang/report';
 import { type Loop, startLoop } from './loop.ts';
-import { bareName, type Candidate, choose, named, type Programs, readPrograms } from './programs.ts';
+import { type Candidate, choose, named, type Programs, readPrograms } from './programs.ts';
 import { savedRun } from './prompt.ts';
 import { type Recording, readRecordings, receiveRecordings } from './recordings.ts';
 import { type Replay, replay } from './replay.ts';
@@ -29,15 +30,11 @@ export interface Outcome {
 }
 
 /** Null if the programs can be run. */
-function refusal({ errors, sources, constants }: Programs, { set, color }: Request): Outcome | null {
-  if (errors.length > 0) {
-    const json = { verdict: 'REFUSED', diagnostics: errors, checked: [], assumptions: [] } as const;
-    return { exitCode: EXIT_CODES.REFUSED, json, text: () => renderCheck(json, sources, color) };
-  }
-  const unknown = [...set.keys()].find((name) => !constants.includes(name));
-  if (unknown === undefined) return null;
-  const advice = didYouMean(unknown, constants) ?? 'declare it with `const`, or leave it out.';
-  throw new UsageError(`\`--set\` names ${unknown}, which is no constant of the program; ${advice}`);
+function refusal({ errors, sources }: Programs, { set, color }: Request): Outcome | null {
+  refuseUnknownSettings(sources.map((source) => ({ ...source, set })));
+  if (errors.length === 0) return null;
+  const json = { verdict: 'REFUSED', diagnostics: errors, checked: [], assumptions: [] } as const;
+  return { exitCode: EXIT_CODES.REFUSED, json, text: () => renderCheck(json, sources, color) };
 }
 
 async function loopsOf(candidates: readonly Candidate[]): Promise<Loop[]> {

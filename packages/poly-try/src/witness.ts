@@ -7,13 +7,18 @@ import { type Moment, momentsTo } from './run.ts';
 import type { System } from './system.ts';
 import type { Move, World } from './world.ts';
 
+export function actionName({ members }: System, member: number, action: number): string {
+  const { name, description } = members[member];
+  return (name === null ? '' : `${name}.`) + description.actions[action].name;
+}
+
 export function showMove({ members }: System, { member, offer, isDelivery }: Move): string {
   const { name, description } = members[member];
   return (name === null ? '' : isDelivery ? `${name} <- ` : `${name}.`) + describeOffer(description, offer);
 }
 
 /** A configuration's has each instance under its name, and a list for a group. */
-export function worldToJson({ members }: System, { states }: World): JsonObject {
+function worldToJson({ members }: System, { states }: World): JsonObject {
   const each = members.map(({ reference }, at) => reference.stateToJson(states[at]));
   const entries = new Map<string, Json>();
   for (const [at, { name }] of members.entries()) {

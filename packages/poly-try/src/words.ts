@@ -1,6 +1,6 @@
 // The words of a typed line, and values read from them. A value is read by its shape, so that any bare word can be an
 // identity, and a constructor can be cut short.
-import { didYouMean, type Place, type Shape, showDomain, UsageError, unionValue, type Value } from '@poly-lang/core';
+import { type Place, type Shape, showDomain, suggestion, UsageError, unionValue, type Value } from '@poly-lang/core';
 
 const WORD = /"(?:[^"\\]|\\.)*"|<-|[(){}[\],:=]|(?:(?!<-)[^\s(){}[\],:="])+|"/g;
 const MARKS = ['(', ')', '{', '}', '[', ']', ',', ':', '=', '<-', '"'];
@@ -33,8 +33,7 @@ export function oneMeantBy(word: string, names: readonly string[], noun: string)
   const meant = meantBy(word, names);
   if (meant.length === 1) return meant[0];
   if (meant.length > 1) throw new UsageError(`\`${word}\` could be ${meant.join(' or ')}.`);
-  const choice = names.length > 0 ? `use one of: ${[...new Set(names)].join(', ')}.` : 'there is none.';
-  throw new UsageError(`\`${word}\` is not ${noun}; ${didYouMean(word, names) ?? choice}`);
+  throw new UsageError(`\`${word}\` is not ${noun}; ${suggestion(word, names)}`);
 }
 
 function bare(words: Words, what: string): string {

@@ -1,7 +1,7 @@
 // What a search depends on, as a text that comments, layout and the rest of the file do not change.
 import { createHash } from 'node:crypto';
 import type { Task } from '@poly-lang/check';
-import type { Decl, Module, Span } from '@poly-lang/core';
+import { type Decl, type Module, type Span, showPath } from '@poly-lang/core';
 
 export interface Fingerprint {
   readonly key: string;
@@ -32,7 +32,7 @@ const words = new WeakMap<Decl, Set<string>>();
  * another than the parameters of what it sends, and those are in its typed tree.
  */
 function declarationsFor({ name }: Task, { path, decls }: Module, governed: Module | undefined): Decl[] {
-  const own = name.slice(path.map(({ text }) => text).join('.').length + 1);
+  const own = name.slice(showPath(path).length + 1);
   const found = new Set(decls.filter((decl) => 'name' in decl && decl.name.text === own));
   for (const decl of found) {
     const mentioned = words.get(decl) ?? wordsIn(decl, new Set());

@@ -1,6 +1,5 @@
 // Notices that programs may have changed on disk. It watches folders and never files, since an editor often saves by
 // putting a new file in the place of the old.
-
 import { type FSWatcher, readdirSync, realpathSync, watch } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '@poly-lang/core';

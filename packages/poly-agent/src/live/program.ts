@@ -1,5 +1,4 @@
 // All the text that the analysis of one file depends on, as plain data, which can be compared and sent to a thread.
-
 import { pairPolicies } from '@poly-lang/api/checking';
 import { analyzeInput, type Input } from '@poly-lang/check';
 import { isPolicyFile, type Problem, type Source, stemOf } from '@poly-lang/core';

@@ -1,5 +1,4 @@
 // What passes between the graph and the thread that searches.
-
 import type { CheckLimits } from '@poly-lang/api/checking';
 import type { MachineResult, Progress } from '@poly-lang/check';
 import type { Program } from './program.ts';

@@ -1,5 +1,4 @@
 // The entry of the thread that searches. Searches pause every few milliseconds, so several can take turns here.
-
 import { parentPort, workerData } from 'node:worker_threads';
 import { environmentFor } from '@poly-lang/api/checking';
 import { type Progress, type Task, tasksOf } from '@poly-lang/check';

@@ -1,5 +1,14 @@
 // A declaration as it is written, with what the compiler has worked out of it.
-import { clipped, type Place, printable, type Shape, showCount, showDomain } from '@poly-lang/core';
+import {
+  clipped,
+  codeBlock,
+  LINE_BREAK,
+  type Place,
+  printable,
+  type Shape,
+  showCount,
+  showDomain,
+} from '@poly-lang/core';
 import type { Analysis, TypedBlock, TypedMachine, TypedStmt } from '@poly-lang/lang';
 import { type Declared, showType } from '@poly-lang/lang/symbols';
 import type { Verdict } from './verdicts.ts';
@@ -68,7 +77,7 @@ export function written(symbol: Declared): string {
   if (shownAs) return name + written(shownAs).slice(shownAs.span.end - shownAs.span.start);
   if (kind === 'local' && heading === symbol.span && sort && sort.kind !== 'map') return `${name}: ${sort.name}`;
   const indent = /[ \t]*$/.exec(home.text.slice(Math.max(0, heading.start - 80), heading.start))?.[0] ?? '';
-  const lines = home.text.slice(heading.start, heading.end).split(/\r\n|\r|\n/);
+  const lines = home.text.slice(heading.start, heading.end).split(LINE_BREAK);
   return clipped(
     lines.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)).join('\n'),
     TEXT_LENGTH_MAX,
@@ -77,17 +86,14 @@ export function written(symbol: Declared): string {
 
 /** The `//` lines directly above a declaration that starts its line. */
 function commentAbove({ home, heading }: Declared): string {
-  const lines = home.text.slice(Math.max(0, heading.start - TEXT_LENGTH_MAX), heading.start).split(/\r\n|\r|\n/);
+  const lines = home.text.slice(Math.max(0, heading.start - TEXT_LENGTH_MAX), heading.start).split(LINE_BREAK);
   if (lines.pop()?.trim() !== '') return '';
   const comment = lines.slice(lines.findLastIndex((line) => !/^\s*\/\//.test(line)) + 1);
   return comment.map((line) => line.trim()).join('\n');
 }
 
 /** All in code blocks, so that a program's text is never read as Markdown. */
-function fenced(language: string, text: string): string {
-  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
-  return `${fence}${language}\n${text.replace(/[^\n\t -~]+/g, printable)}\n${fence}`;
-}
+const fenced = (language: string, text: string): string => codeBlock(text.replace(/[^\n\t -~]+/g, printable), language);
 
 export function hoverText(symbol: Declared, analysis: Analysis, verdict: Verdict | undefined): string {
   const { kind, owner } = symbol;

@@ -1,5 +1,4 @@
 // The requests about names and layout. Each is answered from the texts as they are when it comes.
-
 import { withLineEndsOf } from '@poly-lang/api/checking';
 import type { Source, Span } from '@poly-lang/core';
 import { format } from '@poly-lang/lang/format';

@@ -1,6 +1,5 @@
 // The protocol's framing on standard input and output. The library's own is in its `node` entry, which can also open
 // sockets and start processes, as this package may not.
-
 import { randomUUID } from 'node:crypto';
 import {
   AbstractMessageReader,

@@ -8,7 +8,7 @@ import {
   type ToolAnnotations,
 } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { didYouMean, type JsonObject, printable, showNumber } from '@poly-lang/core';
+import { didYouMean, isObject, type JsonObject, printable, showNumber } from '@poly-lang/core';
 import manifest from '../../package.json' with { type: 'json' };
 
 /** A model reads the text whole, and a client drops the connection at a message of 10 MiB. */
@@ -39,7 +39,7 @@ const TYPES: Readonly<Record<string, readonly [noun: string, fits: (value: unkno
   integer: ['a whole number', Number.isSafeInteger],
   number: ['a number', Number.isFinite],
   array: ['a list of strings', (value) => Array.isArray(value) && value.every(isText)],
-  object: ['an object', (value) => typeof value === 'object' && value !== null && !Array.isArray(value)],
+  object: ['an object', isObject],
 };
 
 function whyUnfit({ parameters, required }: Tool, args: JsonObject): string | undefined {

@@ -1,7 +1,7 @@
 // A policy that nobody has admitted, checked and lowered as a build would, in place of the one that its module has.
 import { basename, resolve } from 'node:path';
 import { checkForBuild } from '@poly-lang/check/build';
-import { type CheckResult, Failure, isPolicyFile, partnerOf, type Source } from '@poly-lang/core';
+import { type CheckResult, Failure, isPolicyFile, partnerOf, type Source, showPath } from '@poly-lang/core';
 import { parse } from '@poly-lang/lang';
 import { decode } from '@poly-lang/project';
 import { environmentFor } from '../environment.ts';
@@ -29,7 +29,7 @@ function moduleOf({ text }: Source): { readonly name: string; readonly scope?: s
   if (!parsed.ok) return null;
   const { path, decls } = parsed.module;
   return {
-    name: path.map((part) => part.text).join('.'),
+    name: showPath(path),
     scope: decls.find((it) => it.kind === 'policy')?.scope.value,
   };
 }

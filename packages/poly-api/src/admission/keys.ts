@@ -1,5 +1,5 @@
 // Making keys and changing the keyrings. A change is judged before anyone is asked for a passphrase.
-import { didYouMean, Failure, type JsonObject } from '@poly-lang/core';
+import { Failure, type JsonObject, suggestion } from '@poly-lang/core';
 import {
   applyChange,
   changeKeyrings,
@@ -148,9 +148,7 @@ function entryNamed({ keyrings }: KeyringLog, nameOrId: string): KeyEntry {
   if (entry) return entry;
   if (matches.length > 0) throw new Failure(`The key ${nameOrId} is revoked already.`);
   const names = keyrings.keys.filter(({ revoked }) => !revoked).map(({ name }) => name);
-  throw new Failure(
-    `There is no key ${nameOrId}; ${didYouMean(nameOrId, names) ?? `use one of: ${names.join(', ')}.`}`,
-  );
+  throw new Failure(`There is no key ${nameOrId}; ${suggestion(nameOrId, names)}`);
 }
 
 async function signChange(log: KeyringLog, change: KeyringChange, options: ChangeOptions): Promise<Changed> {

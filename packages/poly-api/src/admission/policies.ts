@@ -1,6 +1,6 @@
 // The policies of a build. A person signs one by admitting the build that holds its source and its Cedar text.
 import type { CheckedSource } from '@poly-lang/check/build';
-import { type Diagnostic, locator, type PolicyDecl, type PolicyPlan } from '@poly-lang/core';
+import { type Diagnostic, locator, type PolicyDecl, type PolicyPlan, showPath } from '@poly-lang/core';
 import { fileNameOf } from './file-name.ts';
 
 export interface BuiltPolicy {
@@ -22,7 +22,7 @@ export function builtPolicies(sources: readonly PolicySource[]): BuiltPolicy[] {
 
 /** Each with its full name. */
 export function policyDecls({ parsed }: CheckedSource): { readonly name: string; readonly decl: PolicyDecl }[] {
-  const module = parsed.path.map(({ text }) => text).join('.');
+  const module = showPath(parsed.path);
   return parsed.decls.flatMap((decl) => (decl.kind === 'policy' ? { name: `${module}.${decl.name.text}`, decl } : []));
 }
 
@@ -32,9 +32,7 @@ export function scopeClashes(sources: readonly CheckedSource[]): Diagnostic[] {
     policyDecls(source).flatMap(({ decl: { scope } }) => {
       const other = sources.find(
         ({ parsed, machines }) =>
-          machines.length > 0 &&
-          parsed !== source.policies?.program &&
-          parsed.path.map(({ text }) => text).join('.') === scope.value,
+          machines.length > 0 && parsed !== source.policies?.program && showPath(parsed.path) === scope.value,
       );
       if (!other) return [];
       const message = `${other.input.file} is the module \`${scope.value}\` too, and this policy was not checked with it`;

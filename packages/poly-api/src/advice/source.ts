@@ -8,6 +8,7 @@ import {
   type MachineDecl,
   type Shape,
   type Stmt,
+  showPath,
 } from '@poly-lang/core';
 import { type JudgedRule, placesIn, type Tie } from '@poly-lang/gate';
 import { parse } from '@poly-lang/lang';
@@ -30,7 +31,7 @@ export function sourceOf(machine: Machine): MachineSource {
     const text = decodeText(Buffer.from(bytes));
     const parsed = parse(text);
     if (!parsed.ok) continue;
-    const module = parsed.module.path.map((part) => part.text).join('.');
+    const module = showPath(parsed.module.path);
     for (const decl of parsed.module.decls)
       if (decl.kind === 'machine' && `${module}.${decl.name.text}` === machine.plan.name)
         return { machine, path, text, module, decl };

@@ -1,5 +1,6 @@
 import { outlinesOf, type Program, readProgram, refuseUnknownSettings, survey } from '@poly-lang/check/survey';
 import {
+  bareName,
   type Diagnostic,
   didYouMean,
   EXIT_CODES,
@@ -48,7 +49,7 @@ function chosen(all: readonly Drawable[], wanted: string | undefined): readonly 
     drawables.map(({ name, region }) => `${name} (${region.file})`).join(', ');
   if (named.length > 1)
     throw new UsageError(`\`${wanted}\` could be any of ${listed(named)}. Give its whole name, or only its file.`);
-  const names = all.flatMap(({ name }) => [name, name.slice(name.lastIndexOf('.') + 1)]);
+  const names = all.flatMap(({ name }) => [name, bareName(name)]);
   throw new UsageError(
     `There is no machine or configuration \`${wanted}\`; ${didYouMean(wanted, names) ?? `use one of: ${listed(all)}.`}`,
   );

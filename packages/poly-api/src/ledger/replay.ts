@@ -1,5 +1,6 @@
 // Takes a recorded step again through poly-ref. Of the lowered module it uses only the shapes in which intents are written.
 import {
+  bareName,
   canonicalJson,
   type Intent,
   misfit,
@@ -68,7 +69,7 @@ const differ = (recorded: string, replayed: string): Replayed => ({
 export function replayerOf({ build, plan, module }: Machine): Replayer {
   let isStoredNow = (_: string): boolean => false;
   const { parsed } = analyseBound(build, plan.source);
-  const name = plan.name.slice(plan.name.lastIndexOf('.') + 1);
+  const name = bareName(plan.name);
   const reference = prepareReference(parsed, name, { self: SELF, isStored: (body) => isStoredNow(body) });
   const { fields, actions } = reference.description;
 

@@ -1,5 +1,5 @@
 // How the terminal names things: an instance by its id or as MACHINE/KEY, and a machine with or without its module.
-import { didYouMean, UsageError } from '@poly-lang/core';
+import { bareName, didYouMean, UsageError } from '@poly-lang/core';
 import { type InstanceView, idForKey, isInstanceId, type Kernel, RuntimeError } from '@poly-lang/run';
 
 export interface Address {
@@ -14,7 +14,7 @@ export function fullName(given: string, known: readonly string[], what: string):
   const fitting = known.includes(name) ? [name] : known.filter((each) => each.endsWith(`.${name}`));
   if (fitting.length === 1) return fitting[0];
   if (fitting.length > 1) throw new UsageError(`\`${given}\` may be ${fitting.join(' or ')}. Give the whole name.`);
-  const short = known.map((each) => each.slice(each.lastIndexOf('.') + 1));
+  const short = known.map(bareName);
   const advice = didYouMean(name, [...known, ...short]) ?? `use one of: ${known.join(', ')}.`;
   throw new UsageError(`There is no ${what} \`${given}\`; ${advice}`);
 }

@@ -1,4 +1,13 @@
-import type { ConfigurationDecl, Item, MachineDecl, Module, Outline, Path, Region, Source } from '@poly-lang/core';
+import {
+  type ConfigurationDecl,
+  type Item,
+  type MachineDecl,
+  type Module,
+  type Outline,
+  type Region,
+  type Source,
+  showPath,
+} from '@poly-lang/core';
 import { parse } from '@poly-lang/lang';
 import { type Program, regionsIn } from './program.ts';
 
@@ -10,14 +19,12 @@ export interface Written {
   readonly locate: Locate;
 }
 
-const dotted = (path: Path): string => path.map(({ text }) => text).join('.');
-
 function machinesIn(module: Module, source: Source): [name: string, written: Written][] {
   const locate = regionsIn(source);
   return module.decls
     .filter((decl) => decl.kind === 'machine')
     .map((decl) => [
-      decl.name.text.includes('.') ? decl.name.text : `${dotted(module.path)}.${decl.name.text}`,
+      decl.name.text.includes('.') ? decl.name.text : `${showPath(module.path)}.${decl.name.text}`,
       { decl, locate },
     ]);
 }
@@ -34,7 +41,7 @@ export function machineFinder({ input, parsed }: Program): (name: string) => Wri
       }),
     );
   return (name) => {
-    const own = linked.get(`${dotted(parsed.path)}.${name}`);
+    const own = linked.get(`${showPath(parsed.path)}.${name}`);
     if (own) return own;
     used ??= readUsed();
     const written = used.get(name) ?? linked.get(name);
@@ -72,13 +79,13 @@ export function outlinesOf(program: Program): Outline[] {
     handlers: handlersOf(written),
   });
   const ofConfiguration = ({ name, span, properties, instances }: ConfigurationDecl): Outline => ({
-    name: `${dotted(parsed.path)}.${name.text}`,
+    name: `${showPath(parsed.path)}.${name.text}`,
     kind: 'configuration',
     region: locate(span),
     properties: propertiesOf(properties, locate),
     handlers: new Map(
       instances.flatMap((instance) =>
-        [...handlersOf(find(dotted(instance.machine)))].map(([action, region]) => [
+        [...handlersOf(find(showPath(instance.machine)))].map(([action, region]) => [
           `${instance.name.text}.${action}`,
           region,
         ]),

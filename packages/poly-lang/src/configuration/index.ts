@@ -1,21 +1,22 @@
 // A configuration is typed and lowered as one more machine, its watcher. The watcher's fields are what the
 // configuration reads of its instances, its properties are the configuration's, and its one action writes the
 // initial values that the braces give.
-import type {
-  ConfigurationDecl,
-  ConfigurationDescription,
-  Expr,
-  Item,
-  Module,
-  Property,
-  Shape,
-  Span,
-  Stmt,
-  Value,
+import {
+  type ConfigurationDecl,
+  type ConfigurationDescription,
+  type Expr,
+  type Item,
+  type Module,
+  type Property,
+  type Shape,
+  type Span,
+  type Stmt,
+  showPath,
+  unionValue,
+  type Value,
 } from '@poly-lang/core';
-import { unionValue } from '@poly-lang/core';
 import { placer } from '../types/domains.ts';
-import type { Outline } from '../types/machine.ts';
+import type { Outline } from '../types/outline.ts';
 import { distinct, positionOf, report, type Unit, withinLimits } from '../types/scope.ts';
 import type { TypedMachine } from '../types/tree.ts';
 import { identity, type Member } from '../types/type.ts';
@@ -187,7 +188,7 @@ export function outlineConfigurations(unit: Unit, { path, decls }: Module): Conf
   const declared = decls.filter((decl) => decl.kind === 'configuration');
   for (const { name } of declared.filter((decl) => unit.signatures.has(decl.name.text)))
     report(unit, 'PL1002', name, `\`${name.text}\` is also a machine`, 'rename the configuration.');
-  const modulePath = path.map(({ text }) => text).join('.');
+  const modulePath = showPath(path);
   const plans = distinct(unit, declared, 'the configuration', ({ name }) => name).map((decl) =>
     plan(unit, modulePath, decl),
   );

@@ -1,4 +1,5 @@
 import type { ConfigurationDecl, Entry, InstancePath, Span } from '@poly-lang/core';
+import { joinPath, KEYWORD_CONSTANTS } from '../types/names.ts';
 import { distinct, report, reportOverLimit, reportUnknown, type Signature, type Unit } from '../types/scope.ts';
 
 /** A state has a word for each instance and for each place in transit. */
@@ -17,17 +18,14 @@ export interface Party {
   readonly values: readonly Entry[];
 }
 
-const WORDS_FOR_VALUES = ['self', 'none', 'true', 'false'];
-
 export function partiesOf(unit: Unit, decl: ConfigurationDecl): Party[] {
   let count = 0;
   const parties = distinct(unit, decl.instances, 'the instance', ({ name }) => name).map((instance): Party => {
     const { name, size, machine: path, values } = instance;
-    const text = path.map((part) => part.text).join('.');
-    const machine = unit.signatures.get(text) ?? null;
-    const span = { start: path[0].span.start, end: path[path.length - 1].span.end };
-    if (!machine) reportUnknown(unit, { text, span }, 'machine', unit.signatures.keys());
-    if (WORDS_FOR_VALUES.includes(name.text))
+    const named = joinPath(path);
+    const machine = unit.signatures.get(named.text) ?? null;
+    if (!machine) reportUnknown(unit, named, 'machine', unit.signatures.keys());
+    if (KEYWORD_CONSTANTS.includes(name.text))
       report(unit, 'PL1002', name, `\`${name.text}\` is already a value`, 'give the instance another name.');
     if (size && size.value < 1)
       report(unit, 'PL1201', size, 'a group needs at least one instance', 'make it 1 or more.');

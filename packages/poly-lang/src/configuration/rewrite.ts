@@ -1,5 +1,5 @@
 // Turns a configuration's expressions into a machine's. Each thing that they read of the instances becomes one field.
-import type { Call, Expr, Ident, Over, Quantifier, Span } from '@poly-lang/core';
+import { type Call, type Expr, type Ident, type Over, type Quantifier, type Span, showPath } from '@poly-lang/core';
 import { mapExpressions } from '../map-expressions.ts';
 import { positionOf, report, type Unit } from '../types/scope.ts';
 import { integer, type Member, mapOf, refTo, type Type, UNKNOWN } from '../types/type.ts';
@@ -139,12 +139,7 @@ export function createRewriter(unit: Unit, parties: readonly Party[]): Rewriter 
     const has = (shape: Type, path: readonly Ident[]): boolean =>
       shape.kind === 'union' &&
       shape.constructors.some(({ name }) => name === path[path.length - 1].text) &&
-      (path.length === 1 ||
-        shape.name ===
-          path
-            .slice(0, -1)
-            .map(({ text }) => text)
-            .join('.'));
+      (path.length === 1 || shape.name === showPath(path.slice(0, -1)));
     const owners = among.filter(({ shape }) => constructors.every((path) => has(shape, path)));
     if (owners.length === 1) return among.indexOf(owners[0]);
     const text = constructors.map((path) => path[path.length - 1].text).join(' | ');

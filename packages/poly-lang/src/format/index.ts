@@ -1,6 +1,5 @@
 // The formatter prints tokens, with the tree as a guide. It then reads its own output, and gives it only if the tokens,
 // the comments and the tree are those that it was given.
-
 import type { Module, Problem } from '@poly-lang/core';
 import { withHints } from '../hints/index.ts';
 import { type Token, tokenize } from '../parse/lexer.ts';

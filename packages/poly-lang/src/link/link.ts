@@ -1,7 +1,6 @@
 // `use`: one tree that holds a module and all that it uses, directly or not. Modules may use each other.
 import {
   type Decl,
-  didYouMean,
   type Ident,
   locator,
   type Module,
@@ -9,6 +8,7 @@ import {
   type Problem,
   type Span,
   showNumber,
+  suggestion,
 } from '@poly-lang/core';
 import { parse } from '../parse/module.ts';
 import { respan } from '../respan.ts';
@@ -66,8 +66,7 @@ function notExported(module: Module, { text, span }: Ident): Problem | null {
   if (exported.includes(member)) return null;
   const hint = module.decls.some((decl) => 'name' in decl && decl.name.text === member)
     ? "`use` gives only a module's machines and enums."
-    : (didYouMean(member, exported) ??
-      (exported.length > 0 ? `use one of: ${exported.join(', ')}.` : 'declare it there.'));
+    : suggestion(member, exported, 'declare it there.');
   return { code: 'PL1001', span, subject: text, message: `\`${holder}\` has no machine or enum \`${member}\``, hint };
 }
 

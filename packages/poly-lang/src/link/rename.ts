@@ -14,11 +14,11 @@ import type {
   Typed,
   TypeSyntax,
 } from '@poly-lang/core';
+import { fixedAction } from '../fixed-action.ts';
 import { mapExpressions } from '../map-expressions.ts';
 import { asPath } from '../parse/expressions.ts';
 import { BUILT_IN_TYPES } from '../types/declarations.ts';
 import { joinPath } from '../types/names.ts';
-import { fixedAction } from './fixed-action.ts';
 
 export interface Names {
   /** Of one of the module's own declarations. */

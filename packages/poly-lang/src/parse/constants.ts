@@ -1,7 +1,6 @@
 // Where the grammar says `Int`, the tree holds a number, so constants are worked out while parsing and before any type
 // is known. A declaration that is needed is parsed on the spot, wherever in the file it stands. What is ill-typed has
 // no value here, and the constant is still typed later like any other expression.
-
 import {
   type Call,
   type Code,

@@ -1,6 +1,5 @@
 // `--set N=9`: each value is read as an expression, and must be of the kind that the program gives the constant.
-
-import type { Expr, Module, Problem } from '@poly-lang/core';
+import { bareName, type Expr, type Module, type Problem } from '@poly-lang/core';
 import { respan } from '../respan.ts';
 import { type Constant, declared, evaluate } from './constants.ts';
 import { Cursor } from './cursor.ts';
@@ -72,7 +71,7 @@ export function blameSettings(
 ): Problem[] {
   return problems.map((problem) => {
     const constant = decls.find((decl) => decl.kind === 'const' && decl.value.span.start === problem.span.start);
-    const name = (constant?.kind === 'const' && constant.name.text.split('.').pop()) || '';
+    const name = constant?.kind === 'const' ? bareName(constant.name.text) : '';
     return set.has(name)
       ? { ...problem, message: `with \`--set ${name}=${set.get(name)}\`, ${problem.message}` }
       : problem;

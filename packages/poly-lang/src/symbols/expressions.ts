@@ -1,6 +1,6 @@
 // Resolves the names of an expression, by the rules of docs/language.md, "Names".
 import type { Call, Entry, Expr, Ident, Over, Path } from '@poly-lang/core';
-import { fixedAction } from '../link/fixed-action.ts';
+import { fixedAction } from '../fixed-action.ts';
 import { asPath } from '../parse/expressions.ts';
 import { joinPath, KEYWORD_CONSTANTS, nameOf } from '../types/names.ts';
 import { through } from './declare.ts';

@@ -3,7 +3,7 @@
 import type { Decl, Expr, Path } from '@poly-lang/core';
 import { Cursor } from '../parse/cursor.ts';
 import { constantExpression } from '../parse/expressions.ts';
-import { type Token, tokenize } from '../parse/lexer.ts';
+import { braceChange, is, type Token, tokenize } from '../parse/lexer.ts';
 import { declaration } from '../parse/module.ts';
 
 export interface Draft {
@@ -14,8 +14,6 @@ export interface Draft {
   readonly written: (offset: number, tokensLater?: number) => Expr[];
 }
 
-export const isMark = ({ kind, text }: Token, mark: string): boolean => kind === 'mark' && text === mark;
-
 /** Tokens that the text lacks, which take no room in it. */
 export const supplied = (text: string, at: number): Token[] =>
   tokenize(text)
@@ -24,7 +22,7 @@ export const supplied = (text: string, at: number): Token[] =>
 
 /** Where the braces do not pair up, indentation says which one is missing. */
 export function balanced(text: string, tokens: readonly Token[]): readonly Token[] {
-  let missing = tokens.reduce((open, token) => open + Number(isMark(token, '{')) - Number(isMark(token, '}')), 0);
+  let missing = tokens.reduce((open, token) => open + braceChange(token), 0);
   if (missing === 0) return tokens;
   const kept: Token[] = [];
   const opened: number[] = [];
@@ -34,7 +32,7 @@ export function balanced(text: string, tokens: readonly Token[]): readonly Token
     const last = kept.at(-1)?.span.end ?? 0;
     if (startsLine)
       indent = /[^\r\n]*$/.exec(text.slice(Math.max(last, span.start - 200), span.start))?.[0].length ?? 0;
-    const isOutside = (level: number): boolean => (isMark(token, '}') ? indent < level : indent <= level);
+    const isOutside = (level: number): boolean => (is(token, '}') ? indent < level : indent <= level);
     while (
       opened.length > 0 &&
       (kind === 'end' || (missing > 0 && startsLine && isOutside(opened[opened.length - 1])))
@@ -43,8 +41,8 @@ export function balanced(text: string, tokens: readonly Token[]): readonly Token
       missing--;
       kept.push(...supplied('}', last));
     }
-    if (isMark(token, '{')) opened.push(indent);
-    if (!isMark(token, '}') || opened.pop() !== undefined) kept.push(token);
+    if (is(token, '{')) opened.push(indent);
+    if (!is(token, '}') || opened.pop() !== undefined) kept.push(token);
   }
   return kept;
 }

@@ -1,5 +1,5 @@
 // What a policy names in the program that it governs.
-import type { Expr, Ident, Path, PolicyDecl } from '@poly-lang/core';
+import { type Expr, type Ident, type Path, type PolicyDecl, showPath } from '@poly-lang/core';
 import { readExpr } from './expressions.ts';
 import { offer, type Sight, seek, seekAll, seekKind, seekQuoted, sortOf, usedModules } from './sight.ts';
 import { allOf, type Declared, type Sort, type Table, tableOf } from './symbol.ts';
@@ -28,7 +28,7 @@ function claimsOf({ home, name, owner }: Declared): Declared[] {
 /** Null unless `path.member` is a part of the proposal. */
 export function proposalPart(sight: Sight, path: Path, member: Ident): { readonly sort: Sort } | null {
   const machines = sight.governed ?? [];
-  const input = path.map(({ text }) => text).join('.');
+  const input = showPath(path);
   const among = (tables: Table[]) => ({ sort: sortOf(sight, seekAll(sight, member, [...new Set(tables)])) });
   if (input === 'effect.payload')
     return among(machines.flatMap((machine) => allOf(machine, 'effect')).map((effect) => tableOf(effect, 'parameter')));

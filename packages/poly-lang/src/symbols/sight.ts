@@ -40,7 +40,7 @@ export interface Sight {
   readonly governed?: readonly Declared[];
 }
 
-export function note(
+function note(
   { reading }: Sight,
   { span }: Pick<Ident, 'span'>,
   symbols: readonly Declared[],

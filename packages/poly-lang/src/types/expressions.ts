@@ -1,5 +1,6 @@
 // Types flow both ways: `infer` takes the expected type as a hint for literals, and `check` then insists on it.
 import type { Expr, Ident, Span, Value } from '@poly-lang/core';
+import { fixedAction } from '../fixed-action.ts';
 import { typeCall } from './calls.ts';
 import { checkConditional, typeConditional } from './choices.ts';
 import { typeEquality, typeIn, typeIs, typeOrder } from './comparisons.ts';
@@ -201,12 +202,11 @@ function typeMember(scope: Scope, { target, member }: Of<'member'>): TypedExpr {
     : { kind: 'member', type: type.fields[position].shape, target: record, member: position };
 }
 
-/** The action that `expr` being true pins down. */
-function fixedAction(expr: TypedExpr, syntax: Expr): number | undefined {
-  if (syntax.kind !== 'binary') return undefined;
-  if (expr.kind === 'actionIs' && syntax.operator === '==') return expr.actions[0];
-  if (expr.kind !== 'logic' || expr.operator !== '&&') return undefined;
-  return fixedAction(expr.right, syntax.right) ?? fixedAction(expr.left, syntax.left);
+/** The action whose parameters can be read where `premise` is known to be true. */
+function actionGiven(scope: Scope, premise: Expr): number | null {
+  const fixed = fixedAction(premise, (expr) => isAction(scope, expr));
+  const action = scope.machine?.actions.findIndex(({ name }) => name === fixed) ?? -1;
+  return action < 0 ? scope.action : action;
 }
 
 function typeBinary(scope: Scope, expr: Of<'binary'>): TypedExpr {
@@ -216,7 +216,7 @@ function typeBinary(scope: Scope, expr: Of<'binary'>): TypedExpr {
     case '||':
     case 'implies': {
       const left = condition(scope, expr.left);
-      const action = (operator === '||' ? undefined : fixedAction(left, expr.left)) ?? scope.action;
+      const action = operator === '||' ? scope.action : actionGiven(scope, expr.left);
       return { kind: 'logic', type: BOOL, operator, left, right: condition({ ...scope, action }, expr.right) };
     }
     case '==':

@@ -4,54 +4,27 @@ import {
   type HandlerItem,
   type Ident,
   type Item,
-  LIMITS,
-  type MachineDecl,
   type MachineDescription,
   misfit,
   type Place,
   type Property,
-  type Span,
   showDomain,
   showValue,
-  type Typed,
   type Value,
 } from '@poly-lang/core';
-import { members } from './declarations.ts';
-import { declareFunctions, tryDefinitions } from './definitions.ts';
-import { confPoints, domainSize, hasFiniteDomain, placer } from './domains.ts';
-import { kindOf, typeEffect } from './effects.ts';
+import { tryDefinitions } from './definitions.ts';
+import { confPoints, domainSize, placer } from './domains.ts';
+import { typeEffect } from './effects.ts';
 import { condition, constantOf } from './expressions.ts';
+import { checkOfferLimits } from './offer-limits.ts';
+import { chargeForTypes, itemsOf, type Outline, recordOf, requireFinite } from './outline.ts';
 import { checkPaths } from './paths.ts';
 import { typeProperty } from './properties.ts';
-import { CALCULATE_OUTSIDE, cutAtSoughtValues, stretchesOf } from './quantities.ts';
-import {
-  charge,
-  distinct,
-  homeOf,
-  newScope,
-  positionOf,
-  report,
-  reportOverLimit,
-  reportUnknown,
-  type Scope,
-  type Signature,
-  type Unit,
-  withinLimits,
-} from './scope.ts';
+import { cutAtSoughtValues, stretchesOf } from './quantities.ts';
+import { distinct, homeOf, newScope, positionOf, report, reportUnknown, type Unit } from './scope.ts';
 import { type MachineScope, reasonOf, typeBlock } from './statements.ts';
 import type { TypedBlock, TypedMachine } from './tree.ts';
-import { type Member, measure, type RecordType, staticType, type Type, UNKNOWN } from './type.ts';
-
-type Of<Kind extends Item['kind']> = Extract<Item, { kind: Kind }>;
-
-/** A machine's items by kind, each name once. */
-export interface Outline {
-  readonly decl: MachineDecl;
-  readonly signature: Signature;
-  readonly fields: readonly Field[];
-  readonly actions: readonly Of<'action'>[];
-  readonly effects: readonly Of<'effect'>[];
-}
+import { type Member, measure, staticType, type Type, UNKNOWN } from './type.ts';
 
 interface TypedHandler {
   readonly item: HandlerItem;
@@ -60,53 +33,8 @@ interface TypedHandler {
   readonly unrolledSize: number;
 }
 
-const itemsOf = <Kind extends Item['kind']>({ items }: MachineDecl, kind: Kind): Of<Kind>[] =>
-  items.filter((item): item is Of<Kind> => item.kind === kind);
-
 const isProperty = (item: Item): item is Property =>
   !['terminal', 'guard', 'action', 'handler', 'effect', 'def'].includes(item.kind);
-
-const recordOf = (fields: readonly Member[]): RecordType => ({ kind: 'record', name: '', fields, check: null });
-
-function requireFinite(unit: Unit, declared: readonly Typed[], resolved: readonly Member[]): void {
-  for (const { name, shape } of resolved) {
-    const where = hasFiniteDomain(shape) ? undefined : declared.find((each) => each.name.text === name)?.name;
-    const hint = `give each \`int\` and \`string\` in it a domain, as in \`int check 0..3\` or \`string check { "a", "b" }\`, or use a range, or for real amounts a \`quantity\`. ${CALCULATE_OUTSIDE}`;
-    if (where) report(unit, 'PL1101', where, `\`${name}\` has no finite domain`, hint);
-  }
-}
-
-function chargeForTypes(scope: Scope, where: { span: Span }, declared: readonly Member[]): void {
-  const { parts, terms } = measure(recordOf(declared));
-  charge(scope, where, parts + terms);
-}
-
-export function outline(unit: Unit, decl: MachineDecl): Outline {
-  const scope = newScope(unit, { name: decl.name.text, fields: [], actions: [], effects: [] });
-  declareFunctions(unit, decl);
-  const sized = (where: Ident, declared: readonly Typed[], role: 'field' | 'parameter'): readonly Member[] =>
-    withinLimits(unit, where, recordOf(members(scope, declared, role))).fields;
-  const fields = distinct(unit, decl.fields, 'the field', ({ name }) => name);
-  const actions = distinct(unit, itemsOf(decl, 'action'), 'the action', ({ name }) => name);
-  const effects = distinct(unit, itemsOf(decl, 'effect'), 'the effect', ({ name }) => name);
-  const signature: Signature = {
-    name: decl.name.text,
-    fields: sized(decl.name, fields, 'field'),
-    actions: actions.map(({ name, params }) => ({ name: name.text, params: sized(name, params, 'parameter') })),
-    effects: effects.map((effect) => ({
-      name: effect.name.text,
-      kind: kindOf(effect),
-      isDecision: effect.answer !== null,
-      params: sized(effect.name, effect.params, 'parameter'),
-    })),
-  };
-  for (const { params } of [{ params: signature.fields }, ...signature.actions, ...signature.effects]) {
-    chargeForTypes(scope, decl, params);
-  }
-  requireFinite(unit, fields, signature.fields);
-  for (const [at, { params }] of actions.entries()) requireFinite(unit, params, signature.actions[at].params);
-  return { decl, signature, fields, actions, effects };
-}
 
 function initialValue(scope: MachineScope, { initial }: Field, { name, shape }: Member): Value {
   const value = constantOf(scope, initial, shape);
@@ -274,27 +202,4 @@ export function typeMachine(
       workPerState: sizePerState + checkOfferLimits(unit, costs),
     };
   };
-}
-
-interface ActionCost {
-  readonly where: Of<'action'>;
-  readonly offers: number;
-  readonly parts: number;
-  readonly size: number;
-}
-
-/** Returns the work of one state's steps. An infinite domain has been reported as PL1101. */
-function checkOfferLimits(unit: Unit, costs: readonly ActionCost[]): number {
-  const total = (what: string, limit: number, weight: (cost: ActionCost) => number): number => {
-    const weigh = (cost: ActionCost): number => cost.offers * weight(cost) || 0;
-    const sum = costs.reduce((soFar, cost) => soFar + weigh(cost), 0);
-    if (sum <= limit || unit.problems.some(({ code }) => code === 'PL1101')) return sum;
-    const { where } = costs.reduce((worst, cost) => (weigh(cost) > weigh(worst) ? cost : worst));
-    const hint = `check the parameters of \`${where.name.text}\` on a few values, as in \`amount: 1..50000 check { 1, 2, 50000 }\`.`;
-    reportOverLimit(unit, where, what, limit, hint);
-    return sum;
-  };
-  total('the number of steps offered in one state', LIMITS.offers, () => 1);
-  total('the size of the data offered in one state', LIMITS.offerParts, ({ parts }) => parts);
-  return total('the work of the steps offered in one state', LIMITS.workPerState, ({ size }) => size);
 }

@@ -1,5 +1,14 @@
 // What a name means where it stands.
-import { type Expr, type Ident, isEnum, type Over, type Path, type RangeSyntax, unionValue } from '@poly-lang/core';
+import {
+  type Expr,
+  type Ident,
+  isEnum,
+  type Over,
+  type Path,
+  type RangeSyntax,
+  showPath,
+  unionValue,
+} from '@poly-lang/core';
 import { constantNamed, functionNamed, namesDefined, typeConstant } from './definitions.ts';
 import { FAILED, homeOf, nameIn, positionOf, report, reportUnknownOrUnbuilt, type Scope, type Unit } from './scope.ts';
 import type { TypedExpr } from './tree.ts';
@@ -10,7 +19,7 @@ export const SELF = 'self';
 
 export function joinPath(path: Path): Ident {
   return {
-    text: path.map(({ text }) => text).join('.'),
+    text: showPath(path),
     span: { start: path[0].span.start, end: path[path.length - 1].span.end },
   };
 }

@@ -1,6 +1,6 @@
 // The machines of a program, run by the reference semantics, and which action each activity of a log is.
 import type { Input } from '@poly-lang/check';
-import { Failure, type MachineDescription, UsageError } from '@poly-lang/core';
+import { bareName, Failure, type MachineDescription, UsageError } from '@poly-lang/core';
 import { analyze, SELF } from '@poly-lang/lang';
 import { prepareReference, type Reference } from '@poly-lang/ref';
 import { actionName, loosely, marked } from '../shared/index.ts';
@@ -16,7 +16,7 @@ export function machinesIn(source: Input): Runnable[] | null {
   if (!analysis.ok) return null;
   return analysis.machines.map(({ description: { name } }) => ({
     file: source.file,
-    reference: prepareReference(analysis.parsed, name.slice(name.lastIndexOf('.') + 1), { self: SELF }),
+    reference: prepareReference(analysis.parsed, bareName(name), { self: SELF }),
   }));
 }
 

@@ -1,5 +1,5 @@
 // The parts of `poly.json`. Each reader is told where its value is, to say so when it is wrong.
-import { didYouMean, Failure } from '@poly-lang/core';
+import { Failure, suggestion } from '@poly-lang/core';
 import { type Fields, isFields } from '@poly-lang/pins/files';
 
 export type Reader<Value> = (json: unknown, where: string) => Value;
@@ -21,10 +21,8 @@ export function at(where: string, key: string): string {
   return `${where}[${JSON.stringify(key.slice(0, 200))}]`;
 }
 
-export function oneOf(given: string, known: Iterable<string>, otherwise = 'remove it.'): string {
-  const names = [...new Set(known)];
-  return didYouMean(given, names) ?? (names.length > 0 ? `use one of: ${names.join(', ')}.` : otherwise);
-}
+export const oneOf = (given: string, known: Iterable<string>, otherwise = 'remove it.'): string =>
+  suggestion(given, known, otherwise);
 
 /** The value is never shown: a secret may have been pasted in its place. */
 export function mustBe(json: unknown, where: string, form: string): Fault {

@@ -1,6 +1,6 @@
 // The bodies that `Content` values name. They are kept apart from the ledger, so they can be erased.
 
-import { didYouMean, showNumber } from '@poly-lang/core';
+import { showNumber, suggestion } from '@poly-lang/core';
 import { digestOf, sha256 } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
 import { governing } from '../gate/governor.ts';
@@ -59,7 +59,7 @@ async function refuseStrayAudience(context: Context, audience: string | undefine
   if (audience === undefined || !own || own.includes(audience)) return;
   const { build } = await context.look((work) => governing(context, work));
   if (build.manifest.audiences?.includes(audience)) return;
-  const advice = didYouMean(audience, own) ?? `use one of: ${own.join(', ')}.`;
+  const advice = suggestion(audience, own);
   throw new RuntimeError('bad-request', `The program declares no audience ${JSON.stringify(audience)}; ${advice}`);
 }
 

@@ -1,5 +1,5 @@
 // The builds that instances run. One from the store is verified as one from a folder is, before any of it is evaluated.
-import { didYouMean, Failure, type MachinePlan, messageOf } from '@poly-lang/core';
+import { Failure, type MachinePlan, messageOf, suggestion } from '@poly-lang/core';
 import { loadModule, type MachineModule } from '@poly-lang/lower';
 import type { Certified, OpenBuild } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
@@ -75,8 +75,7 @@ export function machineNamed({ machines }: Program, name: unknown): Machine {
 /** The end of a message about a name that is not among the known ones. */
 export function noSuch(name: unknown, known: readonly string[]): string {
   const given = String(name).slice(0, 100);
-  const otherwise = known.length > 0 ? `use one of: ${known.join(', ')}.` : 'there are none.';
-  return `\`${given}\`; ${didYouMean(given, known) ?? otherwise}`;
+  return `\`${given}\`; ${suggestion(given, known, 'there are none.')}`;
 }
 
 export function createPrograms(loaded: Program, openBuild: OpenBuild): Programs {

@@ -4,6 +4,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { ownerFolder, STATE_FOLDER } from '@poly-lang/api/places';
 import { UsageError } from '@poly-lang/core';
 import { targetOf } from '@poly-lang/pins/files';
+import { isSkipped } from '@poly-lang/project';
 
 const OUTSIDE = 'is outside the project, or leads through a link to nothing inside it';
 
@@ -64,7 +65,6 @@ export function confineAllIn(root: string, folder: string): void {
   if (!targetOf(path)?.isDirectory()) return;
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     if (entry.isSymbolicLink()) confine(root, join(folder, entry.name));
-    else if (entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name))
-      confineAllIn(root, join(folder, entry.name));
+    else if (entry.isDirectory() && !isSkipped(entry.name)) confineAllIn(root, join(folder, entry.name));
   }
 }
