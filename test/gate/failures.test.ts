@@ -1,7 +1,7 @@
 import { RuntimeError } from '@poly-lang/run';
 import { expect, it } from 'vitest';
-import { decide } from '../../packages/poly-run/src/gate/decide.ts';
-import { holdIntent } from '../../packages/poly-run/src/kernel/in-hand.ts';
+import { decide, termsOf } from '../../packages/poly-run/src/gate/decide.ts';
+import { intentInHand } from '../../packages/poly-run/src/kernel/in-hand.ts';
 import { changeRows } from '../run/shop.ts';
 import { onBothStores, onPostgres } from '../run/stores.ts';
 import { admittedDesk, agent, MINUTE, openDesk, policyOf } from './desk.ts';
@@ -135,7 +135,10 @@ onPostgres('racing workers', (server) => {
   const decision = (context, { id, instance }) => ({
     name: 'attempt',
     instances: [instance],
-    run: async (work) => decide(await holdIntent(context, work, await work.get('intents', id))),
+    async run(work) {
+      const inHand = await intentInHand(context, work, await work.get('intents', id));
+      await decide(inHand, await termsOf(inHand));
+    },
   });
 
   it('100 intents on four workers never overspend a budget by one cent', async () => {

@@ -21,6 +21,8 @@ export interface Charge {
   readonly caps: readonly (Cap & { readonly used: string })[];
 }
 
+export const NO_LIMITS: EffectLimits = { envelopes: [], audience: null, freshnessMs: null, costs: [], uses: [] };
+
 export interface Facts {
   readonly now: number;
   readonly kind: string;

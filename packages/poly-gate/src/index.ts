@@ -1,7 +1,8 @@
 export * from './accounts.ts';
 export * from './advice.ts';
 export * from './amounts.ts';
-export type * from './facts.ts';
+export * from './facts.ts';
+export * from './forms.ts';
 export * from './judge.ts';
 export * from './judgements.ts';
 export * from './mandates.ts';

@@ -1,6 +1,18 @@
 // What a person says of a mined rule, and of a decision's answer. Users store these: add keys, and change none.
 import { isObject, type JsonObject } from '@poly-lang/core';
-import { isId, isText, objectOf, orNull, readerOf, type Signed, type Test } from './records.ts';
+import {
+  among,
+  isBoolean,
+  isCount,
+  isId,
+  isText,
+  objectOf,
+  optional,
+  orNull,
+  readerOf,
+  type Signed,
+  type Test,
+} from './forms.ts';
 
 const PAIR_KINDS = ['before', 'followed-by', 'never-both', 'never-after', 'different-people'] as const;
 
@@ -49,17 +61,6 @@ export interface AnswerVerdict extends Signed {
   readonly right: boolean;
   readonly replaces: string | null;
 }
-
-const isBoolean: Test = (json) => typeof json === 'boolean';
-const isCount: Test = (json) => Number.isSafeInteger(json) && (json as number) >= 0;
-const optional =
-  (test: Test): Test =>
-  (json) =>
-    json === undefined || test(json);
-const among =
-  (...texts: readonly string[]): Test =>
-  (json) =>
-    texts.includes(json as string);
 
 const RULE = { id: isText, text: isText, a: isText, support: isCount, broken: isCount, confidence: Number.isFinite };
 const RULE_FORMS = [

@@ -1,13 +1,6 @@
 // The signed records that the gate reads. Users store them: add keys, and change none. Times are milliseconds since 1970.
-import { Failure, isObject, type Json, type JsonObject } from '@poly-lang/core';
-
-export interface Signed {
-  /** The id of the one store in which it counts, so that what was signed for staging is nothing in production. */
-  readonly store: string;
-  readonly signedAt: number;
-  readonly nonce: string;
-  readonly note?: string;
-}
+import type { Json } from '@poly-lang/core';
+import { isId, isText, isTime, listOf, objectOf, orNull, readerOf, type Signed, tableOf } from './forms.ts';
 
 export interface Grant extends Signed {
   readonly credential: string;
@@ -53,56 +46,6 @@ export interface Standing<Body> {
   readonly body: Body;
   /** Why it does not count, whatever the time, as `is revoked`. */
   readonly flaw: string | null;
-}
-
-export type Test = (json: Json | undefined) => boolean;
-export type Form<Body> = { readonly [Key in keyof Omit<Body, keyof Signed>]-?: Test };
-
-const TIME_MAX = 253_402_300_799_999;
-
-export const isText: Test = (json) => typeof json === 'string' && json !== '';
-const isTime: Test = (json) => Number.isInteger(json) && (json as number) >= 0 && (json as number) <= TIME_MAX;
-export const isId: Test = (json) => typeof json === 'string' && /^[\da-f]{64}$/.test(json);
-export const orNull =
-  (test: Test): Test =>
-  (json) =>
-    json === null || test(json);
-const listOf =
-  (test: Test): Test =>
-  (json) =>
-    Array.isArray(json) && json.length > 0 && json.every(test);
-const tableOf =
-  (test: Test): Test =>
-  (json) =>
-    isObject(json) && Object.values(json).every(test);
-
-const SIGNED = {
-  store: isText,
-  signedAt: isTime,
-  nonce: isText,
-  note: (json) => json === undefined || isText(json),
-} satisfies Record<string, Test>;
-
-/** A key that this Poly does not know may be a limit, so it is never passed over. */
-function misfitIn(json: JsonObject, form: Readonly<Record<string, Test>>): string | undefined {
-  const keys = [...Object.keys(form), ...Object.keys(json)];
-  return keys.find((key) => !Object.hasOwn(form, key) || !form[key](json[key]));
-}
-
-export const objectOf =
-  (form: Readonly<Record<string, Test>>): Test =>
-  (json) =>
-    isObject(json) && misfitIn(json, form) === undefined;
-
-/** The reader throws `Failure`. */
-export function readerOf<Body>(noun: string, form: Form<Body>): (body: JsonObject) => Body {
-  return (body) => {
-    const key = misfitIn(body, { ...SIGNED, ...form });
-    if (key === undefined) return body as Body;
-    throw new Failure(
-      `The ${noun}'s ${JSON.stringify(key.slice(0, 100))} is missing, wrong or unknown to this Poly. Sign it again.`,
-    );
-  };
 }
 
 const ALLOWANCE = { kind: isText, values: tableOf(listOf(() => true)), ceilings: tableOf(Number.isFinite) };

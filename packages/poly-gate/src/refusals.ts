@@ -9,13 +9,12 @@ export type Finding = Omit<Check, 'by'>;
 
 const pass = (message: string): Finding => ({ outcome: 'pass', message });
 const deny = (reason: string, message: string): Finding => ({ outcome: 'deny', reason, message });
-const quoted = (text: string): string => JSON.stringify(text);
 
 export function origin({ limits, bodies }: Facts): Finding[] {
   return limits.envelopes.map((name) => {
     const body = bodies.find(({ param }) => param === name)?.body;
     if (!body) return deny('untrusted-origin', `\`${name}\` is none, or its body is erased`);
-    const from = `\`${name}\` came from ${quoted(body.source)}, which poly.json`;
+    const from = `\`${name}\` came from ${JSON.stringify(body.source)}, which poly.json`;
     return body.isTrusted ? pass(`${from} trusts`) : deny('untrusted-origin', `${from} does not trust`);
   });
 }
@@ -29,7 +28,7 @@ export function memory({ limits: { audience, freshnessMs }, bodies, data, now }:
     if (audience && typeof above === 'string')
       return deny(
         'above-audience',
-        `${where} is of the class ${quoted(above)}, and this audience may see only ${audience.classes.join(', ')}`,
+        `${where} is of the class ${JSON.stringify(above)}, and this audience may see only ${audience.classes.join(', ')}`,
       );
     const reader = audience?.owner;
     if (reader && body.owners.some((owner) => owner !== data[reader]))

@@ -6,11 +6,6 @@ import type { Delivery, Outgoing, Transport } from '@poly-lang/run';
 /** Less than servers commonly keep an idle connection, so that a request seldom meets one that is being closed. */
 const IDLE_MS = 2000;
 
-export interface TransportOptions {
-  /** Default: `poly`. */
-  readonly userAgent?: string;
-}
-
 /** Only the code, since a message may quote the request. */
 function codeOf(error: unknown): string {
   const { code } = Object(error) as { code?: unknown };
@@ -69,7 +64,7 @@ function deliver(request: http.ClientRequest, outgoing: Outgoing, resolve: (deli
   });
 }
 
-export function createTransport({ userAgent = 'poly' }: TransportOptions = {}): Transport {
+export function createTransport(): Transport {
   const agentsOf = ({ Agent }: typeof http | typeof https): Record<'kept' | 'single', http.Agent> => ({
     kept: new Agent({ keepAlive: true, timeout: IDLE_MS }),
     single: new Agent({ keepAlive: false }),
@@ -81,7 +76,7 @@ export function createTransport({ userAgent = 'poly' }: TransportOptions = {}): 
     const [client, agents] = url.protocol === 'https:' ? [https, secure] : [http, plain];
     return client.request(url, {
       method,
-      headers: { 'user-agent': userAgent, ...headers, ...(body && { 'content-length': body.length }) },
+      headers: { 'user-agent': 'poly', ...headers, ...(body && { 'content-length': body.length }) },
       agent: needsNewConnection ? agents.single : agents.kept,
     });
   }

@@ -1,6 +1,6 @@
 export type * from './effects/attempt.ts';
 export * from './effects/handler-types.ts';
-export { type ClosablePerform, createPerformer, type PerformerParts } from './effects/performer.ts';
+export { createPerformer, type PerformerParts } from './effects/performer.ts';
 export { checkEnvironment, checkSetup, type Setup } from './effects/setup.ts';
 export { isTarget } from './effects/targets.ts';
 export type * from './effects/transport.ts';
@@ -13,7 +13,6 @@ export { readUntaken, type Untaken } from './kernel/due.ts';
 export { evaluate } from './kernel/evaluate.ts';
 export { isInstanceId, keyedId } from './kernel/ids.ts';
 export { type Kernel, type KernelParts, openKernel } from './kernel/kernel.ts';
-export { DATA_LENGTH_MAX, readOffer, refuseOversized } from './kernel/offer.ts';
 export { evaluateBuild, type Machine, noSuch, type Program } from './kernel/programs.ts';
 export type {
   Body,
@@ -27,10 +26,10 @@ export type {
   Notice,
   Status,
 } from './kernel/results.ts';
+export { isUntrusted } from './kernel/untrusted.ts';
 export type { LedgerEvent } from './ledger/events.ts';
 export { openAnchorFolder, readAnchors } from './restore/anchor-folder.ts';
 export { proposeReconciliation, type Reconciled, reconcile } from './restore/reconcile.ts';
-export type { Boundary } from './store/committer.ts';
 export * from './store/database.ts';
 export type { Sent, StepResult } from './store/rows.ts';
 export { openSqlite } from './store/sqlite.ts';

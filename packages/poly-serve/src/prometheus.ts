@@ -6,7 +6,7 @@ const SERIES_MAX = 2000;
 type Labels = Readonly<Record<string, string | number>>;
 
 export interface Counter {
-  add(labels?: Labels, amount?: number): void;
+  add(labels: Labels): void;
   render(): string;
 }
 
@@ -39,10 +39,10 @@ export const gauge = (name: string, help: string, value: number, labels: Labels 
 export function counter(name: string, help: string): Counter {
   const series = new Map<string, number>();
   return {
-    add(labels = {}, amount = 1) {
+    add(labels) {
       const own = labelText(labels);
       const key = series.has(own) || series.size < SERIES_MAX ? own : labelText({ overflow: 'true' });
-      series.set(key, (series.get(key) ?? 0) + amount);
+      series.set(key, (series.get(key) ?? 0) + 1);
     },
     render: () =>
       family(

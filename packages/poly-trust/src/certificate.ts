@@ -15,6 +15,7 @@ import type { Certified } from './certified.ts';
 import { digestOf, sha256 } from './digest.ts';
 import { type Envelope, objectIn } from './envelope.ts';
 import { DEV_NAME, type KeyEntry, type Keyrings, type Signer } from './keys.ts';
+import { orFailure } from './or-failure.ts';
 import { readUnverified, signRecord, verifyRecord } from './records.ts';
 
 export const MANIFEST_PATH = 'build/manifest.json';
@@ -52,6 +53,9 @@ export interface OncePerRule {
   /** Sorted. */
   readonly params: readonly string[];
 }
+
+export const showOncePer = (params: readonly string[]): string =>
+  params.length > 0 ? `\`once per ${params.toSorted().join(', ')}\`` : 'no `once per`';
 
 /** What a build asks of the gate, for the next admission to be compared with. */
 export interface GateRecord {
@@ -149,12 +153,8 @@ export function readCertificate(text: string): { readonly project: string; reado
 
 /** By its own word. One that is damaged is not. */
 export function isByDevKey(certificate: string): boolean {
-  try {
-    return readUnverified(objectIn(certificate), 'certificate').signedBy === DEV_NAME;
-  } catch (error) {
-    if (error instanceof Failure) return false;
-    throw error;
-  }
+  const claimed = orFailure(() => readUnverified(objectIn(certificate), 'certificate'));
+  return !(claimed instanceof Failure) && claimed.signedBy === DEV_NAME;
 }
 
 /** Judges its signature and those of its acceptances, and looks at no file. Throws `Failure`. */

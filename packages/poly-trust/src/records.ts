@@ -10,7 +10,7 @@ export const RECORD_TYPES = [
 ] as const;
 
 /** All that an agent may sign: passing on part of its mandate, and taking that back. Neither adds to what a person gave. */
-export const AGENT_RECORD_TYPES = ['delegation', 'withdrawal'] as const;
+const AGENT_RECORD_TYPES = ['delegation', 'withdrawal'] as const;
 
 export type RecordType = (typeof RECORD_TYPES | typeof AGENT_RECORD_TYPES)[number];
 

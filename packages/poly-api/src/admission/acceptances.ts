@@ -2,9 +2,8 @@
 import { join } from 'node:path';
 import { Failure } from '@poly-lang/core';
 import { formatOne, listAt, parseJson } from '@poly-lang/pins/files';
-import { type Envelope, type Signer, signRecord, type Trusted, verifyRecord } from '@poly-lang/trust';
+import { type Envelope, orFailure, type Signer, signRecord, type Trusted, verifyRecord } from '@poly-lang/trust';
 import { jsonText, readIfThere, replaceFile } from './disk.ts';
-import { orFailure } from './history.ts';
 import type { Raised } from './objections.ts';
 import { ACCEPTANCES_PATH } from './places.ts';
 import type { Objection } from './results.ts';

@@ -6,6 +6,7 @@ import {
   type CertificateBody,
   DEV_NAME,
   digestOf,
+  orFailure,
   readUnverified,
   refuseAgent,
   signCertificate,
@@ -19,7 +20,7 @@ import { writeBuild } from './build-folder.ts';
 import { type Build, compile } from './compile.ts';
 import { replaceFile } from './disk.ts';
 import { thisPoly } from './evidence.ts';
-import { type History, keepCertificate, orFailure, readHistory } from './history.ts';
+import { type History, keepCertificate, readHistory } from './history.ts';
 import { ensureDevKey } from './key-files.ts';
 import { gateRecord } from './loosenings.ts';
 import { changesSince, findingsOf, oncePerId } from './objections.ts';

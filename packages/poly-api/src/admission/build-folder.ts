@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '@poly-lang/core';
 import { escapeIn } from '@poly-lang/pins/files';
-import { bindFiles, readCertificate, sha256 } from '@poly-lang/trust';
+import { bindFiles, orFailure, readCertificate, sha256 } from '@poly-lang/trust';
 import { cannot, readIfThere, replaceFile } from './disk.ts';
 import { CERTIFICATE_PATH } from './places.ts';
 
@@ -19,13 +19,8 @@ export function withIndex(outputs: Files): Files {
 }
 
 function certified(root: string): Listed[] {
-  try {
-    const { subject } = readCertificate(String(readIfThere(join(root, CERTIFICATE_PATH)))).body;
-    return subject.map(({ name, digest }) => [name, digest.sha256]);
-  } catch (error) {
-    if (error instanceof Failure) return [];
-    throw error;
-  }
+  const read = orFailure(() => readCertificate(String(readIfThere(join(root, CERTIFICATE_PATH)))));
+  return read instanceof Failure ? [] : read.body.subject.map(({ name, digest }) => [name, digest.sha256]);
 }
 
 /** What earlier builds wrote, as far as the index and the certificate tell. */

@@ -5,6 +5,7 @@ import { Failure } from '@poly-lang/core';
 import {
   type CertificateBody,
   type KeyEntry,
+  orFailure,
   readCertificate,
   type Trusted,
   verifyCertificate,
@@ -33,15 +34,6 @@ export interface History {
 const keptPath = (project: string): string => join(ownerFolder(), 'admitted', `${project}.cert`);
 
 export const keepCertificate = (project: string, text: string): void => replaceFile(keptPath(project), text);
-
-export function orFailure<Result>(work: () => Result): Result | Failure {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof Failure) return error;
-    throw error;
-  }
-}
 
 function readEarlier(path: string, trusted: Trusted): Earlier | Failure | null {
   const text = readIfThere(path)?.toString();

@@ -1,14 +1,12 @@
 // Where a build asks less of the gate than an earlier one did. Deleting a limit is not a way past it.
 import { type BudgetPlan, type EffectLimits, type Manifest, showDuration } from '@poly-lang/core';
-import { exceeds } from '@poly-lang/gate';
+import { exceeds, NO_LIMITS } from '@poly-lang/gate';
 import type { GateRecord } from '@poly-lang/trust';
 import type { Raised } from './objections.ts';
 
 type Effect = GateRecord['effects'][number];
 type Cap = BudgetPlan['caps'][number];
 type Cost = EffectLimits['costs'][number];
-
-const NO_LIMITS: EffectLimits = { envelopes: [], audience: null, freshnessMs: null, costs: [], uses: [] };
 
 /** Each lies within one of the next. */
 const CALENDAR: readonly Cap['period'][] = ['hour', 'day', 'month'];
@@ -37,15 +35,8 @@ function keepsAudience(was: NonNullable<EffectLimits['audience']>, now: EffectLi
 /** The clauses of `was` that `now` does not make good, as they were written. */
 function lostClauses(was: EffectLimits, now: EffectLimits): string[] {
   const { audience, freshnessMs } = was;
-  const unmatched = [...now.costs];
-  function isCharged(cost: Cost): boolean {
-    const at = unmatched.findIndex((each) => costsAsMuch(cost, each));
-    return at >= 0 && unmatched.splice(at, 1).length > 0;
-  }
-  function isUsed({ credential, scopes }: EffectLimits['uses'][number]): boolean {
-    const uses = now.uses.filter((each) => each.credential === credential);
-    return uses.length > 0 && scopes.every((scope) => uses.some((each) => each.scopes.includes(scope)));
-  }
+  const isUsed = ({ credential, scopes }: EffectLimits['uses'][number]): boolean =>
+    now.uses.some((each) => each.credential === credential && scopes.every((scope) => each.scopes.includes(scope)));
   return [
     ...was.envelopes.filter((param) => !now.envelopes.includes(param)).map((param) => `envelope ${param}`),
     ...(audience && !keepsAudience(audience, now.audience)
@@ -55,7 +46,7 @@ function lostClauses(was: EffectLimits, now: EffectLimits): string[] {
       ? [`freshness ${showDuration(freshnessMs)}`]
       : []),
     ...was.costs
-      .filter((cost) => !isCharged(cost))
+      .filter((cost) => !now.costs.some((each) => costsAsMuch(cost, each)))
       .map((cost) => `budget ${cost.budget} cost ${'param' in cost ? cost.param : cost.amount}`),
     ...was.uses
       .filter((use) => !isUsed(use))

@@ -1,9 +1,8 @@
 // What a person must accept before a build is admitted: each finding, and each rule that it drops or changes.
 import type { Diagnostic } from '@poly-lang/core';
-import type { CertificateBody } from '@poly-lang/trust';
+import { type CertificateBody, showOncePer } from '@poly-lang/trust';
 import type { Build } from './compile.ts';
 import { looseningsSince } from './loosenings.ts';
-import { showOncePer } from './refusals.ts';
 import type { Objection } from './results.ts';
 
 export type Raised = Omit<Objection, 'accepted'>;

@@ -1,6 +1,7 @@
 // What a check lets by, and admission cannot.
 import type { CheckedSource } from '@poly-lang/check/build';
 import { type Diagnostic, locator, type Problem } from '@poly-lang/core';
+import { showOncePer } from '@poly-lang/trust';
 import { ownDecls } from './declared.ts';
 import { budgetPlan } from './limits.ts';
 import { policyDecls, scopeClashes } from './policies.ts';
@@ -56,9 +57,6 @@ function clashes(sources: readonly CheckedSource[]): Diagnostic[] {
     return problems.map(locator(input));
   });
 }
-
-export const showOncePer = (params: readonly string[]): string =>
-  params.length > 0 ? `\`once per ${params.toSorted().join(', ')}\`` : 'no `once per`';
 
 export const refusalsOf = (sources: readonly CheckedSource[]): Diagnostic[] => [
   ...budgetClashes(sources),

@@ -5,13 +5,13 @@ import {
   buildDigest,
   type CertificateBody,
   type Mismatch,
+  orFailure,
   readBound,
   readCertificate,
   verifyCertificate,
 } from '@poly-lang/trust';
 import { goodAcceptances } from './acceptances.ts';
 import { readIfThere } from './disk.ts';
-import { orFailure } from './history.ts';
 import { findingsOf } from './objections.ts';
 import { certificateText, watchKeyrings } from './open.ts';
 import { CERTIFICATE_PATH, projectFolder } from './places.ts';

@@ -2,7 +2,7 @@
 import { Failure, type Json, type JsonObject, type MachineDescription, type Place, showValue } from '@poly-lang/core';
 import { valueFromJson } from '@poly-lang/lower';
 import { tableLines } from '@poly-lang/pins/text';
-import { type InstanceSummary, type Kernel, type Machine, RuntimeError } from '@poly-lang/run';
+import { type InstanceSummary, isUntrusted, type Kernel, type Machine } from '@poly-lang/run';
 
 export { timeText } from '@poly-lang/serve/words';
 
@@ -14,7 +14,7 @@ export async function machineOf({ context }: Kernel, { build, machine }: Instanc
 /** The failure, where the build is no longer trusted. What the store holds of the instance can be shown all the same. */
 export function machineToShow(kernel: Kernel, instance: InstanceSummary): Promise<Machine | Failure> {
   return machineOf(kernel, instance).catch((error: unknown) => {
-    if (error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure) return error as Failure;
+    if (isUntrusted(error)) return error;
     throw error;
   });
 }

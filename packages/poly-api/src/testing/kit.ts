@@ -11,7 +11,7 @@ import {
   openKernel,
   RuntimeError,
 } from '@poly-lang/run';
-import { anchorsInMemory, noSuch, openInMemory } from '@poly-lang/run/testing';
+import { anchorsInMemory, noSuch, openInMemory, turns } from '@poly-lang/run/testing';
 import { projectFolder } from '../admission/places.ts';
 import { millisecondsOf, optionsOf } from '../running/arguments.ts';
 import { guarded, pathOf, runtimeOn } from '../running/load.ts';
@@ -102,11 +102,11 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
     });
   let kernel = await start();
   let closing: Promise<void> | undefined;
-  let last: Promise<unknown> = Promise.resolve();
+  const inTurn = turns();
 
   async function close(): Promise<void> {
     await kernel.close(0);
-    await last;
+    await inTurn(async () => {});
     await Promise.all([world.close(), database.close()]);
     inAttempt.disable();
   }
@@ -124,12 +124,10 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
       throw new UsageError(
         `A script or handler cannot call \`${name}\`, which would wait for it. Script 'hold', and use \`reply\`.`,
       );
-    const turn = last.then(() => {
+    return inTurn(() => {
       if (closing) throw new RuntimeError('closed', 'The runtime is closed. Load it again.');
       return job({ kernel, world, clock, faults });
     });
-    last = turn.catch(() => {});
-    return turn;
   }
 
   return {

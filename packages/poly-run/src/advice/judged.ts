@@ -10,10 +10,10 @@ import {
   type Standing,
 } from '@poly-lang/gate';
 import { digestOf, type Keyrings } from '@poly-lang/trust';
-import { type Reader, standingOf, subjectOf } from '../gate/standing.ts';
+import { type Reader, rowsAbout, standingOf, subjectOf } from '../gate/standing.ts';
 import type { Context } from '../kernel/context.ts';
 import type { Session } from '../store/database.ts';
-import { pagesOf, selectRows } from '../store/read.ts';
+import { pagesOf } from '../store/read.ts';
 import type { RecordRow } from '../store/rows.ts';
 import type { Rules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
@@ -32,9 +32,6 @@ const latestIn = <Body extends Judgement>(
   rules: Rules,
   keyrings: Keyrings,
 ): Standing<Body>[] => latestOf(rows.flatMap((row) => standingOf(row, read, rules, keyrings) ?? []));
-
-const rowsAbout = ({ session }: StoreView, subject: string): Promise<RecordRow[]> =>
-  selectRows(session, 'records', 'WHERE subject = $1 ORDER BY id', [subject]);
 
 export const adjudicationsOf = async (
   store: StoreView,

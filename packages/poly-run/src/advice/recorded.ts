@@ -2,6 +2,7 @@
 import type { AnswerVerdict } from '@poly-lang/gate';
 import { digestOf } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
+import { isDecision } from '../gate/marks.ts';
 import type { Advised, LedgerEvent, StepEvent } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
@@ -16,8 +17,6 @@ export async function adviceAtGate(session: Session, { instance, advisedAt }: In
   if (event?.type !== 'advice') return { advice: [], failure: 'the ledger lacks it. Run `poly ledger verify`.' };
   return { advice: event.advice, ...(event.failure !== undefined && { failure: event.failure }) };
 }
-
-export const isDecision = ({ kind }: Pick<IntentRow, 'kind'>): boolean => kind.startsWith('decision.');
 
 export const answerIn = (step: LedgerEvent & StepEvent): AnswerVerdict['answer'] => ({
   action: step.action,

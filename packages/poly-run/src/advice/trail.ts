@@ -9,7 +9,7 @@ import type { Work } from '../store/work.ts';
 import type { RealRules } from './judged.ts';
 
 /** The host program is nobody in particular, and nobody does a completion, a timer or a message. */
-export const seenStep = ({ seq, action, data, claims, cause, origin }: StepEvent): SeenStep => ({
+const seenStep = ({ seq, action, data, claims, cause, origin }: StepEvent): SeenStep => ({
   seq,
   action,
   data,

@@ -2,6 +2,7 @@
 import type { StatusMeanings } from '@poly-lang/core';
 import { digestOf } from '@poly-lang/trust';
 import type { Answer, Attempt, SentSecrets } from './attempt.ts';
+import { TOO_LATE } from './reasons.ts';
 import { scrubbed } from './scrub.ts';
 import type { Credential } from './secrets.ts';
 import { meaningOf, retryAfterMs } from './statuses.ts';
@@ -77,7 +78,7 @@ const isUnauthorized = (status: number, listed?: StatusMeanings): boolean =>
 export async function exchange(outlet: Outlet, request: Request, redirectsLeft = REDIRECTS_MAX): Promise<Exchanged> {
   const { attempt, transport, routes, credentials } = outlet;
   const { url, method, body } = request;
-  if (!attempt.maySend()) return { kind: 'unsent', reason: 'its time ran out before it could leave' };
+  if (!attempt.maySend()) return TOO_LATE;
   const address = addressOf(routes, url);
   const delivery = await transport.send({
     url: address,

@@ -3,7 +3,7 @@ import type { Json } from '@poly-lang/core';
 import type { Answer, Attempt } from './attempt.ts';
 import { contextOf } from './contents.ts';
 import type { HostHandler } from './handler-types.ts';
-import { quoted } from './reasons.ts';
+import { quoted, TOO_LATE } from './reasons.ts';
 
 /** The handler has acted, even if what it returned is no JSON. */
 function asJson(result: unknown): Json {
@@ -30,7 +30,7 @@ export async function askHost(attempt: Attempt, handler: HostHandler | undefined
     const call = `handle(${JSON.stringify(plan.kind)}, …)`;
     return { kind: 'unsent', reason: `the host program has no handler for it: call \`${call}\`` };
   }
-  if (!attempt.maySend()) return { kind: 'unsent', reason: 'its time ran out before it could leave' };
+  if (!attempt.maySend()) return TOO_LATE;
   try {
     // A copy, so that a handler that changes its data does not change the intent.
     return { kind: 'ok', result: asJson(await handler(structuredClone(data), { ...contextOf(attempt), signal })) };

@@ -1,10 +1,8 @@
-// An account is a shared row, written by compare-and-set in the transaction that allows the intent. It counts spent
-// and reserved together, so only a `failed` intent writes to it again.
-import type { JsonObject } from '@poly-lang/core';
-import { type Account, accountOf, type Charge, difference, sum } from '@poly-lang/gate';
+import { type Account, accountOf, type Cap, type Charge, difference, sum } from '@poly-lang/gate';
 import { derivedId } from '../kernel/ids.ts';
+import type { IntentInHand } from '../kernel/in-hand.ts';
 import type { Reservation } from '../store/intent-row.ts';
-import type { AccountRow, InstanceRow } from '../store/rows.ts';
+import type { AccountRow } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import type { Governed } from './governor.ts';
 
@@ -21,32 +19,36 @@ export interface Bill {
   readonly accounts: ReadonlyMap<string, readonly [row: AccountRow, cost: string]>;
 }
 
-export function accountsFor({ limits, budgets }: Governed, instance: InstanceRow, now: number): Account[] {
-  const charged = budgets.filter(({ name }) => limits?.costs.some(({ budget }) => budget === name));
-  return charged.flatMap(({ name, caps }) => caps.map((cap) => accountOf(name, cap, instance, now)));
+/** What one `budget` clause asks of an intent, and in which accounts. */
+export interface Cost extends Pick<Charge, 'budget' | 'cost'> {
+  readonly caps: readonly { readonly cap: Cap; readonly id: string; readonly account: Account }[];
 }
 
-export async function billFor(
-  work: Work,
-  { limits, budgets }: Governed,
-  instance: InstanceRow,
-  data: JsonObject,
-): Promise<Bill> {
-  const [charges, accounts] = [[] as Charge[], new Map<string, readonly [AccountRow, string]>()];
-  for (const each of limits?.costs ?? []) {
+/** It reads nothing, so a group can fetch all its accounts together. */
+export function costsOf({ limits, budgets }: Governed, { work, instance, intent: { data } }: IntentInHand): Cost[] {
+  return (limits?.costs ?? []).map((each) => {
     const budget = budgets.find(({ name }) => name === each.budget);
     if (!budget) throw new Error(`the build has no budget ${each.budget}`);
     const cost =
       'amount' in each ? each.amount : Number.isSafeInteger(data[each.param]) ? String(data[each.param]) : null;
-    const caps: Charge['caps'][number][] = [];
-    for (const cap of budget.caps) {
+    const caps = budget.caps.map((cap) => {
       const account = accountOf(budget.name, cap, instance, work.now);
-      const id = accountId(account);
+      return { cap, id: accountId(account), account };
+    });
+    return { budget, cost, caps };
+  });
+}
+
+export async function billFor(work: Work, costs: readonly Cost[]): Promise<Bill> {
+  const [charges, accounts] = [[] as Charge[], new Map<string, readonly [AccountRow, string]>()];
+  for (const { budget, cost, caps } of costs) {
+    const counted: Charge['caps'][number][] = [];
+    for (const { cap, id, account } of caps) {
       const row = (await work.get('accounts', id)) ?? { id, ...account, used: '0' };
-      caps.push({ ...cap, used: row.used });
+      counted.push({ ...cap, used: row.used });
       if (cost !== null) accounts.set(id, [row, cost]);
     }
-    charges.push({ budget, cost, caps });
+    charges.push({ budget, cost, caps: counted });
   }
   return { charges, accounts };
 }
@@ -58,10 +60,17 @@ export function reserve(work: Work, { accounts }: Bill): Reservation[] {
   });
 }
 
-/** To the accounts that it was taken from, even if their period has ended. */
-export async function release(work: Work, reserved: readonly Reservation[]): Promise<void> {
+async function recount(work: Work, reserved: readonly Reservation[], operation: typeof sum): Promise<void> {
   for (const [id, cost] of reserved) {
     const row = await work.get('accounts', id);
-    if (row) work.put('accounts', { ...row, used: difference(row.used, cost) });
+    if (row) work.put('accounts', { ...row, used: operation(row.used, cost) });
   }
 }
+
+/** To the accounts that it was taken from, even if their period has ended. */
+export const release = (work: Work, reserved: readonly Reservation[]): Promise<void> =>
+  recount(work, reserved, difference);
+
+/** Undoes a release, past the cap if need be. */
+export const reserveAgain = (work: Work, reserved: readonly Reservation[]): Promise<void> =>
+  recount(work, reserved, sum);

@@ -1,13 +1,16 @@
 // The one place where an intent is judged. The decision, its reservation and its monitors' move commit together.
-import { judge, judgeAgain } from '@poly-lang/gate';
+
+import type { EffectLimits } from '@poly-lang/core';
+import { judge, judgeAgain, NO_LIMITS } from '@poly-lang/gate';
 import { adviseAtGate, isAdvised } from '../advice/consult.ts';
 import { contentsIn } from '../effects/contents.ts';
 import { giveUp } from '../kernel/completion.ts';
 import { change, type IntentInHand } from '../kernel/in-hand.ts';
+import type { Program } from '../kernel/programs.ts';
 import type { EventBody } from '../ledger/events.ts';
 import type { Read } from '../store/committer.ts';
-import { accountId, accountsFor, billFor, reserve } from './budgets.ts';
-import { authorityOf, bodiesOf, liftedOf, NO_LIMITS } from './facts.ts';
+import { billFor, type Cost, costsOf, reserve } from './budgets.ts';
+import { authorityOf, bodiesOf, liftedOf } from './facts.ts';
 import { governing, limitsFor, policyBuildFor } from './governor.ts';
 import { consult, PolicyFailure } from './policies.ts';
 
@@ -34,20 +37,40 @@ function holdBack(inHand: IntentInHand, message: string, limitMs: number): Promi
   change(inHand, { held: { since, message }, dueAt: work.now + HELD_RETRY_MS }, event);
 }
 
-export async function decide(inHand: IntentInHand): Promise<void> {
+/** What the builds ask of an intent. It holds for one transaction. */
+export interface Terms {
+  readonly governor: Program;
+  readonly limits: EffectLimits | undefined;
+  readonly costs: readonly Cost[];
+}
+
+export async function termsOf(inHand: IntentInHand): Promise<Terms> {
+  const governor = await governing(inHand.context, inHand.work);
+  const governed = limitsFor(governor, inHand.machine, inHand.effect);
+  return { governor, limits: governed.limits, costs: costsOf(governed, inHand) };
+}
+
+/** The rows that deciding will read, so that a group fetches them together. */
+export function readsToDecide({ effect, intent }: IntentInHand, { limits, costs }: Terms): Read[] {
+  if (!limits) return [];
+  return [
+    ...contentsIn(effect.params, intent.data).map((id) => ['bodies', id] as const),
+    ...costs.flatMap(({ caps }) => caps.map(({ id }) => ['accounts', id] as const)),
+  ];
+}
+
+export async function decide(inHand: IntentInHand, terms: Terms): Promise<void> {
   if (isAdvised(inHand.work, inHand.instance)) await adviseAtGate(inHand);
-  const { context, work, machine, effect, instance, intent } = inHand;
-  const governor = await governing(context, work);
+  const { work, machine, effect, instance, intent } = inHand;
+  const { governor, limits = NO_LIMITS, costs } = terms;
   const { manifest } = governor.build;
-  const governed = limitsFor(governor, machine, effect);
   const policyBuild = policyBuildFor(governor, machine);
   const isUnchecked = instance.marked && effect.class === 'irreversible';
   // Most effects of most programs concern no refusal and no policy, and pay for none.
-  if (!governed.limits && !policyBuild.manifest.policies && intent.cause.kind !== 'agent' && !isUnchecked)
+  if (!terms.limits && !policyBuild.manifest.policies && intent.cause.kind !== 'agent' && !isUnchecked)
     return change(inHand, { status: 'allowed' }, { type: 'allowed', intent: intent.id });
 
-  const { limits = NO_LIMITS } = governed;
-  const bill = await billFor(work, governed, instance, intent.data);
+  const bill = await billFor(work, costs);
   const consultation = await consult(inHand, policyBuild);
   const facts = {
     now: work.now,
@@ -93,21 +116,4 @@ export async function decideAgain(inHand: IntentInHand): Promise<void> {
   if (decision.type === 'allowed') return;
   const { reason, message, checks } = decision;
   await deny(inHand, { reason, message, checks });
-}
-
-/** The rows that deciding will read, so that a group fetches them together. */
-export async function readsToDecide({
-  context,
-  work,
-  machine,
-  effect,
-  instance,
-  intent,
-}: IntentInHand): Promise<Read[]> {
-  const governed = limitsFor(await governing(context, work), machine, effect);
-  if (!governed.limits) return [];
-  return [
-    ...contentsIn(effect.params, intent.data).map((id) => ['bodies', id] as const),
-    ...accountsFor(governed, instance, work.now).map((account) => ['accounts', accountId(account)] as const),
-  ];
 }

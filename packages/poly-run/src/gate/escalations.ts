@@ -15,8 +15,6 @@ export function escalationOf({ status, escalation, createdAt, dueAt }: IntentRow
   return escalation ?? { reason: 'outside-check-domain', message, since: createdAt, deadline: dueAt ?? 0 };
 }
 
-export type { Waiting };
-
 export async function waitingOf(session: Session, row: IntentRow): Promise<Waiting | undefined> {
   const escalation = escalationOf(row);
   const owner = escalation && (await readRow(session, 'instances', row.instance));

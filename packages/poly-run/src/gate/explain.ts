@@ -1,6 +1,7 @@
 // Why an intent went as it did, from the ledger. Nothing is judged again, and nothing is written.
 import { Failure, type JsonObject } from '@poly-lang/core';
 import { adviceTitle, verdictText } from '../advice/words.ts';
+import { causeText } from '../kernel/cause.ts';
 import type { Consulted, LedgerEvent, StepEvent } from '../ledger/events.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
@@ -9,10 +10,9 @@ import { readRow } from '../store/read.ts';
 import { escalationOf, payloadDigest } from './escalations.ts';
 import { findIntent } from './intents.ts';
 import { policyOpinions, policySilence, refusalOpinions } from './opinions.ts';
+import type { DecisionEvent } from './past-decisions.ts';
 import { type Builds, pastProposal } from './proposals.ts';
 import type { Explanation, Moment, Opinion } from './results.ts';
-
-type Decided = Extract<LedgerEvent, { type: 'allowed' | 'denied' | 'escalated' }>;
 
 const ANSWERS: Readonly<Record<string, string>> = {
   ok: 'succeeded',
@@ -33,9 +33,8 @@ const callOf = (name: string, data: JsonObject): string =>
 function stepText({ seq, action, data, claims, cause, origin, stepKind }: StepEvent, { id }: IntentRow): string {
   const step = `step ${seq}, ${callOf(action, data)}`;
   if (origin.kind === 'completion' && origin.intent === id) return `The machine was told in ${step}: ${stepKind}`;
-  const who = cause.kind === 'host' ? 'the host program' : `the ${cause.kind} ${cause.name}`;
   const how = origin.kind === 'dispatch' ? 'sent by' : `a ${origin.kind} on behalf of`;
-  return `Proposed by ${step}, ${how} ${who}${claims ? `, with the claims ${JSON.stringify(claims)}` : ''}`;
+  return `Proposed by ${step}, ${how} ${causeText(cause)}${claims ? `, with the claims ${JSON.stringify(claims)}` : ''}`;
 }
 
 function textOf(event: LedgerEvent, intent: IntentRow): string {
@@ -105,7 +104,7 @@ export async function explainIntent(
   const { machine, key } = owner;
   const lacks = new Map<LedgerEvent, string>();
 
-  async function policiesOf(event: Decided, { build, rulings }: Consulted): Promise<Opinion[]> {
+  async function policiesOf(event: DecisionEvent, { build, rulings }: Consulted): Promise<Opinion[]> {
     const { checks = [] } = event;
     try {
       const { policies = [] } = (await programs.get(session, build)).build.manifest;

@@ -8,8 +8,6 @@ import { payloadDigest } from './escalations.ts';
 import { marksOf } from './marks.ts';
 import { standingOf } from './standing.ts';
 
-export const NO_LIMITS: EffectLimits = { envelopes: [], audience: null, freshnessMs: null, costs: [], uses: [] };
-
 function bodyFacts(row: BodyRow | undefined, { sources }: Manifest): BodyFacts | null {
   if (!row || row.erasedAt !== null) return null;
   const isTrusted = sources.some(({ name, trusted }) => trusted && name === row.source);

@@ -5,7 +5,7 @@ import type { BodyRow } from '../store/rows.ts';
 
 type Marks = NonNullable<BodyRow['inherits']>;
 
-export const isDecision = ({ kind }: IntentInHand['effect']): boolean => kind.startsWith('decision.');
+export const isDecision = ({ kind }: { readonly kind: string }): boolean => kind.startsWith('decision.');
 
 const strictest = (all: readonly Marks[]): Marks => ({
   classes: [...new Set(all.flatMap(({ classes }) => classes))],

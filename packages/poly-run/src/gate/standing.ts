@@ -14,6 +14,7 @@ import {
   digestOf,
   type KeyEntry,
   type Keyrings,
+  orFailure,
   type RecordType,
   readUnverified,
   unseal,
@@ -35,6 +36,12 @@ const SUBJECTS_KEPT_MAX = 10_000;
  */
 export const subjectOf = (what: 'credential' | 'agent' | 'record' | 'machine' | 'intent', name: string): string =>
   derivedId(what, name);
+
+/** Newest first. */
+export async function rowsAbout({ session }: Pick<Work, 'session'>, subject: string): Promise<RecordRow[]> {
+  const rows = await selectRows(session, 'records', 'WHERE subject = $1 ORDER BY id', [subject]);
+  return rows.sort((a, b) => b.storedAt - a.storedAt);
+}
 
 export type Reader<Body> = (body: JsonObject) => Body;
 
@@ -59,18 +66,10 @@ export function standingOf<Body extends { readonly store: string }>(
   keyrings: Keyrings,
 ): Standing<Body> | undefined {
   const { id } = row;
-  const attempt = <Result>(run: () => Result): Result | Failure => {
-    try {
-      return run();
-    } catch (error) {
-      if (error instanceof Failure) return error;
-      throw error;
-    }
-  };
   if (digestOf(row.envelope) !== id) return undefined;
-  const opened = attempt(() => openRecord(row, read, rules, keyrings));
+  const opened = orFailure(() => openRecord(row, read, rules, keyrings));
   if (!(opened instanceof Failure)) return { id, by: opened.signer.name, body: opened.body, flaw: null };
-  const claimed = attempt(() => {
+  const claimed = orFailure(() => {
     const { signedBy, body } = readUnverified(row.envelope, row.type as RecordType);
     return { by: signedBy, body: read(body) };
   });
@@ -132,7 +131,7 @@ export interface StandingRecords {
   chainsOf(work: Work, agent: string): Promise<readonly Chain[]>;
 }
 
-async function inTurn<Item, Result>(
+async function readEach<Item, Result>(
   items: readonly Item[],
   read: (item: Item) => Promise<Result | undefined>,
 ): Promise<Result[]> {
@@ -160,11 +159,6 @@ export function createStanding(readKeyrings: () => Keyrings): StandingRecords {
     return results.get(key) as Result;
   }
 
-  async function rowsAbout({ session }: Work, subject: string): Promise<RecordRow[]> {
-    const rows = await selectRows(session, 'records', 'WHERE subject = $1 ORDER BY id', [subject]);
-    return rows.sort((a, b) => b.storedAt - a.storedAt);
-  }
-
   return {
     keyrings,
     about: (work, subject, read) =>
@@ -173,14 +167,15 @@ export function createStanding(readKeyrings: () => Keyrings): StandingRecords {
       ),
     grantsOf: (work, credential) =>
       remembered(work, `credential ${credential}`, async () =>
-        inTurn(withoutExpired(await rowsAbout(work, subjectOf('credential', credential)), work.now), (row) =>
+        readEach(withoutExpired(await rowsAbout(work, subjectOf('credential', credential)), work.now), (row) =>
           grantIn(work, row, keyrings(work)),
         ),
       ),
     chainsOf: (work, agent) =>
       remembered(work, `agent ${agent}`, async () => {
-        const chains = await inTurn(withoutExpired(await rowsAbout(work, subjectOf('agent', agent)), work.now), (row) =>
-          chainTo(work, row, keyrings(work)),
+        const chains = await readEach(
+          withoutExpired(await rowsAbout(work, subjectOf('agent', agent)), work.now),
+          (row) => chainTo(work, row, keyrings(work)),
         );
         return chains.filter((chain) => chain.at(-1)?.body.agent === agent);
       }),

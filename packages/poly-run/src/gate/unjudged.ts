@@ -1,11 +1,12 @@
 // An intent that the gate never allowed may have been sent all the same, in a history that a restore lost.
 
+import { isNegative } from '@poly-lang/gate';
 import type { IntentInHand } from '../kernel/in-hand.ts';
 import { unlessUntrusted } from '../kernel/untrusted.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { IntentRow, Outcome, Reservation } from '../store/intent-row.ts';
 import type { Work } from '../store/work.ts';
-import { billFor, reserve } from './budgets.ts';
+import { billFor, costsOf, reserve } from './budgets.ts';
 import { governing, limitsFor } from './governor.ts';
 
 /** Reads nothing, and is false for nearly every intent. An `ok` may be a worker's answer from the lost history. */
@@ -20,8 +21,8 @@ export async function countUnjudged(inHand: IntentInHand): Promise<Reservation[]
   if ((await eventsOfIntent(work.session, intent)).some(({ type }) => type === 'allowed')) return undefined;
   const governor = await unlessUntrusted(governing(context, work));
   const governed = limitsFor(governor ?? (await context.programs.get(work.session, instance.build)), machine, effect);
-  const bill = await billFor(work, governed, instance, intent.data);
   // No gate allows a cost below zero.
-  const accounts = new Map([...bill.accounts].filter(([, [, cost]]) => !cost.startsWith('-')));
-  return accounts.size > 0 ? reserve(work, { ...bill, accounts }) : undefined;
+  const costs = costsOf(governed, inHand).filter(({ cost }) => cost !== null && !isNegative(cost));
+  const bill = await billFor(work, costs);
+  return bill.accounts.size > 0 ? reserve(work, bill) : undefined;
 }

@@ -1,6 +1,7 @@
 // Carries one permitted attempt to its answer, and the answer to the store.
 import { messageOf, showDuration } from '@poly-lang/core';
 import type { Answer, Attempt, Perform } from '../effects/attempt.ts';
+import { TOO_LATE } from '../effects/reasons.ts';
 import { storeResultBodies } from '../effects/result-bodies.ts';
 import { inheritance } from '../gate/marks.ts';
 import type { Guard } from '../restore/guard.ts';
@@ -64,7 +65,7 @@ export async function carry(
       ),
   };
   onBoundary('attempt:before-send');
-  if (!attempt.maySend()) return { kind: 'unsent', reason: 'its time ran out before it could leave' };
+  if (!attempt.maySend()) return TOO_LATE;
 
   const givenUp = new Promise<Answer>((resolve) =>
     signal.addEventListener('abort', () => resolve({ kind: 'in-doubt', reason: String(signal.reason) }), {

@@ -1,16 +1,6 @@
-// An instance starts in a state that was checked: its machine's own, or one that a configuration gives it.
+// Makes instances, one at a time or a configuration's together, and only in states that were checked.
 
-import {
-  type ConfigurationPlan,
-  canonicalJson,
-  type JsonObject,
-  type Place,
-  placesToJson,
-  type Shape,
-  unionParts,
-  type Value,
-  zipPlaces,
-} from '@poly-lang/core';
+import { type ConfigurationPlan, type JsonObject, placesToJson, zipPlaces } from '@poly-lang/core';
 import { placesFromJson } from '@poly-lang/lower';
 import { RuntimeError } from '../errors.ts';
 import { type EventBody, record } from '../ledger/events.ts';
@@ -25,6 +15,7 @@ import type { KeyAddress } from './keyed.ts';
 import { resolveIdentities } from './offer.ts';
 import { type Machine, machineNamed, noSuch } from './programs.ts';
 import type { Created, Deployed } from './results.ts';
+import { isCheckedStart, withRefs } from './starts.ts';
 
 export interface CreateRequest {
   readonly machine: string;
@@ -35,45 +26,6 @@ export interface CreateRequest {
 
 export const idForKey = ({ program }: Context, machine: string, key: string): string =>
   keyedId(program.build.manifest.project, machine, key);
-
-function mapRefs(shape: Shape, value: Value, change: (ref: string) => string): Value {
-  const row = (places: readonly Place[], values: readonly Value[]): Value[] =>
-    values.map((each, at) => mapRefs(places[at].shape, each, change));
-  if (shape.kind === 'identity')
-    return shape.type.startsWith('Ref<') && typeof value === 'string' ? change(value) : value;
-  if (shape.kind === 'record') return row(shape.fields, value as Value[]);
-  if (shape.kind === 'map') return (value as Value[]).map((entry) => mapRefs(shape.entry, entry, change));
-  if (shape.kind !== 'union' || !Array.isArray(value)) return value;
-  const [tag, payload] = unionParts(value);
-  return [tag, ...row(shape.constructors[tag].fields, payload)];
-}
-
-/** The state must be well typed. */
-export function withRefs({ module }: Machine, state: JsonObject, change: (ref: string) => string): JsonObject {
-  const { fields } = module.description;
-  const values = placesFromJson(fields, state) ?? [];
-  return placesToJson(
-    fields,
-    values.map((value, at) => mapRefs(fields[at].shape, value, change)),
-  );
-}
-
-/** The same text for two states that differ only in which instances they name. */
-function wiringOf(machine: Machine, self: string, state: JsonObject): string {
-  const met = new Map([[self, '0']]);
-  const number = (ref: string): string => met.get(ref) ?? (met.set(ref, String(met.size)).get(ref) as string);
-  return canonicalJson(withRefs(machine, state, number));
-}
-
-/** Whether the machine alone, or some configuration of its build, starts an instance like this. */
-export function isCheckedStart(machine: Machine, id: string, state: JsonObject): boolean {
-  const configured = machine.build.manifest.configurations.flatMap(({ instances }) => instances);
-  const starts = [
-    { name: id, state: initialState(machine.module, id) },
-    ...configured.filter((each) => each.machine === machine.plan.name),
-  ];
-  return starts.some((start) => wiringOf(machine, start.name, start.state) === wiringOf(machine, id, state));
-}
 
 async function startOf(work: Work, machine: Machine, id: string, given: unknown): Promise<JsonObject> {
   const own = initialState(machine.module, id);

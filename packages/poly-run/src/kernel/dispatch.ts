@@ -7,7 +7,7 @@ import { readAddress, refuseAbsent } from './address.ts';
 import { causeOf } from './cause.ts';
 import type { Caller, Context } from './context.ts';
 import { startKeyed } from './create.ts';
-import { derivedId, optionalName } from './ids.ts';
+import { actionRowId, optionalName } from './ids.ts';
 import { type InHand, instanceInHand } from './in-hand.ts';
 import type { KeyAddress, KeyedStep } from './keyed.ts';
 import { readOffer, refuseOversized } from './offer.ts';
@@ -49,12 +49,12 @@ function refuseUnlessCallable({ context, machine }: InHand, caller: Caller, acti
   }
 }
 
-const isObject = (json: unknown): json is object => typeof json === 'object' && json !== null;
+const hasParts = (json: unknown): json is object => typeof json === 'object' && json !== null;
 
 /** The step is taken later, and by then a host program may have filled the same object with its next request. */
 function copyOf<Given>(json: Given): Given {
-  if (!isObject(json)) return json;
-  if (Object.getPrototypeOf(json) === Object.prototype && !Object.values(json).some(isObject)) return { ...json };
+  if (!hasParts(json)) return json;
+  if (Object.getPrototypeOf(json) === Object.prototype && !Object.values(json).some(hasParts)) return { ...json };
   try {
     return structuredClone(json);
   } catch {
@@ -69,7 +69,7 @@ export async function dispatch(context: Context, caller: Caller, request: Dispat
   const address = readAddress(context, request.id);
   const { id, keyed } = address;
   const actionId = optionalName('actionId', request.actionId);
-  const actionRow = actionId === undefined ? undefined : derivedId('action', id, actionId);
+  const actionRow = actionId === undefined ? undefined : actionRowId(id, actionId);
   const cause = causeOf(caller);
 
   /** Only the claims that the handler read count, since a token's others change from one try to the next. */

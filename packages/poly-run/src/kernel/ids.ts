@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { digestOf } from '@poly-lang/trust';
 import { RuntimeError } from '../errors.ts';
+import type { TimerRow } from '../store/rows.ts';
 
 const NAME_LENGTH_MAX = 512;
 
@@ -12,6 +13,11 @@ export const derivedId = (...parts: readonly unknown[]): string => digestOf(part
 
 export const keyedId = (project: string, machine: string, key: string): string =>
   derivedId('instance', project, machine, key);
+
+export const actionRowId = (instance: string, actionId: string): string => derivedId('action', instance, actionId);
+
+export const timerId = (instance: string, { key, index }: Pick<TimerRow, 'key' | 'index'>): string =>
+  derivedId('timer', instance, key, index === undefined ? [] : [index]);
 
 export const isInstanceId = (text: unknown): boolean => typeof text === 'string' && /^[\da-f]{32}$/.test(text);
 

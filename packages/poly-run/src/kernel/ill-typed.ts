@@ -29,7 +29,7 @@ function expected(shape: Shape): string {
 }
 
 /** Undefined if it is well typed. `path` is what the message calls it. */
-export function whyNotValue(shape: Shape, json: unknown, path: string): string | undefined {
+function whyNotValue(shape: Shape, json: unknown, path: string): string | undefined {
   if (valueFromJson(shape, json as Json) !== undefined) return undefined;
   if (shape.kind === 'record') return whyNotPlaces(shape.fields, json, path);
   if (shape.kind === 'map' && shape.keys)

@@ -16,7 +16,7 @@ import { isBodyId, isInstanceId } from './ids.ts';
 import { whyNotPlaces } from './ill-typed.ts';
 import { type Machine, noSuch } from './programs.ts';
 
-export const DATA_LENGTH_MAX = 65_536;
+const DATA_LENGTH_MAX = 65_536;
 
 export interface Offer {
   readonly action: string;

@@ -2,7 +2,7 @@
 // before it is made, under a short lease that its worker renews; one whose lease runs out is in doubt.
 import { BACKOFF_MAX_MS, type EffectDescription, type EffectPlan } from '@poly-lang/core';
 import type { Answer } from '../effects/attempt.ts';
-import { decide, decideAgain, deny, readsToDecide } from '../gate/decide.ts';
+import { decide, decideAgain, deny, readsToDecide, type Terms, termsOf } from '../gate/decide.ts';
 import { record } from '../ledger/events.ts';
 import { isKindHeld } from '../operate/holds.ts';
 import { heedLateOk, isRetryVoid } from '../operate/second-thoughts.ts';
@@ -48,12 +48,12 @@ function whyNoMore(inHand: IntentInHand, at: number): string | undefined {
   return at >= windowEnd(inHand) ? "its key's window has run out" : undefined;
 }
 
-async function takeUp(inHand: IntentInHand): Promise<void> {
+async function takeUp(inHand: IntentInHand, terms: Terms | undefined): Promise<void> {
   const { duplicateOf, status } = inHand.intent;
   if (duplicateOf !== null) return complete(inHand, 'duplicate', `intent ${duplicateOf} holds its claim`);
   return status === 'escalated'
     ? deny(inHand, { reason: 'unanswered', message: 'nobody answered in time' })
-    : decide(inHand);
+    : decide(inHand, terms ?? (await termsOf(inHand)));
 }
 
 /** The target did nothing, so the attempt is given back. By the time that it is due again, its kind is held. */
@@ -124,6 +124,7 @@ async function park(inHand: IntentInHand): Promise<void> {
 
 /** Takes an intent that is due as far as it can go without the outside world. `own` is this worker's attempt at it. */
 export function advance(context: Context, guard: Guard, { id, instance }: Due, own?: Permit): Move<Permit | undefined> {
+  let terms: Terms | undefined;
   async function run(work: Work): Promise<Permit | undefined> {
     const dueNow = async (): Promise<IntentRow | undefined> => {
       const intent = await work.get('intents', id);
@@ -139,14 +140,19 @@ export function advance(context: Context, guard: Guard, { id, instance }: Due, o
     // Before the gate, so that it is judged by the approvals, grants and keys of the time when it goes.
     if (isHeld && intent.status === 'proposed' && intent.duplicateOf === null) return void (await park(inHand));
     if (intent.status === 'attempting') await takeAnswer(inHand, LOST, intent.attempts);
-    else if (intent.status !== 'allowed') await takeUp(inHand);
+    else if (intent.status !== 'allowed') await takeUp(inHand, terms);
     if (isHeld) return void ((await dueNow()) && (await park(inHand)));
     if (intent.status !== 'proposed' && (await dueNow())) await decideAgain(inHand);
     return (await dueNow()) && permit(inHand, guard);
   }
   async function thenReads(work: Work): Promise<Read[]> {
+    // Those of a transaction that lost a race may be out of date.
+    terms = undefined;
     const intent = await work.get('intents', id);
-    return intent?.status === 'proposed' ? readsToDecide(await intentInHand(context, work, intent)) : [];
+    if (intent?.status !== 'proposed') return [];
+    const inHand = await intentInHand(context, work, intent);
+    terms = await termsOf(inHand);
+    return readsToDecide(inHand, terms);
   }
   // Format 1 has no limits, and a step's speed is not spent on looking for them.
   const isGated = context.program.build.manifest.format > 1;

@@ -1,6 +1,6 @@
 // Puts the loaded build in the store, and brings the store's `once per` rules to it.
 import { Failure } from '@poly-lang/core';
-import { isByDevKey } from '@poly-lang/trust';
+import { isByDevKey, showOncePer } from '@poly-lang/trust';
 import type { IntentRow } from '../store/intent-row.ts';
 import { pagesOf, readRow } from '../store/read.ts';
 import type { BuildRow, Sent } from '../store/rows.ts';
@@ -16,9 +16,6 @@ type Builds = Pick<Context, 'program' | 'programs'>;
 
 const effectsOf = ({ machines }: Program) => [...machines.values()].flatMap(({ module }) => module.description.effects);
 
-const said = (params: readonly string[]): string =>
-  params.length > 0 ? `\`once per ${params.join(', ')}\`` : 'no `once per`';
-
 /** The kinds for which the build's rule is not the store's, or the store has none yet. */
 function differences(program: Program, rules: Rules): Map<string, readonly string[]> {
   const stored = new Map(rules.oncePer.map(([kind, params]) => [kind, params.join()]));
@@ -31,7 +28,7 @@ async function refuseDevChange({ session, rules }: View, kind: string): Promise<
   for await (const page of pagesOf(session, 'builds')) {
     if (page.every(({ certificate }) => isByDevKey(certificate))) continue;
     throw new Failure(
-      `This store has builds that a person admitted. In it ${kind} has ${said(oncePerOf(rules, kind))}, and a development key cannot change that. ` +
+      `This store has builds that a person admitted. In it ${kind} has ${showOncePer(oncePerOf(rules, kind))}, and a development key cannot change that. ` +
         'Try it out on another store, with `--store`, or have a person accept and admit it.',
     );
   }
@@ -53,7 +50,7 @@ async function refuseUnclaimable(
     );
     if (lacks) {
       throw new Failure(
-        `Instances of ${machine} still run build ${build.slice(0, 12)}, whose ${kind} lacks a parameter of ${said(params)}. ` +
+        `Instances of ${machine} still run build ${build.slice(0, 12)}, whose ${kind} lacks a parameter of ${showOncePer(params)}. ` +
           'First admit a build that only adds the parameter, and upgrade them to it.',
       );
     }
@@ -70,7 +67,7 @@ export async function allowedRuleChanges(builds: Builds, view: View): Promise<st
     if (isByDevKey(build.certificate)) await refuseDevChange(view, kind);
     if (!build.oncePerAccepted.includes(kind)) {
       throw new Failure(
-        `In this store ${kind} has ${said(oncePerOf(view.rules, kind))}, and in this build ${said(params)}. A person must accept ` +
+        `In this store ${kind} has ${showOncePer(oncePerOf(view.rules, kind))}, and in this build ${showOncePer(params)}. A person must accept ` +
           'that change: put back the `poly.cert` that the store last ran, and use `poly admit` and `poly accept`.',
       );
     }

@@ -7,7 +7,7 @@ import type { Cause, StepResult } from '../store/rows.ts';
 import type { Work } from '../store/work.ts';
 import { claimId, oncePerOf, takeClaim } from './claims.ts';
 import { evaluate } from './evaluate.ts';
-import { derivedId } from './ids.ts';
+import { timerId } from './ids.ts';
 import type { InHand } from './in-hand.ts';
 import type { Offer } from './offer.ts';
 import type { Machine } from './programs.ts';
@@ -55,7 +55,7 @@ async function propose(
 
 async function setTimer({ work, instance }: InHand, intent: Of<'after' | 'cancel'>, cause: Cause): Promise<void> {
   const { key, index } = intent;
-  const id = derivedId('timer', instance.id, key, index === undefined ? [] : [index]);
+  const id = timerId(instance.id, intent);
   await work.get('timers', id);
   if (intent.intent === 'cancel') return work.remove('timers', id);
   const deadline = Math.min(work.now + intent.delayMs, Number.MAX_SAFE_INTEGER);

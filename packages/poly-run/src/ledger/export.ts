@@ -21,7 +21,7 @@ async function* pagesOfMachine({ session }: Snapshot, machine: string): AsyncGen
 }
 
 /** With or without its module. */
-async function machineNamed({ session }: Snapshot, name: string): Promise<string> {
+async function storedMachine({ session }: Snapshot, name: string): Promise<string> {
   const rows = await session.all<{ machine: string }>('SELECT DISTINCT machine FROM poly_instances ORDER BY machine');
   const known = rows.map(({ machine }) => machine);
   const found = known.includes(name) ? [name] : known.filter((machine) => machine.endsWith(`.${name}`));
@@ -36,7 +36,7 @@ export async function exportLines(
   write: (lines: readonly object[]) => Promise<void>,
 ): Promise<{ readonly events: number; readonly roots: number }> {
   const { session, rules } = snapshot;
-  const machine = wanted === undefined ? undefined : await machineNamed(snapshot, wanted);
+  const machine = wanted === undefined ? undefined : await storedMachine(snapshot, wanted);
   let [events, roots] = [0, 0];
   await write([{ ledger: 'poly', format: 1, project: rules.project, store: rules.id, machine }]);
   for await (const page of machine === undefined ? eventPages(session) : pagesOfMachine(snapshot, machine)) {

@@ -1,7 +1,8 @@
 // Reading a store that may have been tampered with: one moment of it, a page at a time, and nothing written.
 import { Failure } from '@poly-lang/core';
-import type { Database, Session } from '../store/database.ts';
+import type { Database, Session, Stored } from '../store/database.ts';
 import { readHeading, refuseOtherProject, type StoreHeading } from '../store/open.ts';
+import type { Table } from '../store/rows.ts';
 import { schemaFor } from '../store/schema.ts';
 
 export const PAGE_ROWS = 500;
@@ -73,6 +74,14 @@ export function withSnapshot<Result>(
 export async function* paged<Row>(read: (last: Row | undefined) => Promise<Row[]>): AsyncGenerator<Row[]> {
   for (let page = await read(undefined); page.length > 0; page = await read(page.at(-1))) yield page;
 }
+
+/** By id. The bodies are not parsed, since they may be damaged. */
+export const storedPages = (session: Session, table: Table): AsyncGenerator<Stored[]> =>
+  paged<Stored>((last) =>
+    session.all(`SELECT id, version, body FROM poly_${table} WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`, [
+      last?.id ?? '',
+    ]),
+  );
 
 const BEFORE_ALL = Number.MIN_SAFE_INTEGER;
 

@@ -1,8 +1,8 @@
 // What an operator should look at. It reads the open troubles and the instances that are not finished, and no others.
-import { Failure, type JsonObject } from '@poly-lang/core';
-import { RuntimeError } from '../errors.ts';
+import type { JsonObject } from '@poly-lang/core';
 import type { Context } from '../kernel/context.ts';
 import type { Status } from '../kernel/results.ts';
+import { unlessUntrusted } from '../kernel/untrusted.ts';
 import { eventsOfIntent } from '../ledger/intent-events.ts';
 import type { Session } from '../store/database.ts';
 import type { IntentRow, Outcome } from '../store/intent-row.ts';
@@ -83,9 +83,7 @@ async function itemOf(context: Context, work: Work, row: AttentionRow): Promise<
   const { what, intent: id, instance, reason, since } = row;
   const { machine, key } = (await work.get('instances', instance)) as InstanceRow;
   const intent = (await work.get('intents', id)) as IntentRow;
-  const inHand = await retriable({ context, work }, intent).catch((error: unknown) => {
-    if (!(error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure)) throw error;
-  });
+  const inHand = await unlessUntrusted(retriable({ context, work }, intent));
   const { kind, data, outcome, key: idempotencyKey } = intent;
   const mayRetry = what === 'in-doubt' && typeof inHand === 'object';
   return {

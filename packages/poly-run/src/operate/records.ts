@@ -1,5 +1,5 @@
 // What an operator signs. Users store these: add keys, and change none.
-import { type Grant, isText, readerOf, type Test } from '@poly-lang/gate';
+import { type Grant, isBoolean, isCount, isText, orNull, readerOf } from '@poly-lang/gate';
 
 export interface Repair extends Pick<Grant, 'store' | 'signedAt' | 'nonce'> {
   readonly reason: string;
@@ -27,17 +27,13 @@ export interface Pause extends Repair {
   readonly kind: string | null;
 }
 
-const isCount: Test = (json) => Number.isSafeInteger(json) && (json as number) >= 0;
 const REPAIR = { reason: isText, expiresAt: isCount };
 const OF_INTENT = { ...REPAIR, intent: isText, attempts: isCount };
 
 export const readRetry = readerOf<Retry>('retry', OF_INTENT);
 
-export const readSettlement = readerOf<Settlement>('settlement', {
-  ...OF_INTENT,
-  happened: (json) => typeof json === 'boolean',
-});
+export const readSettlement = readerOf<Settlement>('settlement', { ...OF_INTENT, happened: isBoolean });
 
 export const readAbandonment = readerOf<Abandonment>('abandonment', { ...REPAIR, instance: isText });
 
-export const readPause = readerOf<Pause>('record', { ...REPAIR, kind: (json) => json === null || isText(json) });
+export const readPause = readerOf<Pause>('record', { ...REPAIR, kind: orNull(isText) });

@@ -1,5 +1,4 @@
-// What can overtake an operator's word: the target's own answer, and the revocation of the operator's key.
-import { sum } from '@poly-lang/gate';
+import { reserveAgain } from '../gate/budgets.ts';
 import { standingOf } from '../gate/standing.ts';
 import { claimId, keepClaim } from '../kernel/claims.ts';
 import type { IntentInHand } from '../kernel/in-hand.ts';
@@ -16,10 +15,7 @@ export async function heedLateOk(work: Work, intent: IntentRow): Promise<void> {
   work.put('intents', { ...intent, outcome: 'exhausted', resolution: undefined });
   const claim = claimId(work.rules, intent.kind, intent.data) ?? intent.claim;
   if (claim) await keepClaim(work, claim, intent.id);
-  for (const [id, cost] of intent.reserved ?? []) {
-    const row = await work.get('accounts', id);
-    if (row) work.put('accounts', { ...row, used: sum(row.used, cost) });
-  }
+  await reserveAgain(work, intent.reserved ?? []);
   await noteTrouble(
     work,
     'in-doubt',

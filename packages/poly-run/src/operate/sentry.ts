@@ -7,6 +7,7 @@ import type { Notice } from '../kernel/results.ts';
 import { type Rules, type Unauthorized, writeRules } from '../store/rules.ts';
 import type { Clock } from '../store/time.ts';
 import type { Work } from '../store/work.ts';
+import { turns } from '../turns.ts';
 import { holdsIn, liftHolds } from './holds.ts';
 
 const [LOOK_EVERY_MS, MARKS_MAX] = [500, 8];
@@ -35,7 +36,7 @@ export function createSentry(
   const lastMarks = new Map<string, string>();
   let told = new Map<string, string>();
   let lookedAt = Number.NEGATIVE_INFINITY;
-  let placing: Promise<unknown> = Promise.resolve();
+  const inTurn = turns();
 
   /** It is stored, so it is salted and slow: a copy of the store is no quick way to test guesses at a secret. */
   function markOf({ id }: Rules, digest: string): string {
@@ -88,12 +89,8 @@ export function createSentry(
   }
 
   return {
-    hold(permit, sent) {
-      // In turn, so that of many refusals at once only the first stops the store.
-      const placed = placing.then(() => place(permit, sent));
-      placing = placed.catch(() => {});
-      return placed;
-    },
+    // So that of many refusals at once only the first stops the store.
+    hold: (permit, sent) => inTurn(() => place(permit, sent)),
     async look(rules) {
       if (!rules.paused && !rules.unauthorized && told.size === 0) return;
       tell(rules);

@@ -6,6 +6,7 @@ import { lastRoot, type RootMark } from '../ledger/roots.ts';
 import type { Database } from '../store/database.ts';
 import { type Rules, writeRules } from '../store/rules.ts';
 import type { Work } from '../store/work.ts';
+import { turns } from '../turns.ts';
 import type { Anchor, AnchorPlace, KeptAnchor } from './anchor-folder.ts';
 
 export type Count = Pick<Anchor, 'worker' | 'attempts'>;
@@ -181,7 +182,7 @@ export async function startGuard(
   }
 
   await enrol(await place.read());
-  let refreshed = Promise.resolve();
+  const inTurn = turns();
   const verdicts = new WeakMap<Work, boolean>();
   return {
     async survey() {
@@ -210,11 +211,8 @@ export async function startGuard(
       await keepUntil(() => isKept() || mine.worker !== worker);
       if (!isKept()) throw new Error('the store was reconciled after the attempt was recorded');
     },
-    refresh() {
-      // In turn, so that an older look never overwrites a newer.
-      refreshed = refreshed.catch(() => {}).then(refresh);
-      return refreshed;
-    },
+    // So that an older look never overwrites a newer.
+    refresh: () => inTurn(refresh),
     isHeld: () => isHeld,
     isInDoubt: () => isInDoubt,
   };

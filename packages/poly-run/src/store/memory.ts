@@ -1,7 +1,8 @@
 // A store for tests: the same SQL, in a database that has no file and so only one connection.
 import type { Engines } from '@poly-lang/pins/engine';
+import { turns } from '../turns.ts';
 import type { Database } from './database.ts';
-import { linkTo, sqliteTables, turns, within } from './sqlite.ts';
+import { linkTo, sqliteTables, within } from './sqlite.ts';
 
 const ADDRESS = 'in memory';
 

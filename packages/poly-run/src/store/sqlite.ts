@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, Failure, messageOf } from '@poly-lang/core';
 import type { Engines } from '@poly-lang/pins/engine';
 import { RuntimeError } from '../errors.ts';
+import { turns } from '../turns.ts';
 import type { Cell, Database, Session, Stored } from './database.ts';
 
 type Connection = InstanceType<Engines['sqlite']['DatabaseSync']>;
@@ -101,16 +102,6 @@ export async function within<Result>(
 export async function sqliteTables(session: Session): Promise<string[]> {
   const sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'poly_*'";
   return (await session.all<{ name: string }>(sql)).map(({ name }) => name);
-}
-
-/** A connection holds one transaction at a time. */
-export function turns(): <Result>(job: () => Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (job) => {
-    const turn = last.then(job);
-    last = turn.catch(() => {});
-    return turn;
-  };
 }
 
 /** SQLite would make it readable by all, and gives its journal the same mode. */

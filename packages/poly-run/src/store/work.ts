@@ -116,9 +116,11 @@ export class Work {
 
   /** The earliest time at which something that this transaction wrote needs a worker. */
   earliestDue(): number {
-    const changes = (['intents', 'timers', 'messages'] as const).flatMap((table) => this.changesTo(table));
-    const times = changes.flatMap(([, { row }]) => (row && 'dueAt' in row ? (row.dueAt ?? []) : []));
-    return times.reduce((earliest, time) => Math.min(earliest, time), Number.POSITIVE_INFINITY);
+    let earliest = Number.POSITIVE_INFINITY;
+    for (const table of ['intents', 'timers', 'messages'] as const)
+      for (const { row, isChanged } of this.slots.get(table)?.values() ?? [])
+        if (isChanged && row && 'dueAt' in row) earliest = Math.min(earliest, row.dueAt ?? earliest);
+    return earliest;
   }
 
   private async write(table: Table, changes: readonly [string, Slot][]): Promise<void> {

@@ -2,7 +2,7 @@
 import { Failure, messageOf, showNumber } from '@poly-lang/core';
 import { badge, type Content, html, type Markup, prose, type Tone } from '@poly-lang/report/markup';
 import { rowsOf, showFields } from '@poly-lang/report/states';
-import { type InstanceView, type LedgerEvent, RuntimeError } from '@poly-lang/run';
+import { type InstanceView, isUntrusted, type LedgerEvent } from '@poly-lang/run';
 import { wholeNumber } from '../request.ts';
 import { eventWording, timerText } from '../words/timeline.ts';
 import { diagram } from './diagram.ts';
@@ -23,7 +23,7 @@ async function drawing({ kernel: { context }, diagrams }: Visit, instance: Insta
     const panel = await diagrams.panelOf(machine);
     return panel ? diagram(panel, diagrams.labelOf(machine, instance.state)) : html`<p class="aside">Drawing…</p>`;
   } catch (error) {
-    if (!(error instanceof RuntimeError ? error.code === 'forbidden' : error instanceof Failure)) throw error;
+    if (!isUntrusted(error)) throw error;
     return html`<p class="notice open">There is no diagram. ${prose(messageOf(error))}</p>`;
   }
 }

@@ -1,8 +1,9 @@
 // The gate's words that the terminal and the console share. They are not yet `visible`.
 import type { Allowance, Grant, Mandate, Standing } from '@poly-lang/gate';
 import type { Status } from '@poly-lang/run';
-import type { Opinion, Waiting } from '@poly-lang/run/gate';
+import type { Opinion } from '@poly-lang/run/gate';
 
+export { causeText } from '@poly-lang/run/gate';
 export { visible } from './visible.ts';
 
 export const OUTCOMES: Readonly<Record<Opinion['outcome'], string>> = {
@@ -29,9 +30,6 @@ export function allowanceText({ kind, values, ceilings }: Allowance): string {
 }
 
 export const nounOf = ({ body }: Standing<Grant | Mandate>): string => ('credential' in body ? 'grant' : 'mandate');
-
-export const causeText = ({ kind, name }: Waiting['cause']): string =>
-  kind === 'host' ? 'the host program' : `the ${kind} ${name}`;
 
 /** A deadline may be further off than a `Date` can hold. */
 export const timeText = (ms: number): string => new Date(ms).toJSON()?.replace(/\.\d+Z$/, 'Z') ?? 'the far future';

@@ -2,7 +2,7 @@
 import { clipped, Failure, type Json, type JsonObject, showDuration } from '@poly-lang/core';
 import { type Paint, painter } from '@poly-lang/report';
 import type { LedgerEvent } from '@poly-lang/run';
-import { adviceText, adviceTitle, verdictText } from '@poly-lang/run/gate';
+import { adviceText, adviceTitle, causeText, verdictText } from '@poly-lang/run/gate';
 import type { Origin, RecordedIntent, StepEvent, Timeline } from '@poly-lang/run/ledger';
 import { visible } from './visible.ts';
 
@@ -49,7 +49,7 @@ function intentText(intent: RecordedIntent): string {
 function originText(origin: Origin, { cause }: StepEvent): string {
   switch (origin.kind) {
     case 'dispatch':
-      return `from ${cause.kind === 'host' ? 'the host program' : `the ${cause.kind} ${cause.name}`}${origin.actionId === undefined ? '' : `, as ${value(origin.actionId)}`}`;
+      return `from ${causeText(cause)}${origin.actionId === undefined ? '' : `, as ${value(origin.actionId)}`}`;
     case 'completion':
       return `on \`${origin.outcome}\``;
     case 'timer':

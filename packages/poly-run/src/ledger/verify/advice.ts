@@ -1,8 +1,9 @@
 // Holds advice to signed rules and to the instance's own steps, and a verdict to its record and the answer.
 import { canonicalJson } from '@poly-lang/core';
 import { type Adjudication, type AnswerVerdict, advise, type RealRule, type RuleMemory } from '@poly-lang/gate';
-import { answerIn, isDecision } from '../../advice/recorded.ts';
+import { answerIn } from '../../advice/recorded.ts';
 import { afterStep } from '../../advice/trail.ts';
+import { isDecision } from '../../gate/marks.ts';
 import type { LedgerEvent } from '../events.ts';
 import { lawful, shown } from './audit.ts';
 import type { Life } from './life.ts';

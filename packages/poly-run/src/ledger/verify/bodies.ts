@@ -4,7 +4,7 @@ import { readBody } from '../../kernel/bodies.ts';
 import type { Stored } from '../../store/database.ts';
 import type { BodyRow } from '../../store/rows.ts';
 import type { LedgerEvent, StepEvent } from '../events.ts';
-import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
+import { parsed, storedPages } from '../snapshot.ts';
 import type { Audit } from './audit.ts';
 
 async function flawOf(
@@ -24,8 +24,7 @@ async function flawOf(
 }
 
 export async function checkBodies(audit: Audit, erased: ReadonlySet<string>): Promise<void> {
-  const sql = `SELECT id, body FROM poly_bodies WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
-  for await (const page of paged<Stored>((last) => audit.session.all(sql, [last?.id ?? '']))) {
+  for await (const page of storedPages(audit.session, 'bodies')) {
     for (const row of page) {
       const flaw = await flawOf(audit, row, erased);
       if (flaw) audit.find({ kind: 'body', message: `the body ${row.id} ${flaw}` });

@@ -1,10 +1,9 @@
 // Holds approvals, budgets' accounts and monitors to the gate's events.
 import { type Approval, difference, obligationReason, sum } from '@poly-lang/gate';
 import { payloadDigest } from '../../gate/escalations.ts';
-import type { Stored } from '../../store/database.ts';
 import type { IntentRow } from '../../store/intent-row.ts';
 import type { AccountRow, MonitorsRow } from '../../store/rows.ts';
-import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
+import { parsed, storedPages } from '../snapshot.ts';
 import { type Audit, lawful, shown } from './audit.ts';
 import type { IntentEvent } from './intents.ts';
 
@@ -41,8 +40,7 @@ export function checkGate(audit: Audit, approvals: ReadonlyMap<string, Approval>
   }
 
   async function compare<Row extends object>(table: 'accounts' | 'monitors', found: (row: Row) => void): Promise<void> {
-    const sql = `SELECT id, body FROM poly_${table} WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
-    for await (const page of paged<Stored>((last) => audit.session.all(sql, [last?.id ?? ''])))
+    for await (const page of storedPages(audit.session, table))
       for (const { id, body } of page) found({ ...parsed<Row>(body), id } as Row);
   }
 

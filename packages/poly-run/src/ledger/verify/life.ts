@@ -1,10 +1,10 @@
 // Follows one instance through its events, and works out the rows that they leave.
 import { canonicalJson } from '@poly-lang/core';
-import { isCheckedStart } from '../../kernel/create.ts';
 import { runtimeActions } from '../../kernel/dispatch.ts';
-import { derivedId } from '../../kernel/ids.ts';
+import { actionRowId, timerId } from '../../kernel/ids.ts';
 import { outsideDomain } from '../../kernel/offer.ts';
 import type { Machine } from '../../kernel/programs.ts';
+import { isCheckedStart } from '../../kernel/starts.ts';
 import type { Outcome } from '../../store/intent-row.ts';
 import type { InstanceRow, TimerRow } from '../../store/rows.ts';
 import { carryState } from '../../upgrade/carry.ts';
@@ -51,9 +51,6 @@ export interface Life {
   readonly owed: ('marked' | { readonly intent: string; readonly outcome: string; readonly action: string })[];
 }
 
-const timerId = (instance: string, { key, index }: Pick<TimerRow, 'key' | 'index'>): string =>
-  derivedId('timer', instance, key, index === undefined ? [] : [index]);
-
 export async function beginLife(around: Surroundings, event: LedgerEvent): Promise<Life> {
   lawful(event.type === 'created', 'its first event is not `created`');
   const { instance: id, machine, key, build, state, at } = event;
@@ -89,7 +86,7 @@ function checkOrigin({ rows }: Surroundings, life: Life, event: Of<'step'>): voi
     const { seq, stepKind, state } = event;
     if (origin.actionId !== undefined && state)
       rows.expect('actions', instance, {
-        id: derivedId('action', instance, origin.actionId),
+        id: actionRowId(instance, origin.actionId),
         result: { seq, stepKind, state },
       });
   } else if (origin.kind === 'timer') {

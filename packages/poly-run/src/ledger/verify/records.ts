@@ -3,10 +3,9 @@ import { Failure, type JsonObject } from '@poly-lang/core';
 import { type Approval, readAdjudication, readApproval, readVerdict } from '@poly-lang/gate';
 import { digestOf } from '@poly-lang/trust';
 import type { Reconciliation } from '../../restore/reconcile.ts';
-import type { Stored } from '../../store/database.ts';
 import type { RecordRow } from '../../store/rows.ts';
 import type { Erasure } from '../erase.ts';
-import { PAGE_ROWS, paged, parsed } from '../snapshot.ts';
+import { parsed, storedPages } from '../snapshot.ts';
 import type { Judgements } from './advice.ts';
 import type { Audit } from './audit.ts';
 import { REPAIR_TYPES, type Repairs } from './repairs.ts';
@@ -36,8 +35,7 @@ export async function checkRecords({ session, rules, find }: Audit, open: OpenRe
   const approvals = new Map<string, Approval>();
   const repairs: Repairs = new Map();
   const judgements: Judgements = { adjudications: new Map(), verdicts: new Map() };
-  const sql = `SELECT id, body FROM poly_records WHERE id > $1 ORDER BY id LIMIT ${PAGE_ROWS}`;
-  for await (const page of paged<Stored>((last) => session.all(sql, [last?.id ?? '']))) {
+  for await (const page of storedPages(session, 'records')) {
     for (const { id, body } of page) {
       try {
         const row = parsed<RecordRow>(body);
