@@ -47,6 +47,13 @@ const MISTAKES: Partial<Record<Slot, readonly (readonly [mistake: string, hint: 
     ['struct Loan { late: bool }', '`type Name = { f: T, … }`'],
     ['type Loan { late: bool }', '`type Name = { f: T, … }`'],
     ['type Loan = { days: list<int> }', 'the only collection'],
+    ['quantity Cents: 0..99', '`quantity Cents 0..100000`'],
+    ['type Loan = { late, due }', '`late: 0..9`'],
+    ['configuration c { a = Book }', '`desk: Desk`'],
+    ['configuration c { a: Book transit 2 }', '`bounds { transit 4 }`'],
+    ['configuration c { a: Book bounds { transit: 2 } }', 'no colon follows `transit`'],
+    ['configuration c { a: Book inputs { a.Return() } }', 'no brackets'],
+    ['policy p { scope "library" rule small { } }', '`obligation name'],
     ['import other', '`use name`'],
     ['function f(): bool = true', '`def name('],
     ['invariant few: true', '`invariant` belongs to a machine'],
@@ -60,6 +67,7 @@ const MISTAKES: Partial<Record<Slot, readonly (readonly [mistake: string, hint: 
     ['x: boolean = false', '`bool`'],
     ['x: float = 0', 'only integers'],
     ['x = 0', '`x: 0..9`'],
+    ['x: 0..9 = 0 check 0..1', 'before the initial value'],
     ['x: 0..2,', 'how it starts'],
     ['x: Set<Phase> = {}', 'the only collection'],
     ['x: bool[] = []', 'the only collection'],
@@ -95,6 +103,8 @@ const MISTAKES: Partial<Record<Slot, readonly (readonly [mistake: string, hint: 
     ['now() > 0', 'no clock'],
     ['random() > 0', 'deterministic'],
     ['held.length > 0', '`count k in KEYS: held[k]`'],
+    ['forall(i in 0..1): held[i]', '`forall i in …: e`'],
+    ['old(n) > 0', '`pre.f`'],
     ['held.first', '`m[key]`'],
     ['forall i in held: i', 'run over its keys'],
     ['exists i in 0..1 { held[i] }', '`exists i in …: e`'],
@@ -134,6 +144,16 @@ const MISTAKES: Partial<Record<Slot, readonly (readonly [mistake: string, hint: 
     ['notify(days: days)', '`emit notify(…)`'],
     ['emit notify(days = days)', '`days: …`'],
     ['after 30s -> Return()', 'a timer has a name'],
+    ['let x = 1 x = 2', 'never changes'],
+    ['-- a note', '`//`'],
+    ['send self.Return()', '`send peer <- Action()`'],
+    ['self <- Return()', '`send peer <- Action()`'],
+    ["n' = Late(2)", '`Late { field: … }`'],
+    ['let x = Late { 2 }', 'each field is named'],
+    ['let x = { days = 2 }', 'each field is named'],
+    ['let x = loan with { days: 2 }', '`{ ...loan, days: … }`'],
+    ["match phase { Out(d) => n' = 0 }", '`Out { field: x }`'],
+    ["match phase { Out { d } => n' = 0 }", 'each field is named'],
     ['goto done', 'write a field'],
   ],
   item: [
@@ -158,6 +178,12 @@ const MISTAKES: Partial<Record<Slot, readonly (readonly [mistake: string, hint: 
     ["on Return when n > 0 { n' = 0 }", 'a condition goes inside'],
     ["on Return by Member { n' = 0 }", '`by caller: Member`'],
     ["on Return, Borrow { n' = 0 }", 'a handler of its own'],
+    ['invariant few: all i in 0..1: held[i]', '`forall` and `exists`'],
+    ['liveness back: eventually n == 0 fair { Return }', '`under fair { … }`'],
+    ['effect remind() { on ok -> Return() }', '`ok -> Action()`'],
+    ['effect remind() { idempotent }', '`idempotent header'],
+    ['effect remind() { labels { "exec" } }', 'no quotes'],
+    ['effect remind() { targets { "https://example.com" } }', '`targets { egress:'],
     ['effect remind()', 'says what it touches'],
     ['effect remind() { labels { exec }, class none }', 'no commas'],
     ['effect remind() { retry 3 }', '`retry { attempts 3 }`'],
@@ -190,9 +216,15 @@ describe('a habit from another language', () => {
     expect(hintsOf({ declaration, field })[0]).toContain('a union with one constructor');
   });
 
+  it('is told that a record is written without its type', () => {
+    const mistake = { declaration: 'type Loan = { late: bool }', field: 'loan: Loan = Loan { late: false }' };
+    expect(hintsOf(mistake)).toEqual([expect.stringContaining('without its type')]);
+  });
+
   it('leaves a likely slip, and a missing brace, to the parser', () => {
     expect(hintsOf({ statement: 'requre n > 0 else reject "empty"' })).toEqual(['did you mean `require`?']);
     expect(hintsOf({ statement: 'requre (n > 0) else reject "empty"' })).toEqual(['did you mean `require`?']);
+    expect(hintsOf({ item: 'def Full(): bool = true invariant few: Ful()' })).toEqual(['did you mean `Full`?']);
     expect(hintsOf({ item: 'enum Size { Small' })[0]).toContain('braces');
   });
 });

@@ -18,6 +18,7 @@ export const EXPRESSION_HABITS: readonly Habits[] = [
       [/[=:(] if (\( .* \) )?▸/, '`if` is a statement. To choose a value, write `condition ? a : b`.'],
       [/= match ▸/, '`match` is a statement. Write the field in each arm, or choose with `x is A ? a : b`.'],
       [/: always ▸/, 'leave out `always`: an `invariant` is judged in every state.'],
+      [/ (forall|exists) \( (\S+) in ▸/, 'a quantifier has no brackets: `$1 $2 in …: e`.'],
       [/▸\d+_\d/, 'write the digits with nothing between them.'],
       [/ in ▸\[ /, 'the values go in braces: `x in { a, b }`.'],
       [/ in ▸(-?\d+) \.\. (\S+) /, 'compare with each end: `x >= $1 && x <= $2`.'],
@@ -34,6 +35,10 @@ export const EXPRESSION_HABITS: readonly Habits[] = [
     habits: [[/ [(,] ([^\s.]+) ▸= /, 'an argument is named with a colon: `$1: …`.']],
   },
   {
+    message: /^expected `:`,/,
+    habits: [[/(?<! type \S+) = (\S+ )?\{ [^{}]*▸|▸\} => /, 'each field is named, as in `{ count: 1 }`.']],
+  },
+  {
     message: /^there is no name/,
     habits: [
       [
@@ -48,8 +53,14 @@ export const EXPRESSION_HABITS: readonly Habits[] = [
     message: /^there is no (name|function)/,
     habits: [
       [/▸(now|today|Date) /, 'a step reads no clock. Arm a timer with `after`, or take the time as a parameter.'],
+      [/▸(old|prev|next) \( /, 'a step property reads `pre.f` and `post.f`.'],
       [/▸(random|rand) /, 'a step is deterministic. Take the value as a parameter, and the check tries each.'],
     ],
+  },
+  {
+    message: /^there is no function/,
+    unlessMisspelt: true,
+    habits: [[/▸(\p{Lu}\S*) \( /u, 'if `$1` is a constructor, its payload goes in braces: `$1 { field: … }`.']],
   },
   {
     message: /^expected a record, found `map/,

@@ -8,6 +8,8 @@ export interface Habits {
   /** Of the problems that these may explain. */
   readonly message: RegExp;
   readonly habits: readonly Habit[];
+  /** Set where the patterns fit a misspelt name too, so that a `did you mean` is the better guess. */
+  readonly unlessMisspelt?: true;
   /** For such a problem that fits no habit and has no hint. */
   readonly otherwise?: string;
 }

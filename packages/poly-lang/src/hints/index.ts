@@ -1,8 +1,10 @@
 // Hints for what is written out of habit from other languages. They are added to a refused file's problems afterwards,
 // so the parser stays a grammar, and a check that finds no error never loads them.
+
 import type { Problem } from '@poly-lang/core';
 import { type Token, tokenize } from '../parse/lexer.ts';
 import { BUILT_IN_TYPES } from '../types/declarations.ts';
+import { CLAUSE_HABITS } from './clauses.ts';
 import { EXPRESSION_HABITS } from './expressions.ts';
 import type { Habits } from './habit.ts';
 import { ITEM_HABITS } from './items.ts';
@@ -10,7 +12,13 @@ import { STATEMENT_HABITS } from './statements.ts';
 import { TYPE_HABITS } from './types.ts';
 
 /** The first that fits counts. An expression that stops early is blamed on whatever follows it, so those come first. */
-export const HABITS: readonly Habits[] = [...EXPRESSION_HABITS, ...TYPE_HABITS, ...STATEMENT_HABITS, ...ITEM_HABITS];
+export const HABITS: readonly Habits[] = [
+  ...EXPRESSION_HABITS,
+  ...TYPE_HABITS,
+  ...STATEMENT_HABITS,
+  ...ITEM_HABITS,
+  ...CLAUSE_HABITS,
+];
 
 const [TOKENS_AROUND, TOKEN_LENGTH_MAX] = [16, 60];
 
@@ -19,7 +27,8 @@ function spellingOf(text: string, { kind, span }: Token): string {
 }
 
 function habitHint({ message, hint }: Problem, context: string): string | undefined {
-  const concerned = HABITS.filter((group) => group.message.test(message));
+  const isMisspelt = hint?.startsWith('did you mean');
+  const concerned = HABITS.filter((group) => group.message.test(message) && !(group.unlessMisspelt && isMisspelt));
   for (const [pattern, advice] of concerned.flatMap(({ habits }) => habits)) {
     const found = pattern.exec(context);
     if (found) return advice.replace(/\$(\d)/g, (_, group) => found[group]);

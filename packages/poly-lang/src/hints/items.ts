@@ -38,6 +38,8 @@ export const ITEM_HABITS: readonly Habits[] = [
       ],
       [/▸(init|initial|constructor) /, 'each field says how it starts, in `state`.'],
       [/ action (\S+) \( [^()]*\) ▸\{ /, 'an `action` is only declared. What it does goes in `on $1 { … }`.'],
+      [/▸fair /, 'write `under fair { … }`.'],
+      [/ (all|any|every|some) ▸\S+ in /, 'the quantifiers are `forall` and `exists`.'],
       [/▸, /, 'the items of a machine have no commas, and each starts with its own keyword.'],
     ],
   },
@@ -68,10 +70,10 @@ export const ITEM_HABITS: readonly Habits[] = [
     habits: [],
     otherwise: '`never` is about effects. For a state that must not be reached, write `invariant name: !(…)`.',
   },
-  { message: /^expected a clause, such/, habits: [[/▸, /, 'clauses have no commas between them.']] },
-  { message: /^expected `\{ attempts`/, habits: [], otherwise: 'write `retry { attempts 3 }`.' },
   {
     message: /^expected .+, found `:`/,
-    habits: [[/ (terminal|kind|class|labels|targets|timeout|version|state) ▸: /, 'no colon follows `$1`.']],
+    habits: [
+      [/ (terminal|kind|class|labels|targets|timeout|version|state|transit|scope) ▸: /, 'no colon follows `$1`.'],
+    ],
   },
 ];

@@ -4,14 +4,19 @@ const REQUIRE = 'write `require CONDITION else reject "reason"`.';
 const ONE_ENTRY = "write one entry as `$1' = $1 with [key] = value`.";
 const PRIME = "a write needs a prime: `$1' = …`.";
 const ONE_FIELD = "a write sets a whole field: `$1' = { ...$1, $2: … }`.";
+const SEND = 'write `send peer <- Action()`, where `peer` is a `Ref`.';
 const LET = 'name a value with `let`. It never changes; what changes is a field of the state.';
 
 export const STATEMENT_HABITS: readonly Habits[] = [
   {
     message: /^expected a statement/,
     habits: [
+      [/ (\S+) ▸with \{ (\S+) /, 'a changed copy of a record is `{ ...$1, $2: … }`.'],
       [/▸with /, "`with` follows a field's name and sets one entry. Write a statement for each entry."],
       [/▸(const|val) \S+ [=:] /, LET],
+      [/ let (\S+) = .*▸\1 = /, 'a `let` never changes. Give the new value a name of its own.'],
+      [/▸- - /, 'a comment starts with `//`.'],
+      [/▸\S+ < - /, SEND],
       [/ && \S+ ' ▸= |▸, \S+ ' /, 'each write is a statement of its own, with nothing between them.'],
       [/▸([^\s,]+) (: )?= /, PRIME],
       [/▸(\S+) ([-+*/]) = /, "write `$1' = $1 $2 …`."],
@@ -44,6 +49,7 @@ export const STATEMENT_HABITS: readonly Habits[] = [
     ],
   },
   { message: /^expected (`else reject`|`\{`|an action, a handler)/, habits: [[/▸= /, 'write `==` to compare.']] },
+  { message: /^expected `<-`/, habits: [], otherwise: SEND },
   { message: /^expected `reject`/, habits: [[/ else ▸/, REQUIRE]] },
   { message: /^expected `\)`/, habits: [[/ require \( .*▸, /, REQUIRE]] },
   {
@@ -52,7 +58,10 @@ export const STATEMENT_HABITS: readonly Habits[] = [
   },
   {
     message: /^expected `=>`/,
-    habits: [[/▸[|,] /, 'an arm has one pattern. Write an arm for each, or test with `if x is A | B`.']],
+    habits: [
+      [/ (\S+) ▸\( /, 'a payload is matched by name: `$1 { field: x }`.'],
+      [/▸[|,] /, 'an arm has one pattern. Write an arm for each, or test with `if x is A | B`.'],
+    ],
     otherwise: 'an arm is `Pattern => statement`, or `Pattern => { … }`.',
   },
   {

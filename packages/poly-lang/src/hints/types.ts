@@ -18,7 +18,13 @@ export const TYPE_HABITS: readonly Habits[] = [
     habits: [],
     otherwise: 'each field says how it starts, as in `count: 0..9 = 0`.',
   },
-  { message: /^expected (`\.\.`|a whole number)/, habits: [[/▸\.\.\. | \.\. ▸[=<] /, RANGE]] },
+  {
+    message: /^expected (`\.\.`|a whole number)/,
+    habits: [
+      [/▸\.\.\. | \.\. ▸[=<] /, RANGE],
+      [/ quantity (\S+) ▸[:=] /, 'write `quantity $1 0..100000`.'],
+    ],
+  },
   {
     message: /^expected a type/,
     habits: [
@@ -46,6 +52,7 @@ export const TYPE_HABITS: readonly Habits[] = [
   {
     message: /^expected `:`/,
     habits: [
+      [/ check ▸/, '`check` comes before the initial value: `n: 0..99 check 0..3 = 0`.'],
       [/ (var|let|const|mut) ▸(\S+) [:=] /, 'leave out `$1`: a field is `$2: TYPE = …`.'],
       [/ [{,(] (\S+) ▸[=,)] /, 'say what `$1` holds, as in `$1: 0..9`.'],
     ],

@@ -210,6 +210,7 @@ function outOfReach(scope: Scope, name: string): string | undefined {
   const foreign = foreignOwner(scope, name);
   if (foreign)
     return `it is a constructor of \`${foreign}\`, which is in another module: write \`${foreign}.${name}\`.`;
+  if (scope.unit.typeDecls.get(name)?.kind === 'record') return 'a record is written without its type: `{ f: … }`.';
   if (name === 'post') return '`post.f` is for step properties.';
   if (name === 'action') return '`action` is for guards, and for step and reject properties.';
   if (machine?.fields.some((field) => field.name === name))
