@@ -7,6 +7,7 @@ import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { compile } from '../../tools/typescript.ts';
 import { PLAIN_ENV } from '../cli.ts';
+import { installIn } from '../installed.ts';
 
 let service: string;
 
@@ -58,8 +59,7 @@ const SAID = { status: 0, stdout: '366 1 {"cents":100} {"cents":100} true\n', st
 
 beforeAll(() => {
   service = mkdtempSync(join(tmpdir(), 'poly service '));
-  for (const name of ['package.json', ...JSON.parse(readFileSync('package.json', 'utf8')).files])
-    cpSync(name, join(service, 'node_modules/@poly-lang/poly', name), { recursive: true, dereference: true });
+  installIn(service);
   mkdirSync(join(service, 'plans'));
   cpSync('seeds/prorated-refund/prorated-refund.poly', join(service, 'plans/plans.poly'));
   write('plans/prorate.js', 'export default ({ paid, daysLeft }) => ({ cents: (paid * daysLeft) / 366 });');

@@ -92,7 +92,7 @@ export async function takeInventory(folder: string, today: string): Promise<Inve
   const found = discover(disk, config.isExcluded);
   const findings = [...found.findings];
   if (!reading.ok)
-    findings.push({ ...damaged(CONFIG_FILE, reading.reason), fix: 'Correct it; docs/audit.md gives its form.' });
+    findings.push({ ...damaged(CONFIG_FILE, reading.reason), fix: 'Correct it; `poly docs audit` gives its form.' });
 
   const lockfiles: Lockfile[] = [];
   for (const path of found.lockfiles) {

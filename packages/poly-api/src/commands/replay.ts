@@ -19,7 +19,7 @@ export const run: Runner = async (invocation) => {
   const { result, sources, policies } = await checkCandidatePolicy(root, { file }, { ...bounds, cwd: invocation.cwd });
   const checked = (): string => renderCheck(result, sources, invocation.color);
   if (result.verdict === 'REFUSED') return { exitCode: EXIT_CODES.REFUSED, json: { check: result }, text: checked };
-  if (policies.length === 0) throw new Failure(`${file} declares no policy. See docs/policies.md.`);
+  if (policies.length === 0) throw new Failure(`${file} declares no policy. See \`poly docs policies\`.`);
 
   const replay = await look(invocation, root, ({ session }, { openBuild }) =>
     replayPolicies({ programs: storedBuilds(openBuild), session }, policies, limit),

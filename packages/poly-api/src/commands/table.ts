@@ -4,6 +4,7 @@ import { AUDIT_COMMANDS } from './audit-table.ts';
 import { CHECK } from './check-table.ts';
 import type { Command, OptionSpec, Task } from './command.ts';
 import { CONTRACT } from './contract-table.ts';
+import { DOCS } from './docs-table.ts';
 import { EDIT_COMMANDS } from './edit-table.ts';
 import { GATE_COMMANDS, GATE_TASK } from './gate-table.ts';
 import { GRADE_COMMANDS } from './grade-table.ts';
@@ -25,7 +26,7 @@ export const COMMANDS: readonly Command[] = [
   CHECK,
   {
     name: 'new',
-    summary: 'Start a project from a seed, or have a pinned drafter write one and repair it until it checks',
+    summary: 'Start a project: a small program of your own, a seed, or what a pinned drafter writes and repairs',
     operands: { usage: 'DIR ["WHAT IT SHOULD DO"]', min: 0, max: Number.POSITIVE_INFINITY },
     options: [
       { name: 'seed', value: 'NAME', help: 'Copy this seed; with a description, show it to the drafter first' },
@@ -42,6 +43,7 @@ export const COMMANDS: readonly Command[] = [
     ],
     examples: [
       ['poly new desk --seed refund', 'a working project, with no model'],
+      ['poly new escrow', 'one small file, to make your own'],
       ['poly new cards "gift cards that are never overspent"', 'draft it, check it, and repair it'],
       ['poly new cards --from spec.md --rounds 8', 'from a longer description, with more tries'],
     ],
@@ -52,6 +54,7 @@ export const COMMANDS: readonly Command[] = [
   ...VIEW_COMMANDS,
   ...EDIT_COMMANDS,
   ...TYPES_COMMANDS,
+  DOCS,
   LSP,
   MCP,
   ...MINE_COMMANDS,
@@ -139,7 +142,7 @@ export const COMMANDS: readonly Command[] = [
 
 /** The order of `poly --help`. A test sees that each command is in one. */
 export const TASKS: readonly Task[] = [
-  { title: 'Start a program', commands: ['new', 'mine'] },
+  { title: 'Start a program', commands: ['new', 'mine', 'docs'] },
   { title: 'Check it', commands: ['check', 'grade'] },
   { title: 'Understand and tidy it', commands: ['try', 'graph', 'explain', 'fmt', 'types', 'export cedar'] },
   { title: 'Work in an editor, or with an agent', commands: ['lsp', 'mcp'] },
