@@ -58,7 +58,7 @@ it('with no drafter it starts from the nearest seed, says so, and says how to pi
 
 it.each([
   [[], 64, 'Name a folder'],
-  [['p'], 64, 'poly new DIR --seed NAME'],
+  [['--seed', 'refund'], 64, 'poly new DIR --seed NAME'],
   [['p', '--seed', 'refnud'], 64, 'did you mean `refund`?'],
   [['p', '--seed', '../pins'], 64, 'the seeds are approval'],
   [['p', 'a', 'refund', 'desk'], 64, 'Put the description in quotes'],

@@ -1,4 +1,4 @@
-// Starts a project, from a seed or from the drafter. Nothing here admits a program.
+// Starts a project, from the starter, a seed or the drafter. Nothing here admits a program.
 import type { GradeResult } from '@poly-lang/check/grade';
 import type { CheckResult, PropertyStatus, Source, Verdict } from '@poly-lang/core';
 import type { LaunchRecord } from '@poly-lang/pins/launch';
@@ -8,6 +8,7 @@ import type { Objection } from './objections.ts';
 import { readmeFor } from './readme.ts';
 import { type DraftingOptions, draftInRounds, type Round } from './rounds.ts';
 import type { Seed } from './seeds.ts';
+import { starterFor } from './starter.ts';
 import { startTranscript } from './transcript.ts';
 
 const EXAMPLES_SHOWN = 2;
@@ -92,6 +93,13 @@ const NOTHING: NewReport = {
   launches: [],
   failure: null,
 };
+
+export async function startSmall(folder: Folder, folderName: string, checker: Checker): Promise<Started> {
+  const { file, program: text } = starterFor(folderName);
+  const program = folder.pathOf(folder.create(file, text));
+  const draft = await judge(text, [], checker);
+  return { report: { ...NOTHING, ...about(draft, program), files: [program] }, sources: [{ file: program, text }] };
+}
 
 /** A `description` is kept beside the seed, for when there is a drafter. */
 export async function startFromSeed(

@@ -20,6 +20,7 @@ export function undraftedLines(seed: string, why: 'named' | 'nearest' | 'unrelat
     'The verdict below is about the seed, and not about what you described.',
     ...howToPin(),
     'Then draft into a new folder, with the description that is kept in drafting/ as `--from`.',
+    'To write it yourself, `poly new DIR` gives one small file to start from, and `poly docs tutorial` shows the way.',
   ];
 }
 
@@ -58,7 +59,8 @@ export function projectText(
   color: boolean,
 ): string {
   const { verdict, check, files, transcript, rounds, failure } = report;
-  const origin = report.drafted ? `after ${showCount(rounds.length, 'round')}` : `from the ${report.seed} seed`;
+  const copied = report.seed ? `from the ${report.seed} seed` : 'a small program to make your own';
+  const origin = report.drafted ? `after ${showCount(rounds.length, 'round')}` : copied;
   const written = [
     ...(files.length > 0 ? [`Wrote ${files.join(', ')}, ${origin}.`] : []),
     ...(report.drafted && report.seed ? [`The drafter gave back the ${report.seed} seed, unchanged.`] : []),

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { EXIT_CODES, Failure, UsageError } from '@poly-lang/core';
 import {
   type Checker,
@@ -11,6 +11,7 @@ import {
   seedCalled,
   startFromDrafter,
   startFromSeed,
+  startSmall,
 } from '@poly-lang/new';
 import { readDrafterPin } from '@poly-lang/pins/launch';
 import { renderCheck } from '@poly-lang/report';
@@ -77,14 +78,15 @@ export const run: Runner = async (invocation) => {
     render: (result, source) => renderCheck(result, [source], false),
   };
   if (description === undefined) {
-    if (dir && named)
-      return resultOf(
-        await startFromSeed(claimFolder(dir, cwd), namedFor(resolve(cwd, dir), named), checker),
-        invocation,
+    if (!dir)
+      throw new UsageError(
+        'Name a folder: `poly new DIR`, `poly new DIR --seed NAME` or `poly new DIR "what it should do"`. `poly new --list` shows the seeds.',
       );
-    throw new UsageError(
-      'Name a folder and what to put in it: `poly new DIR "what it should do"`, or `poly new DIR --seed NAME`. `poly new --list` shows the seeds.',
-    );
+    const [folder, root] = [claimFolder(dir, cwd), resolve(cwd, dir)];
+    const started = named
+      ? await startFromSeed(folder, namedFor(root, named), checker)
+      : await startSmall(folder, basename(root), checker);
+    return resultOf(started, invocation);
   }
 
   const pin = readDrafterPin();
