@@ -90,6 +90,16 @@ const looseQuantities = ({ handlers }: TypedMachine): Reliance[] =>
     message: `${subject} is passed into a plain integer, where only the least of each stretch was tried; keep it a quantity for an exact proof`,
   }));
 
+/** No deadlock shows it, since the check offers the `ok` action whether or not the target would. */
+const unheardFailures = ({ description: { effects, actions } }: TypedMachine): Reliance[] =>
+  effects.flatMap(({ name, completions }) => {
+    const [ok, failed] = ['ok', 'failed'].map((wanted) => completions.find(({ outcome }) => outcome === wanted));
+    if (!ok || failed) return [];
+    const subject = actions[ok.action].name;
+    const message = `${name} never fails and is never denied: with no \`failed ->\`, nothing would come in place of ${subject}`;
+    return [{ kind: 'arrival', subject, message }];
+  });
+
 const onceEach = (reliances: readonly Reliance[]): Reliance[] => [
   ...new Map(reliances.map((each) => [each.message, each])).values(),
 ];
@@ -105,6 +115,7 @@ export function machineRestsOn(machine: TypedMachine): Reliance[] {
   return onceEach([
     ...actions.flatMap((_, action) => domainsOf(machine, action)),
     ...looseQuantities(machine),
+    ...unheardFailures(machine),
     ...fairnessIn(properties, (action) => ({ name: actions[action].name, isOutside: isFromOutside(machine, action) })),
   ]);
 }

@@ -5,9 +5,13 @@ import { overview } from './help.ts';
 import { likelyCommands } from './mistyped.ts';
 
 export function parseArguments(words: readonly string[], commands: readonly Command[]): Request {
-  if (words[0] === '--version' || words[0] === '-V') return { kind: 'version' };
+  // `npx --no poly --help` and `--version` are answered by npm, so each is a word too.
+  if (['--version', '-V', 'version'].includes(words[0])) return { kind: 'version' };
   if (words[0] === 'help') return parseArguments([...words.slice(1), '--help'], commands);
-  if (words.length === 0) throw new UsageError('Name a command, as in `poly check`. `poly --help` lists them.');
+  if (words.length === 0)
+    throw new UsageError(
+      'Name a command, as in `poly check`. `poly help` lists them, and `poly docs tutorial` shows the way.',
+    );
   if (isHelp(words[0])) return { kind: 'help', text: overview(commands) };
 
   const command = commands.find(({ name }) => name.split(' ').every((word, at) => word === words[at]));

@@ -45,8 +45,10 @@ export function parseCommand(command: Command, args: string[]): Request {
   const isDirFirst = startsWithDir(command) && values.dir !== undefined;
   const operands = isDirFirst ? [String(values.dir), ...positionals] : positionals;
   if (positionals.length < min || operands.length > max) {
+    const [typed, meaning] = command.examples[0] ?? [];
+    const example = typed ? `\nFor example: ${typed}   (${meaning})` : '';
     const takesDir = operands.length > max && types.has('dir') && !startsWithDir(command) && values.dir === undefined;
-    const hint = takesDir ? "\nA project's folder is given with `--dir`." : '';
+    const hint = takesDir ? "\nA project's folder is given with `--dir`." : example;
     throw new UsageError(`Wrong number of arguments. Usage: ${usage(command)}${hint}`);
   }
   return { kind: 'run', command, operands, options: values as Invocation['options'] };

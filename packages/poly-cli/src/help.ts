@@ -21,6 +21,6 @@ export function overview(commands: readonly Command[]): string {
     'Usage: poly COMMAND [OPTIONS]',
     ...byTask(commands),
     ...examplesPart(leading.flatMap(({ examples }) => examples.slice(0, 1))),
-    `Run \`poly COMMAND --help\` for its options, and \`poly --version\` for the version.\n${EXIT_CODES}`,
+    `Run \`poly COMMAND --help\` for its options, \`poly docs\` for the manual, and \`poly version\` for the version.\n${EXIT_CODES}`,
   ].join('\n\n');
 }

@@ -62,12 +62,12 @@ function privateKeyIn({ privateKey, lock }: KeyFile, passphrase: string): KeyObj
   return read(Buffer.concat([decipher.update(bytesOf(privateKey)), decipher.final()]));
 }
 
-export function unlockKey(file: KeyFile, passphrase = ''): Signer {
+export function unlockKey(file: KeyFile, passphrase = '', ifWrong = 'Try again.'): Signer {
   try {
     const privateKey = privateKeyIn(file, passphrase);
     if (publicKeyText(privateKey) === file.publicKey) return signerOf(file.name, file.kind, privateKey);
   } catch {
-    if (file.lock) throw new Failure(`That is not the passphrase of the key ${file.name}. Try again.`);
+    if (file.lock) throw new Failure(`That is not the passphrase of the key ${file.name}. ${ifWrong}`);
   }
   throw new Failure(`The file of the key ${file.name} is damaged. Put back a copy of it, or make a new key.`);
 }

@@ -47,10 +47,15 @@ function prompt(question: string, variable: string): Promise<string> {
   });
 }
 
+const VARIABLE = 'POLY_PASSPHRASE';
+
 export async function askPassphrase(name: string): Promise<string> {
-  const variable = 'POLY_PASSPHRASE';
-  return passphraseFromEnvironment(variable) ?? prompt(`The passphrase of the key ${name}`, variable);
+  return passphraseFromEnvironment(VARIABLE) ?? prompt(`The passphrase of the key ${name}`, VARIABLE);
 }
+
+/** The variable that answers in the person's place, if one is set. */
+export const passphraseVariable = (): string | undefined =>
+  [VARIABLE, `${VARIABLE}_FILE`].find((name) => process.env[name]);
 
 /** `variable` is where a script gives it. */
 export async function askNewPassphrase(name: string, variable: string, passed?: string): Promise<string> {

@@ -3,7 +3,7 @@ import { didYouMean, Failure } from '@poly-lang/core';
 import { DEV_NAME, type KeyFile, publicKeyText, type Signer, unlockKey } from '@poly-lang/trust';
 import { devKeyPath, keyPath, localKeyNames, readKeyFile } from './key-files.ts';
 import { readKeyringLog } from './keyring-file.ts';
-import { askPassphrase } from './passphrase.ts';
+import { askPassphrase, passphraseVariable } from './passphrase.ts';
 
 export { KEY } from '../commands/key-option.ts';
 
@@ -54,7 +54,10 @@ export function findKey(root: string, { key, dev = false }: SignerOptions): KeyF
 }
 
 export async function unlockFile(file: KeyFile, passphrase?: string): Promise<Signer> {
-  return unlockKey(file, file.lock ? (passphrase ?? (await askPassphrase(file.name))) : undefined);
+  if (!file.lock || passphrase !== undefined) return unlockKey(file, passphrase);
+  const variable = passphraseVariable();
+  const advice = variable && `It came from ${variable}: correct that, or unset it to be asked.`;
+  return unlockKey(file, await askPassphrase(file.name), advice);
 }
 
 /** Whether the keyrings trust the key is judged where what it signs is used. */

@@ -23,6 +23,27 @@ function outcomeOf({ stepKind, rejectReason, text }: WitnessStep): string {
 const withoutTimers = ({ stepKind, state, intents }: WitnessStep): string =>
   JSON.stringify([stepKind, state, intents.filter(({ intent }) => intent !== 'after' && intent !== 'cancel')]);
 
+const emitsOf = ({ intents }: WitnessStep): string => JSON.stringify(intents.filter(({ intent }) => intent === 'emit'));
+
+/** The form of property that can see how the two steps differ. */
+function remedyFor(last: WitnessStep, instead: WitnessStep): string[] {
+  if (withoutTimers(last) === withoutTimers(instead))
+    return ['Only a timer differs here, and no property can read one.'];
+  const step = `step property NAME: action == ${last.action} implies`;
+  const hint = (what: string, form: string): string[] => [`hint: say ${what}: \`${form}\``];
+  if (last.stepKind !== 'accepted')
+    return instead.stepKind === 'accepted' ? hint(`when ${last.action} may be accepted`, `${step} …`) : [];
+  if (instead.stepKind !== 'accepted') {
+    const reason = JSON.stringify(instead.rejectReason ?? '…');
+    return hint(`when ${last.action} may be rejected`, `reject property NAME: rejected(${reason}) implies …`);
+  }
+  if (emitsOf(last) !== emitsOf(instead)) return hint('which steps emit what', 'step property NAME: (…) == emits(…)');
+  const field = Object.keys(last.state).find(
+    (name) => JSON.stringify(last.state[name]) !== JSON.stringify(instead.state[name]),
+  );
+  return field === undefined ? [] : hint(`what becomes of ${field}`, `${step} post.${field} …`);
+}
+
 function survivorLines(mutant: Mutant, paint: Paint): string[] {
   const { status, file, line, column, within, description, diff, witness, instead, instance, reason } = mutant;
   const last = witness?.steps.at(-1);
@@ -39,9 +60,7 @@ function survivorLines(mutant: Mutant, paint: Paint): string[] {
     '',
     `original: ${paint(outcomeOf(last))}`,
     `mutant:   ${paint(outcomeOf(instead))}`,
-    ...(withoutTimers(last) === withoutTimers(instead)
-      ? ['Only a timer differs here, and no property can read one.']
-      : []),
+    ...remedyFor(last, instead).map((line) => paint(line)),
     ...(reason ? [paint(`Its check cannot tell: ${reason}`)] : []),
   ];
   return [

@@ -5,6 +5,7 @@ import type { KeyedStep } from '@poly-lang/run/public';
 import { DEV_NAME } from '@poly-lang/trust';
 import { addressOf, findInstance } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
+import { escalatedLines } from '../serving/progress.ts';
 import { inSession, type Session } from '../serving/session.ts';
 import { machineOf, paramsOf, stateLines } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
@@ -56,6 +57,8 @@ export const run: Runner = (invocation) => {
     const repeated = found !== undefined && step.seq <= found.seq;
     // The step is committed, so a store that fails now must not make the command fail.
     const waiting = await watchWaiting(kernel).catch(() => null);
+    const after = await findInstance(kernel, address).catch(() => undefined);
+    const notes = [...(after ? escalatedLines(after) : []), ...waitingLines(waiting)];
     const heading = [
       ...(created ? [`Created ${machine.plan.name} ${id}.`] : []),
       ...(repeated ? ['That --action-id was used before, so no step was taken. Its first result:'] : []),
@@ -65,7 +68,7 @@ export const run: Runner = (invocation) => {
     return {
       exitCode: step.stepKind === 'accepted' ? 0 : 1,
       json: { id, created, ...step, waiting },
-      text: () => paragraphs([...heading.map(printable), ...stateLines(machine, step.state)], waitingLines(waiting)),
+      text: () => paragraphs([...heading.map(printable), ...stateLines(machine, step.state)], notes),
     };
   });
 };

@@ -3,6 +3,7 @@ import { paragraphs, tableLines } from '@poly-lang/pins/text';
 import type { InstanceView, Machine } from '@poly-lang/run';
 import { refuseUnlessReads } from '@poly-lang/serve';
 import { addressOf, findInstance } from '../serving/address.ts';
+import { escalatedLines, setbackLines } from '../serving/progress.ts';
 import { inSession } from '../serving/session.ts';
 import { callText, descriptionOf, machineToShow, paramsOf, stateLines, timeText } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
@@ -45,7 +46,8 @@ const timerRows = (machine: Machine | Failure, { timers }: InstanceView): string
   ]);
 
 export const run: Runner = (invocation) =>
-  inSession(invocation, { mustExist: true, onlyLooks: true }, async ({ kernel, caller }) => {
+  inSession(invocation, { mustExist: true, onlyLooks: true }, async (session) => {
+    const { kernel, caller } = session;
     const [operand] = invocation.operands;
     const { build } = kernel.context.program;
     const view = await findInstance(kernel, addressOf(kernel, operand));
@@ -53,6 +55,7 @@ export const run: Runner = (invocation) =>
       throw new Failure(`There is no instance ${operand}. \`poly ls\` lists them, and \`poly create\` makes one.`);
     refuseUnlessReads(build.manifest, caller, view.machine);
     const [machine, waiting] = await Promise.all([machineToShow(kernel, view), watchWaiting(kernel)]);
+    const setbacks = await setbackLines(session, view);
     return {
       exitCode: 0,
       json: { ...view, waiting },
@@ -62,7 +65,7 @@ export const run: Runner = (invocation) =>
           ['State', ...stateLines(machine, view.state)],
           section('Open effects', effectRows(machine, view)),
           section('Timers', timerRows(machine, view)),
-          waitingLines(waiting),
+          [...setbacks, ...escalatedLines(view), ...waitingLines(waiting)],
         ),
     };
   });

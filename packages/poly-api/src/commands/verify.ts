@@ -19,14 +19,12 @@ function render({ verdict, verified, rebuilt, problems, certificate }: VerifyRes
     ].join('\n');
   }
   const { project, digest, signedBy, poly, files, assumptions, acceptances } = certificate;
+  const assumed = assumptions
+    .filter(({ kind }) => SHOWN_ASSUMPTIONS.includes(kind))
+    .map(({ kind, message }) => (kind.startsWith('K') ? `${kind}: ${message}` : message));
   return [
     `${paint(project, 'bold')}: build ${digest.slice(0, 12)}, admitted by ${paint(signedBy)} with Poly ${paint(poly)}`,
-    ...assumptions
-      .filter(({ kind }) => SHOWN_ASSUMPTIONS.includes(kind))
-      .map(
-        ({ kind, message }) =>
-          `  ${paint('assumes ', 'faint')}  ${paint(kind.startsWith('K') ? `${kind}: ${message}` : message)}`,
-      ),
+    ...[...new Set(assumed)].map((text) => `  ${paint('assumes ', 'faint')}  ${paint(text)}`),
     ...acceptances.map(
       ({ id, accepted }) =>
         `  ${paint('accepted', 'yellow')}  ${paint(`${id}, by ${accepted?.by}: ${accepted?.reason}`)}`,

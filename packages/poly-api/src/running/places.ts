@@ -23,6 +23,11 @@ function stateFolder(root: string): string {
   return join(userFolder('XDG_STATE_HOME', '.local/state', 'state'), parseProjectName(settingsBytes(root)));
 }
 
+export const defaultStore = (root: string): string => join(stateFolder(root), 'store.db');
+
+export const noStore = (where: string): Failure =>
+  new Failure(`There is no store ${where}. Name one with \`--store\` or POLY_STORE, or run the program first.`);
+
 /** So that state is not committed by mistake. A folder that cannot be written fails later, where the cure is known. */
 function ignoreInGit(root: string, path: string): void {
   const folder = resolve(root, STATE_FOLDER);
@@ -60,11 +65,10 @@ export async function openDatabase(
       'Only PostgreSQL has schemas. Give `store` a postgres:// URL or a pool, or leave `schema` out.',
     );
   // It may hold a password, so it is neither quoted nor taken for the name of a file.
-  if (store !== undefined && /^[a-z][a-z\d+.-]+:|^:memory:$|\b(host|password|dbname)=/i.test(store))
+  if (store !== undefined && /^[a-z][a-z\d+.-]+:|^[^/\\]+:\d+(\/|$)|^:memory:$|\b(host|password|dbname)=/i.test(store))
     throw new UsageError('A store is a postgres:// URL or the path of an SQLite file, and this is neither.');
-  const path = store === undefined ? join(stateFolder(root), 'store.db') : resolve(store);
-  if (mustExist && !existsSync(path))
-    throw new Failure(`There is no store at ${path}. Name one with \`--store\`, or run the program first.`);
+  const path = store === undefined ? defaultStore(root) : resolve(store);
+  if (mustExist && !existsSync(path)) throw noStore(`at ${path}`);
   ignoreInGit(root, path);
   return openSqlite(await loadEngine('sqlite'), path);
 }

@@ -9,7 +9,8 @@ import type { Invocation } from '../commands/command.ts';
 import { textFlag } from '../commands/flags.ts';
 import { storeFlags } from '../commands/store-flags.ts';
 import { connect } from '../running/connect.ts';
-import { isPostgres, openDatabase } from '../running/places.ts';
+import { isPostgres, noStore, openDatabase } from '../running/places.ts';
+import { refuseForgottenStore } from './forgotten-store.ts';
 
 export interface Session {
   readonly kernel: Kernel;
@@ -28,8 +29,7 @@ export interface SessionOptions {
 async function refuseEmptyDatabase(root: string, store: string): Promise<void> {
   const database = await openDatabase(root, store);
   const tables = await database.tables(database.reader).finally(() => database.close());
-  if (tables.length === 0)
-    throw new Failure(`There is no store in ${database.address}. Name one with \`--store\`, or run the program first.`);
+  if (tables.length === 0) throw noStore(`in ${database.address}`);
 }
 
 export function forTerminal(error: unknown): unknown {
@@ -45,7 +45,9 @@ async function withKernel<Result>(
   { mustExist, onlyLooks }: SessionOptions,
   work: KernelWork<Result>,
 ): Promise<Result> {
-  const { dev, store } = storeFlags(invocation);
+  const flags = storeFlags(invocation);
+  const { dev, store } = flags;
+  await refuseForgottenStore(root, flags);
   if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
   const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist, onlyLooks });
   try {

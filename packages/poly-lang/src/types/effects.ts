@@ -209,7 +209,7 @@ function checkLabels(unit: Unit, effect: EffectItem): void {
       'PL6303',
       name,
       `\`${name.text}\` has an \`egress\` target and no \`egress:\` label`,
-      'add the label `egress:external` or `egress:public`.',
+      'add `labels { egress:external }`, or `egress:public` for what anyone may read.',
     );
   } else if (labels.length === 0) {
     const message = `\`${name.text}\` does not say what it touches`;

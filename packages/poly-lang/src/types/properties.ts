@@ -113,7 +113,8 @@ function typePathProperty(scope: MachineScope, property: Extract<Property, { kin
         return [{ kind: 'count', effectKind: counted.text, limit: expr.right.value - (expr.operator === '<' ? 1 : 0) }];
       }
     }
-    const hint = 'join `count("kind") <= n`, `count("kind") < n` and `before("a", "b")` with `&&`.';
+    const hint =
+      'join `count("kind") <= n`, `count("kind") < n` and `before("a", "b")` with `&&`. For one effect or another, and never both, make them one effect with a parameter, or give them one `kind`, and count that.';
     report(unit, 'PL1701', { text: property.name.text, span: expr.span }, 'a path property cannot say this', hint);
     return [];
   }

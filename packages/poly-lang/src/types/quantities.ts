@@ -9,8 +9,13 @@ import { holdsQuantity, hull, isUnknown, quantityOf, type Type } from './type.ts
 export const CALCULATE_OUTSIDE =
   'To calculate with amounts, have a `class none` effect work out the sum: see `poly new DIR --seed prorated-refund`.';
 
-export function reportQuantity(unit: Unit, { span }: { span: Span }, message: string): TypedExpr {
-  const hint = `a quantity can only be stored, passed and compared with constants. ${CALCULATE_OUTSIDE}`;
+export function reportQuantity(
+  unit: Unit,
+  { span }: { span: Span },
+  message: string,
+  way = CALCULATE_OUTSIDE,
+): TypedExpr {
+  const hint = `a quantity can only be stored, passed and compared with constants. ${way}`;
   return report(unit, 'PL1201', { span }, message, hint);
 }
 
@@ -103,7 +108,8 @@ export function hasConstantQuantities(expr: TypedExpr): boolean {
 }
 
 export function reportComparison(unit: Unit, where: { span: Span }): TypedExpr {
-  return reportQuantity(unit, where, 'this compares a quantity with what is not a constant');
+  const way = `In a property, compare each side with one constant, as in \`(a > 0) == (b > 0)\`, and leave the amount out of \`emits\`. ${CALCULATE_OUTSIDE}`;
+  return reportQuantity(unit, where, 'this compares a quantity with what is not a constant', way);
 }
 
 /** Judges a comparison of two values whose types otherwise agree. */
