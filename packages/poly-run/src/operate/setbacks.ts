@@ -1,8 +1,8 @@
 // Why an instance's effects have not succeeded, as far as its latest events tell.
 import type { LedgerEvent } from '../ledger/events.ts';
 import type { Session } from '../store/database.ts';
+import type { IntentRow } from '../store/intent-row.ts';
 import { readRow } from '../store/read.ts';
-import type { IntentRow } from '../store/rows.ts';
 
 const EVENTS_READ_MAX = 200;
 
