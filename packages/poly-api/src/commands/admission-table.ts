@@ -1,8 +1,7 @@
 import type { Command, OptionSpec, Task } from './command.ts';
 import { KEY } from './key-option.ts';
-import { DEV, STORE } from './store-options.ts';
+import { DEV, DIR, STORE } from './store-options.ts';
 
-const DIR = { usage: '[DIR]', min: 0, max: 1 };
 const NAME = { usage: 'NAME', min: 1, max: 1 };
 const FILE = { usage: 'FILE', min: 1, max: 1 };
 const AGENT: OptionSpec = { name: 'agent', help: "It is an agent's key, and not a person's" };

@@ -1,14 +1,8 @@
 import type { Command } from './command.ts';
 import { KEY } from './key-option.ts';
-import { DEV, STORE } from './store-options.ts';
+import { DEV, DIR_OPTION, STORE } from './store-options.ts';
 
-const SIGNING = [
-  { name: 'reason', value: 'TEXT', help: 'Your note, signed with it' },
-  KEY,
-  { name: 'dir', value: 'DIR', help: "The project's folder (default: this one)" },
-  STORE,
-  DEV,
-];
+const SIGNING = [{ name: 'reason', value: 'TEXT', help: 'Your note, signed with it' }, KEY, DIR_OPTION, STORE, DEV];
 
 export const ADVICE_COMMANDS: readonly Command[] = [
   {

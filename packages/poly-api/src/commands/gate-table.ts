@@ -1,8 +1,8 @@
 import type { Command, OptionSpec, Task } from './command.ts';
 import { KEY } from './key-option.ts';
-import { DEV, STORE } from './store-options.ts';
+import { DEV, DIR, DIR_OPTION, STORE } from './store-options.ts';
 
-const IN_DIR = [{ name: 'dir', value: 'DIR', help: "The project's folder (default: this one)" }, STORE, DEV];
+const IN_DIR = [DIR_OPTION, STORE, DEV];
 const SIGNING: readonly OptionSpec[] = [
   { name: 'reason', value: 'TEXT', help: 'Your note, signed with it' },
   { name: 'out', value: 'FILE|-', help: 'Write the signed record there, and do not file it' },
@@ -22,7 +22,6 @@ const ANSWERING: readonly OptionSpec[] = [
   ...SIGNING,
 ];
 const INTENT = { usage: 'INTENT', min: 1, max: 1 };
-const DIR = { usage: '[DIR]', min: 0, max: 1 };
 
 export const GATE_COMMANDS: readonly Command[] = [
   {

@@ -1,8 +1,6 @@
 import type { Command, Task } from './command.ts';
 import { KEY } from './key-option.ts';
-import { ANCHOR, DEV, STORE } from './store-options.ts';
-
-const DIR = { usage: '[DIR]', min: 0, max: 1 };
+import { ANCHOR, DEV, DIR, STORE } from './store-options.ts';
 
 export const LEDGER_COMMANDS: readonly Command[] = [
   {

@@ -1,12 +1,12 @@
 import type { Command, OptionSpec } from './command.ts';
 import { KEY } from './key-option.ts';
-import { DEV, STORE } from './store-options.ts';
+import { DEV, DIR_OPTION, STORE } from './store-options.ts';
 
 const SIGNING: readonly OptionSpec[] = [
   { name: 'reason', value: 'TEXT', help: 'Why: it is signed and kept' },
   { name: 'out', value: 'FILE|-', help: 'Write the signed record there, and do not file it' },
   KEY,
-  { name: 'dir', value: 'DIR', help: "The project's folder (default: this one)" },
+  DIR_OPTION,
   STORE,
   DEV,
 ];

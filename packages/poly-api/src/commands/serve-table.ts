@@ -1,12 +1,11 @@
 import type { Command, OptionSpec } from './command.ts';
 import { KEY } from './key-option.ts';
-import { ANCHOR, DEV, STORE } from './store-options.ts';
+import { ANCHOR, DEV, DIR, DIR_OPTION, STORE } from './store-options.ts';
 
 const CALLER: OptionSpec = { ...KEY, help: "Whose call it is (default: $POLY_KEY, or the person's key here)" };
 const ON_STORE = [DEV, CALLER, STORE];
-const IN_DIR = [{ name: 'dir', value: 'DIR', help: "The project's folder (default: this one)" }, ...ON_STORE];
+const IN_DIR = [DIR_OPTION, ...ON_STORE];
 const IDLE: OptionSpec = { name: 'idle', value: 'TIME', help: 'When an instance counts as idle (default: 24h)' };
-const DIR = { usage: '[DIR]', min: 0, max: 1 };
 
 export const SERVE_COMMANDS: readonly Command[] = [
   {
