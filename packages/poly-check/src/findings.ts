@@ -8,7 +8,7 @@ import {
   showValue,
 } from '@poly-lang/core';
 import type { TypedMachine } from '@poly-lang/lang';
-import type { Escape } from './machine/model.ts';
+import type { Escape } from './machine/escapes.ts';
 import type { Liveness } from './properties/liveness.ts';
 import type { PathCase, PathProperty } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';

@@ -1,9 +1,11 @@
 // Between values and slots. Strings and identities are interned as small numbers, for the life of one codec.
-import { type Intent, isEnum, type Place, type Shape, type Timer, unionParts, type Value } from '@poly-lang/core';
+import type { Intent, Place, Shape, Timer, Value } from '@poly-lang/core';
+import { type Layout, layoutOf } from './layout.ts';
 import type { IntentForm, MachineModule, StepLog, TimerForm } from './module.ts';
-import { ABSENT, offsetsOf, payloadOffset, rowOf, widthOf } from './slots.ts';
+import { ABSENT, rowOf, widthOf } from './slots.ts';
 
 export type Reader = (slots: Float64Array, at: number) => Value;
+export type Writer = (value: Value, slots: Float64Array, at: number) => void;
 
 const IDENTITY: Shape = { kind: 'identity', type: '', standIns: 0, self: false, none: true };
 
@@ -23,6 +25,7 @@ export interface Codec {
   readonly module: MachineModule;
   /** Prepares once what reading many values of a shape needs. */
   reader(shape: Shape): Reader;
+  writer(shape: Shape): Writer;
   write(shape: Shape, value: Value, slots: Float64Array, at: number): void;
   formsAndIntents(log: StepLog): [IntentForm, Intent][];
 }
@@ -72,76 +75,58 @@ export function createCodec(module: MachineModule, self: string): Codec {
   const strings = interner<Value>(module.strings);
   const identities = interner<Value>([null, self]);
 
-  function rowReader(places: readonly Place[], start: number, head: readonly Value[]): Reader {
-    const readers = places.map(({ shape }) => reader(shape));
-    const offsets = offsetsOf(places);
-    return (slots, at) => {
-      const row = new Array<Value>(head.length + readers.length);
-      if (head.length > 0) row[0] = head[0];
-      for (let part = 0; part < readers.length; part++)
-        row[head.length + part] = readers[part](slots, at + start + offsets[part]);
-      return row;
-    };
+  /** A small integer must not come out as a boxed double. */
+  const integerIn = (slot: number): number => ((slot | 0) === slot ? slot | 0 : slot);
+
+  function read(layout: Layout, slots: Float64Array, at: number): Value {
+    const { kind } = layout;
+    if (kind === 'number') return integerIn(slots[at]);
+    if (kind === 'bool') return slots[at] !== 0;
+    if (kind === 'string') return strings.entries[slots[at]];
+    if (kind === 'identity') return identities.entries[slots[at]];
+    // A union's value is its constructor's position, and then a row.
+    const head = kind === 'union' ? 1 : 0;
+    const { parts, start } = head === 1 ? layout.parts[slots[at]] : layout;
+    const row = new Array<Value>(head + parts.length);
+    if (head === 1) row[0] = slots[at] | 0;
+    for (let part = 0, from = at + start; part < parts.length; from += parts[part++].width) {
+      row[head + part] = parts[part].kind === 'number' ? integerIn(slots[from]) : read(parts[part], slots, from);
+    }
+    return row;
+  }
+
+  function writeRow({ parts, start }: Layout, row: readonly Value[], head: number, slots: Float64Array, at: number) {
+    for (let part = 0, to = at + start; part < parts.length; to += parts[part++].width) {
+      const value = row[head + part];
+      if (typeof value === 'number' && parts[part].kind === 'number') slots[to] = value;
+      else write(parts[part], value, slots, to);
+    }
+  }
+
+  function write(layout: Layout, value: Value, slots: Float64Array, at: number): void {
+    const { kind } = layout;
+    if (kind === 'row') {
+      writeRow(layout, value as Value[], 0, slots, at);
+    } else if (kind === 'union') {
+      const tag = (value as Value[])[0] as number;
+      slots[at] = tag;
+      for (let slot = at + 1, end = at + layout.width; slot < end; slot++) slots[slot] = ABSENT;
+      writeRow(layout.parts[tag], value as Value[], 1, slots, at);
+    } else if (kind === 'string' || kind === 'identity') {
+      slots[at] = (kind === 'string' ? strings : identities).numberOf(value);
+    } else {
+      slots[at] = value === true ? 1 : value === false ? 0 : (value as number);
+    }
   }
 
   function reader(shape: Shape): Reader {
-    switch (shape.kind) {
-      case 'bool':
-        return (slots, at) => slots[at] !== 0;
-      case 'string':
-        return (slots, at) => strings.entries[slots[at]];
-      case 'identity':
-        return (slots, at) => identities.entries[slots[at]];
-      case 'record':
-        return rowReader(shape.fields, 0, []);
-      case 'map': {
-        const entry = reader(shape.entry);
-        const width = widthOf(shape.entry);
-        const { size } = shape;
-        return (slots, at) => {
-          const entries = new Array<Value>(size);
-          for (let key = 0; key < size; key++) entries[key] = entry(slots, at + key * width);
-          return entries;
-        };
-      }
-      case 'union': {
-        if (isEnum(shape)) return (slots, at) => slots[at] | 0;
-        const payloads = shape.constructors.map(({ fields }, tag) =>
-          rowReader(fields, payloadOffset(shape, tag), [tag]),
-        );
-        return (slots, at) => payloads[slots[at]](slots, at);
-      }
-      default:
-        // A small integer must not come out as a boxed double.
-        return (slots, at) => ((slots[at] | 0) === slots[at] ? slots[at] | 0 : slots[at]);
-    }
+    const layout = layoutOf(shape);
+    return (slots, at) => read(layout, slots, at);
   }
 
-  function writeRow(places: readonly Place[], values: readonly Value[], slots: Float64Array, start: number): void {
-    for (let part = 0, at = start; part < places.length; at += widthOf(places[part++].shape)) {
-      write(places[part].shape, values[part], slots, at);
-    }
-  }
-
-  function write(shape: Shape, value: Value, slots: Float64Array, at: number): void {
-    if (shape.kind === 'record') {
-      writeRow(shape.fields, value as Value[], slots, at);
-    } else if (shape.kind === 'map') {
-      const width = widthOf(shape.entry);
-      for (let key = 0; key < shape.size; key++) write(shape.entry, (value as Value[])[key], slots, at + key * width);
-    } else if (shape.kind === 'union' && Array.isArray(value)) {
-      const [tag, payload] = unionParts(value);
-      slots.fill(ABSENT, at, at + widthOf(shape));
-      slots[at] = tag;
-      writeRow(shape.constructors[tag].fields, payload, slots, at + payloadOffset(shape, tag));
-    } else {
-      slots[at] =
-        shape.kind === 'string'
-          ? strings.numberOf(value)
-          : shape.kind === 'identity'
-            ? identities.numberOf(value)
-            : Number(value);
-    }
+  function writer(shape: Shape): Writer {
+    const layout = layoutOf(shape);
+    return (value, slots, at) => write(layout, value, slots, at);
   }
 
   const layouts = module.intentForms.map((form) => rowOf(intentLayout(module, form)));
@@ -161,5 +146,5 @@ export function createCodec(module: MachineModule, self: string): Codec {
     return found;
   }
 
-  return { module, reader, write, formsAndIntents };
+  return { module, reader, writer, write: (shape, ...rest) => write(layoutOf(shape), ...rest), formsAndIntents };
 }

@@ -29,13 +29,13 @@ import {
   type Evaluate,
   entryTerm,
   equalityTerm,
+  memberTerm,
   NO_OFFER,
   outsideDomain,
   type Term,
 } from './terms.ts';
 import {
   BOOL,
-  type Compound,
   constructorOf,
   equal,
   positionOf,
@@ -142,10 +142,10 @@ function member({ target, member: { text: name } }: ExprOf<'member'>, scope: Sco
       return constructorLiteral(scope.types.shapeOf(target.name), name, [], scope);
     }
   }
-  const { shape, evaluate } = prepare(target, scope, null);
-  const { fields } = shapeAs('record', shape);
+  const record = prepare(target, scope, null);
+  const { fields } = shapeAs('record', record.shape);
   const position = positionOf(fields, name);
-  return computed(fields[position].shape, (state, offer) => (evaluate(state, offer) as Compound)[position]);
+  return memberTerm(fields[position].shape, record, position);
 }
 
 /** A type and a constant may share a name, and then the type's constructors come first. */

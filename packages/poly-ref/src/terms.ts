@@ -10,6 +10,8 @@ type Form =
   | { readonly kind: 'constant'; readonly value: Value }
   | { readonly kind: 'field'; readonly field: number }
   | { readonly kind: 'param'; readonly param: number }
+  | { readonly kind: 'cell'; readonly cell: Cell }
+  | { readonly kind: 'fieldAtCell'; readonly field: number; readonly cell: Cell }
   | { readonly kind: 'fieldAtParam'; readonly field: number; readonly param: number }
   /** A scalar compared with a constant: `==` when `wanted` is true, `!=` when it is false. */
   | { readonly kind: 'comparison'; readonly subject: Term; readonly value: Value; readonly wanted: boolean }
@@ -56,7 +58,7 @@ export function paramTerm(shape: Shape, param: number): Term {
 }
 
 export function cellTerm(shape: Shape, cell: Cell): Term {
-  return computed(shape, () => cell.value);
+  return { shape, form: { kind: 'cell', cell }, evaluate: () => cell.value };
 }
 
 /** The parts side by side, in a new array unless all are constants. */
@@ -68,7 +70,32 @@ export function compoundTerm(shape: Shape, parts: readonly Term[]): Term {
 
 export function evaluateAll(terms: readonly Term[]): Evaluate<Compound> {
   const parts = terms.map(({ evaluate }) => evaluate);
-  return (state, offer) => parts.map((part) => part(state, offer));
+  const [a, b, c] = parts;
+  if (parts.length === 1) return (state, offer) => [a(state, offer)];
+  if (parts.length === 2) return (state, offer) => [a(state, offer), b(state, offer)];
+  if (parts.length === 3) return (state, offer) => [a(state, offer), b(state, offer), c(state, offer)];
+  return (state, offer) => {
+    const values = new Array<Value>(parts.length);
+    for (let i = 0; i < parts.length; i++) values[i] = parts[i](state, offer);
+    return values;
+  };
+}
+
+/** The field of a record that is at `position`. */
+export function memberTerm(shape: Shape, { form, evaluate }: Term, position: number): Term {
+  if (form.kind === 'field') {
+    const { field } = form;
+    return computed(shape, (state) => (state[field] as Compound)[position]);
+  }
+  if (form.kind === 'cell') {
+    const { cell } = form;
+    return computed(shape, () => (cell.value as Compound)[position]);
+  }
+  if (form.kind === 'fieldAtParam') {
+    const { field, param } = form;
+    return computed(shape, (state, offer) => (entryAt(state[field], offer.data[param]) as Compound)[position]);
+  }
+  return computed(shape, (state, offer) => (evaluate(state, offer) as Compound)[position]);
 }
 
 function entryAt(map: Value, key: Value): Value {
@@ -83,6 +110,14 @@ export function entryTerm(shape: Shape, map: Term, key: Term): Term {
     return computed(shape, (state, offer) => entryAt(mapOf(state, offer), keyOf(state, offer)));
   }
   const { field } = map.form;
+  if (key.form.kind === 'cell') {
+    const { cell } = key.form;
+    return {
+      shape,
+      form: { kind: 'fieldAtCell', field, cell },
+      evaluate: (state) => entryAt(state[field], cell.value),
+    };
+  }
   if (key.form.kind !== 'param') return computed(shape, (state, offer) => entryAt(state[field], keyOf(state, offer)));
   const { param } = key.form;
   return {
@@ -121,6 +156,10 @@ function chooseByValue<Answer>({ form, evaluate }: Term, value: Value, same: Ans
   if (form.kind === 'fieldAtParam') {
     const { field, param } = form;
     return (state, offer) => (entryAt(state[field], offer.data[param]) === value ? same : other);
+  }
+  if (form.kind === 'fieldAtCell') {
+    const { field, cell } = form;
+    return (state) => (entryAt(state[field], cell.value) === value ? same : other);
   }
   return (state, offer) => (evaluate(state, offer) === value ? same : other);
 }

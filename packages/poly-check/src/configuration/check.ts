@@ -16,7 +16,7 @@ import { breakLiveness, fairnessOf, type Liveness } from '../properties/liveness
 import { truthTable } from '../properties/truth-table.ts';
 import { configurationRestsOn } from '../rests-on.ts';
 import { Budget } from '../search/budget.ts';
-import type { Fairness } from '../search/fair-runs.ts';
+import type { Fairness } from '../search/fair-components.ts';
 import { buildGraph } from '../search/graph.ts';
 import { Search } from '../search/search.ts';
 import type { Store } from '../search/store.ts';

@@ -1,32 +1,23 @@
 // One instance of a configuration. Every step that it takes is taken by its lowered module and by poly-ref.
-import {
-  type Intent,
-  messageOf,
-  misfit,
-  type Part,
-  type Place,
-  showPlaces,
-  type Value,
-  zipPlaces,
-} from '@poly-lang/core';
+import { messageOf, type Place, showPlaces, type Value, zipPlaces } from '@poly-lang/core';
 import {
   ACCEPTED,
   applyWrites,
   type Codec,
   createCodec,
-  type IntentForm,
   LACKS_CLAIMS,
   type MachineModule,
   newLog,
-  paramsOf,
+  type Reader,
   rowOf,
   type StepLog,
   TERMINAL,
   UNHANDLED,
+  type Writer,
   widthOfAll,
 } from '@poly-lang/lower';
 import type { Offer, Reference, State } from '@poly-lang/ref';
-import type { Escape } from '../machine/model.ts';
+import { type Escape, escapesOf } from '../machine/escapes.ts';
 import type { Budget } from '../search/budget.ts';
 import { Store } from '../search/store.ts';
 import { type Difference, differenceIn, sameData } from '../validation/difference.ts';
@@ -53,7 +44,8 @@ export class Instance {
   private readonly slots: Float64Array;
   /** The same bytes as `slots`. */
   private readonly words: Int32Array;
-  private readonly read: (slots: Float64Array, at: number) => Value;
+  private readonly read: Reader;
+  private readonly write: Writer;
   private readonly states: Store;
 
   constructor(name: string, module: MachineModule, reference: Reference, directory: Directory, budget: Budget) {
@@ -68,6 +60,7 @@ export class Instance {
     this.slots = new Float64Array(widthOfAll(fields));
     this.words = new Int32Array(this.slots.buffer);
     this.read = this.codec.reader(rowOf(fields));
+    this.write = this.codec.writer(rowOf(fields));
     this.states = new Store(this.words.length, budget);
   }
 
@@ -88,9 +81,7 @@ export class Instance {
     this.load(state);
     // Equal values must have equal bytes, and 0 has two.
     for (let slot = 0; slot < slots.length; slot++) slots[slot] += 0;
-    states.propose(words, -1);
-    states.flush(-1);
-    return states.find(words);
+    return states.admit(words);
   }
 
   stateNumbered(number: number): State {
@@ -100,7 +91,7 @@ export class Instance {
   }
 
   private load(state: State): void {
-    this.codec.write(rowOf(this.module.description.fields), state, this.slots, 0);
+    this.write(state, this.slots, 0);
   }
 
   isTerminal(state: State): boolean {
@@ -170,31 +161,7 @@ export class Instance {
     }
   }
 
-  /** At most one part outside its type, and one outside its domain. */
   escapesOf({ after, intents }: Taken): Escape[] {
-    const writes = zipPlaces(this.fieldDomains, after);
-    const args = intents.flatMap(([form, intent]) => this.argumentsOf(form, intent));
-    const first = (from: Escape['from'], parts: readonly Part[]): Escape[] =>
-      parts
-        .flatMap((whole) => misfit(whole, from) ?? [])
-        .slice(0, 1)
-        .map((part) => ({ from, part }));
-    const wellTyped = writes.filter((write) => !misfit(write, 'type'));
-    return [...first('type', [...writes, ...args]), ...first('domain', wellTyped)];
-  }
-
-  private argumentsOf(form: IntentForm, intent: Intent): Part[] {
-    if (intent.kind === 'cancel') return [];
-    const { effects, actions } = this.module.description;
-    const callee =
-      intent.kind === 'emit'
-        ? effects[intent.effect].name
-        : intent.kind === 'after'
-          ? actions[intent.action].name
-          : intent.action;
-    return zipPlaces(paramsOf(this.module, form), intent.args).map((part) => ({
-      ...part,
-      name: `${callee}(${part.name})`,
-    }));
+    return escapesOf(this.module, zipPlaces(this.fieldDomains, after), intents);
   }
 }

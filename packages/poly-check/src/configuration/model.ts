@@ -1,14 +1,18 @@
 // A configuration as the search sees it. A state is the number of each instance's own state, and then the numbers of
-// the messages in transit, ascending. The offers are the inputs, and after them one delivery for each message ever sent.
+// the messages in transit, ascending, each in as few bits as the domains allow. The offers are the inputs, and after them
+// one delivery for each message ever sent.
 //
 // A machine is deterministic, so an instance's step depends only on its own state and the offer. Each is taken and
 // validated once, and remembered for every state of the configuration in which it comes up again.
 import type { State } from '@poly-lang/ref';
 import { LEFT, MOVED, type Model, type Move, REFUSED, STAYED } from '../search/model.ts';
 import type { Instance } from './instance.ts';
+import { Lanes } from './lanes.ts';
 import type { Addressed, LocalMove, Post } from './moves.ts';
+import { sizeOfDomains } from './values.ts';
 
-const VACANT = 2 ** 31 - 1;
+/** A message's lane holds its number plus one. */
+const VACANT = 0;
 /** Past this much, all that is remembered is forgotten, and worked out again as it is needed. */
 const REMEMBERED_MAX = 1_000_000;
 
@@ -45,7 +49,10 @@ export class ConfigurationModel implements Model {
   offer = -1;
   move: LocalMove = { isAccepted: false, next: 0, sent: [], faults: [] };
   private readonly post: Post;
+  private readonly lanes: Lanes;
   private readonly words: Int32Array;
+  /** The numbers of the messages in transit. */
+  private readonly waiting: Int32Array;
   private readonly standings: Standing[];
   private readonly known: readonly Map<number, Standing>[];
   /** For each input, its position among those of its instance. */
@@ -59,13 +66,19 @@ export class ConfigurationModel implements Model {
     this.inputs = inputs;
     this.post = post;
     this.localInputs = inputs.map(({ instance }) => counts[instance]++);
-    this.initial = new Int32Array(instances.length + transit).fill(VACANT);
-    this.initial.set(instances.map((instance, at) => instance.numberOf(initial[at])));
-    [this.words, this.next] = [this.initial.slice(), this.initial.slice()];
+    const messagesMax = instances
+      .flatMap(({ paramDomains }) => paramDomains)
+      .reduce((sum, params) => sum + sizeOfDomains(params, true), 0);
+    const numbersMax = instances.map(({ fieldDomains }) => sizeOfDomains(fieldDomains) - 1);
+    this.lanes = new Lanes([...numbersMax, ...Array<number>(transit).fill(messagesMax)]);
+    this.waiting = new Int32Array(transit);
     this.known = instances.map(() => new Map());
-    this.standings = instances.map((_, at) => this.standingOf(at, this.initial[at]));
+    this.standings = instances.map((instance, at) => this.standingOf(at, instance.numberOf(initial[at])));
+    this.initial = new Int32Array(this.lanes.words);
+    for (const [at, { number }] of this.standings.entries()) this.lanes.set(this.initial, at, number);
+    [this.words, this.next] = [this.initial.slice(), this.initial.slice()];
     this.states = this.standings.map(({ state }) => state);
-    this.workPerState = workPerProbe + (1 + inputs.length + transit) * (50 + this.initial.length);
+    this.workPerState = workPerProbe + (1 + inputs.length + transit) * (50 + instances.length + transit);
   }
 
   private standingOf(instance: number, number: number): Standing {
@@ -83,17 +96,23 @@ export class ConfigurationModel implements Model {
   }
 
   enter(words: Int32Array, at: number): number {
-    const { standings, words: own } = this;
+    const { standings, lanes, waiting, words: own } = this;
     for (let word = 0; word < own.length; word++) own[word] = words[at + word];
     for (let instance = 0; instance < standings.length; instance++) {
-      if (standings[instance].number === own[instance]) continue;
-      standings[instance] = this.standingOf(instance, own[instance]);
+      const number = lanes.get(own, instance);
+      if (standings[instance].number === number) continue;
+      standings[instance] = this.standingOf(instance, number);
       this.states[instance] = standings[instance].state;
     }
-    this.inTransit = this.deliveries = 0;
-    for (let word = standings.length; word < own.length && own[word] !== VACANT; word++) {
-      if (this.inTransit++ === 0 || own[word] !== own[word - 1]) this.deliveries++;
+    let count = 0;
+    this.deliveries = 0;
+    for (; count < waiting.length; count++) {
+      const lane = lanes.get(own, standings.length + count);
+      if (lane === VACANT) break;
+      waiting[count] = lane - 1;
+      if (count === 0 || waiting[count] !== waiting[count - 1]) this.deliveries++;
     }
+    this.inTransit = count;
     this.offered = this.inputs.length + this.post.messages.length;
     return this.offered;
   }
@@ -116,17 +135,17 @@ export class ConfigurationModel implements Model {
       byInput[this.localInputs[offer]] ??= this.work(offer);
       return byInput[this.localInputs[offer]] as LocalMove;
     }
-    const move = byMessage.get(offer) ?? this.work(offer);
+    const known = byMessage.get(offer);
+    if (known) return known;
+    const move = this.work(offer);
     byMessage.set(offer, move);
     return move;
   }
 
   /** The first delivery from `offer` on that can be made. */
   private deliveryFrom(offer: number): number {
-    const { words, inputs, instances, inTransit } = this;
-    for (let word = instances.length; word < instances.length + inTransit; word++) {
-      if (inputs.length + words[word] >= offer) return inputs.length + words[word];
-    }
+    const { waiting, inputs, inTransit } = this;
+    for (let at = 0; at < inTransit; at++) if (inputs.length + waiting[at] >= offer) return inputs.length + waiting[at];
     return this.offered;
   }
 
@@ -148,29 +167,33 @@ export class ConfigurationModel implements Model {
   }
 
   land(): Move {
-    const { words, next, offer } = this;
+    const { words, next, offer, lanes } = this;
     this.move = this.moveFor(offer);
     const { next: landing, sent } = this.move;
-    const first = this.instances.length;
-    const end = first + this.inTransit;
-    let delivered = offer - this.inputs.length;
-    if (landing < 0 || end + sent.length - Number(delivered >= 0) > next.length) return LEFT;
-    for (let word = 0; word < first; word++) next[word] = words[word];
-    next[this.addressOf(offer).instance] = landing;
-    for (let word = first, old = first, added = 0; word < next.length; word++) {
-      if (old < end && words[old] === delivered) {
-        old++;
-        delivered = -1;
-      }
-      const waiting = old < end ? words[old] : VACANT;
-      if (added < sent.length && sent[added] < waiting) next[word] = sent[added++];
-      else {
-        next[word] = waiting;
-        old++;
-      }
-    }
+    const delivered = offer - this.inputs.length;
+    if (landing < 0 || this.inTransit + sent.length - Number(delivered >= 0) > this.waiting.length) return LEFT;
+    for (let word = 0; word < next.length; word++) next[word] = words[word];
+    lanes.set(next, this.addressOf(offer).instance, landing);
+    if (delivered >= 0 || sent.length > 0) this.exchange(delivered, sent);
     for (let word = 0; word < next.length; word++) if (next[word] !== words[word]) return MOVED;
     return STAYED;
+  }
+
+  /** Puts in `next` the messages in transit, less one copy of `delivered` and with those that are `sent`. */
+  private exchange(delivered: number, sent: readonly number[]): void {
+    const { next, lanes, waiting, inTransit } = this;
+    const first = this.instances.length;
+    let isDelivered = false;
+    let lane = first;
+    let added = 0;
+    for (let old = 0; old < inTransit; old++) {
+      const message = waiting[old];
+      while (added < sent.length && sent[added] < message) lanes.set(next, lane++, sent[added++] + 1);
+      if (message === delivered && !isDelivered) isDelivered = true;
+      else if (lane++ !== first + old) lanes.set(next, lane - 1, message + 1);
+    }
+    while (added < sent.length) lanes.set(next, lane++, sent[added++] + 1);
+    if (lane < first + inTransit) lanes.set(next, lane, VACANT);
   }
 
   /** The instances that are neither terminal nor a service. */

@@ -9,6 +9,8 @@ export interface Directory {
   readonly standInsOf: (type: string) => number;
 }
 
+const CONFIDENCES = 1001;
+
 function withRenamed(shape: Shape, value: Value, from: string, to: string): Value {
   if (shape.kind === 'identity') return value === from && shape.type.startsWith('Ref<') ? to : value;
   if (!Array.isArray(value) || (shape.kind === 'union' && isEnum(shape))) return value;
@@ -49,17 +51,20 @@ function shapeFor(shape: Shape, self: string, directory: Directory): Shape {
 export const domainsFor = (places: readonly Place[], self: string, directory: Directory): Place[] =>
   places.map(({ name, shape }) => ({ name, shape: shapeFor(shape, self, directory) }));
 
-export function sizeOfDomains(places: readonly Place[]): number {
+/** With `isSent`, of all that a handler can send: any constant for a `Conf`. */
+export function sizeOfDomains(places: readonly Place[], isSent = false): number {
   const sizeOf = (shape: Shape): number => {
     const check = 'check' in shape ? shape.check : null;
     if (check?.kind === 'values') return check.values.length;
     const range = check ?? (shape.kind === 'int' ? shape.bounds : null);
     if (range) return range.max - range.min + 1;
-    if (shape.kind === 'conf') return shape.points.length;
+    if (shape.kind === 'conf') return isSent ? CONFIDENCES : shape.points.length;
     if (shape.kind === 'identity') return shape.standIns + Number(shape.none);
     if (shape.kind === 'map') return sizeOf(shape.entry) ** shape.size;
     if (shape.kind === 'record') return shape.fields.reduce((product, field) => product * sizeOf(field.shape), 1);
-    return shape.kind === 'union' ? shape.constructors.reduce((sum, { fields }) => sum + sizeOfDomains(fields), 0) : 2;
+    return shape.kind === 'union'
+      ? shape.constructors.reduce((sum, { fields }) => sum + sizeOfDomains(fields, isSent), 0)
+      : 2;
   };
   return sizeOf(rowOf(places));
 }

@@ -43,15 +43,15 @@ export class Watcher {
     for (const [position, { of, field, instances, isGroup }] of views.entries()) {
       const whole = fields[position].shape;
       const shape = isGroup && whole.kind === 'map' ? whole.entry : whole;
-      const read = codec.reader(shape);
+      const [read, write] = [codec.reader(shape), codec.writer(shape)];
       for (const [index, instance] of instances.entries()) {
         const at = offsets[position] + index * widthOf(shape);
-        if (of === 'refs') codec.write(shape, description.instances[instance].name, slots, at);
+        if (of === 'refs') write(description.instances[instance].name, slots, at);
         else
           this.windows[instance].push({
             of,
             field,
-            write: (value) => codec.write(shape, value, slots, at),
+            write: (value) => write(value, slots, at),
             read: () => read(slots, at),
           });
       }

@@ -1,13 +1,5 @@
 // One machine as the search sees it: the lowered module's `step`, between packed states.
-import {
-  type Bounds,
-  type Intent,
-  type MachineDescription,
-  misfit,
-  type Part,
-  type Value,
-  zipPlaces,
-} from '@poly-lang/core';
+import type { Bounds, Intent, MachineDescription, Part, Value } from '@poly-lang/core';
 import {
   ABSENT,
   ACCEPTED,
@@ -17,7 +9,6 @@ import {
   type MachineModule,
   newLog,
   offsetsOf,
-  paramsOf,
   type Reader,
   rowOf,
   type StepLog,
@@ -25,14 +16,10 @@ import {
 } from '@poly-lang/lower';
 import { LEFT, MOVED, type Model, type Move, REFUSED, STAYED } from '../search/model.ts';
 import { slotDomains, slotTypes } from './domains.ts';
+import { type Escape, escapesOf } from './escapes.ts';
 import { checkingCodec, listOffers, type Offers } from './offers.ts';
 import { Packing } from './packing.ts';
-
-/** The part of a write or an argument that made a step leave. */
-export interface Escape {
-  readonly from: 'type' | 'domain';
-  readonly part: Part;
-}
+import { Values } from './values.ts';
 
 /** Where each property's probes start, and last where they end. */
 export function probeOffsets({ properties }: MachineDescription): { state: number[]; step: number[] } {
@@ -73,8 +60,7 @@ export class MachineModel implements Model {
   private readonly post: Float64Array;
   private readonly fieldReaders: readonly Reader[];
   private readonly fieldOfSlot: Int32Array;
-  private readonly fieldValues: Value[];
-  private readonly staleFields: Uint8Array;
+  private readonly stateValues: Values;
   /** For each form of intent, the type of each slot in the log. */
   private readonly intentTypes: readonly (readonly (Bounds | null)[])[];
 
@@ -108,12 +94,11 @@ export class MachineModel implements Model {
     else module.init(this.state);
     this.packing.pack(this.state, this.initial);
     this.packed.set(this.initial);
-    this.staleFields = new Uint8Array(fields.length);
-    this.fieldValues = this.values(this.state);
+    this.stateValues = new Values(this.codec, fields, this.state);
   }
 
   enter(words: Int32Array, at: number): number {
-    this.packing.moveTo(words, at, this.packed, this.state, this.fieldOfSlot, this.staleFields);
+    this.packing.moveTo(words, at, this.packed, this.state, this.stateValues);
     return this.offers.actions.length;
   }
 
@@ -140,7 +125,7 @@ export class MachineModel implements Model {
   land(): Move {
     const { next, packed, log } = this;
     for (let word = 0; word < packed.length; word++) next[word] = packed[word];
-    if (!this.packing.patch(next, log) || (log.intentsLength > 0 && !this.intentsFit())) {
+    if (!this.packing.patch(next, this.state, log) || (log.intentsLength > 0 && !this.intentsFit())) {
       this.escapes = this.findEscapes();
       if (this.escapes.length > 0) return LEFT;
       this.packing.pack(this.post, next);
@@ -171,21 +156,7 @@ export class MachineModel implements Model {
         value: this.fieldReaders[field](post, this.fieldOffsets[field]),
       }),
     );
-    const args = this.codec.formsAndIntents(log).flatMap(([form, intent]) =>
-      'args' in intent
-        ? zipPlaces(paramsOf(module, form), intent.args).map((part) => ({
-            ...part,
-            name: `${calleeOf(description, intent)}(${part.name})`,
-          }))
-        : [],
-    );
-    const first = (from: Escape['from'], parts: readonly Part[]): Escape[] =>
-      parts
-        .flatMap((whole) => misfit(whole, from) ?? [])
-        .slice(0, 1)
-        .map((part) => ({ from, part }));
-    const wellTyped = writes.filter((write) => !misfit(write, 'type'));
-    return [...first('type', [...writes, ...args]), ...first('domain', wellTyped)];
+    return escapesOf(module, writes, this.codec.formsAndIntents(log));
   }
 
   /** The state after the last offer. It is overwritten by the next call. */
@@ -200,14 +171,9 @@ export class MachineModel implements Model {
     return this.fieldReaders.map((read, field) => read(slots, this.fieldOffsets[field]));
   }
 
-  /** The same as `values(state)`, but only changed fields are read again, and the array is reused. */
+  /** The same as `values(state)`, and good only until another state is entered. */
   currentValues(): readonly Value[] {
-    const { fieldValues, staleFields } = this;
-    for (let field = 0; field < fieldValues.length; field++) {
-      if (staleFields[field] === 1) fieldValues[field] = this.fieldReaders[field](this.state, this.fieldOffsets[field]);
-      staleFields[field] = 0;
-    }
-    return fieldValues;
+    return this.stateValues.current();
   }
 
   /** Of the last offer. */
@@ -215,10 +181,9 @@ export class MachineModel implements Model {
     return this.outcome === ACCEPTED ? this.codec.formsAndIntents(this.log).map(([, intent]) => intent) : [];
   }
 
-  /** Calls `visit` with the position of each intent's form, which for an emit is its effect. */
-  eachForm(visit: (form: number) => void): void {
-    const { intents, intentsLength } = this.log;
-    for (let at = 0; at < intentsLength; at += 1 + this.intentTypes[intents[at]].length) visit(intents[at]);
+  /** Where the intent after the one at `log.intents[at]` starts. Each starts with its form, which for an emit is its effect. */
+  intentAfter(at: number): number {
+    return at + 1 + this.intentTypes[this.log.intents[at]].length;
   }
 
   /** A terminal state rejects even an action that does not exist. */
@@ -246,12 +211,4 @@ export class MachineModel implements Model {
     );
     return this.stepTruths;
   }
-}
-
-function calleeOf({ effects, actions }: MachineDescription, intent: Exclude<Intent, { kind: 'cancel' }>): string {
-  return intent.kind === 'emit'
-    ? effects[intent.effect].name
-    : intent.kind === 'after'
-      ? actions[intent.action].name
-      : intent.action;
 }

@@ -2,6 +2,7 @@
 // those patched: the cost of a step does not grow with the state.
 import { ABSENT, type StepLog } from '@poly-lang/lower';
 import type { SlotDomain } from './domains.ts';
+import type { Values } from './values.ts';
 
 const BITS_MAX = 30;
 const WORD = 2 ** 32;
@@ -22,6 +23,8 @@ export class Packing {
   /** The top of a range too wide for one word, which takes two whole ones. NaN for any other slot. */
   private readonly wideMax: Float64Array;
   private readonly decides: Uint8Array;
+  /** The commonest of the other values. -1 where `codes` must be asked. */
+  private readonly absentCode: Int32Array;
   private readonly slotOfBit: Int32Array;
 
   constructor(domains: readonly SlotDomain[]) {
@@ -58,12 +61,15 @@ export class Packing {
       tables.set(extras, table);
       return table;
     });
+    this.absentCode = Int32Array.from(this.codes, (codes, slot) =>
+      this.mask[slot] === -1 ? -1 : (codes.get(ABSENT) ?? -1),
+    );
   }
 
   /** False when the value is outside the slot's domain. */
   private put(words: Int32Array, slot: number, value: number): boolean {
     const distance = value - this.min[slot];
-    const code = distance >= 0 && distance <= this.span[slot] ? distance : this.codeOf(words, slot, value);
+    const code = distance >= 0 && distance <= this.span[slot] ? distance | 0 : this.codeOf(words, slot, value);
     if (code < 0) return false;
     const word = this.word[slot];
     const shift = this.shift[slot];
@@ -73,16 +79,22 @@ export class Packing {
 
   /** For a wide slot this stores the high word, and gives the low one. */
   private codeOf(words: Int32Array, slot: number, value: number): number {
+    if (value === ABSENT && this.absentCode[slot] >= 0) return this.absentCode[slot];
     if (this.mask[slot] !== -1) return this.codes[slot].get(value) ?? -1;
     if (value !== ABSENT && !(value >= this.min[slot] && value <= this.wideMax[slot])) return -1;
     words[this.word[slot] + 1] = value === ABSENT ? ABSENT_HIGH : Math.floor(value / WORD);
     return value >>> 0;
   }
 
-  /** True when each write is sure to be inside its domain. Otherwise `words` means nothing. */
-  patch(words: Int32Array, { slots, values, writeCount }: StepLog): boolean {
+  /** `words` holds `state`. True when each write is sure to be inside its domain. Otherwise `words` means nothing. */
+  patch(words: Int32Array, state: Float64Array, { slots, values, writeCount }: StepLog): boolean {
+    // Most of a record is written as it was. A bit for each slot, modulo 32, shows where an earlier write may need undoing.
+    let changed = 0;
     for (let write = 0; write < writeCount; write++) {
-      if (this.decides[slots[write]] === 0 || !this.put(words, slots[write], values[write])) return false;
+      const slot = slots[write];
+      if (values[write] === state[slot] && (changed & (1 << slot)) === 0) continue;
+      changed |= 1 << slot;
+      if (this.decides[slot] === 0 || !this.put(words, slot, values[write])) return false;
     }
     return true;
   }
@@ -103,16 +115,9 @@ export class Packing {
 
   /**
    * Brings `packed` and `slots`, which hold one state, to the one at `words[at]`. States explored in turn differ in few
-   * bits, so only those slots are unpacked. Each is marked in `changed` at its place in `marks`.
+   * bits, so only those slots are unpacked. `values` is told of each.
    */
-  moveTo(
-    words: Int32Array,
-    at: number,
-    packed: Int32Array,
-    slots: Float64Array,
-    marks: Int32Array,
-    changed: Uint8Array,
-  ): void {
+  moveTo(words: Int32Array, at: number, packed: Int32Array, slots: Float64Array, values: Values): void {
     // Downward, so that a wide slot's high word is in place before its low one is read.
     for (let word = packed.length - 1; word >= 0; word--) {
       let differing = packed[word] ^ words[at + word];
@@ -120,7 +125,7 @@ export class Packing {
       while (differing !== 0) {
         const slot = this.slotOfBit[word * 32 + 31 - Math.clz32(differing)];
         slots[slot] = this.get(packed, slot);
-        changed[marks[slot]] = 1;
+        values.outdate(slot);
         differing &= ~(this.mask[slot] << this.shift[slot]);
       }
     }

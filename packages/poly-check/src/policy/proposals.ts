@@ -140,9 +140,9 @@ export async function findProposals(
   async function gather(source: Source, budget: Budget, watch: (search: Search) => void): Promise<void> {
     const search = new Search(source.model, budget);
     watch(search);
-    let [steps, levelEnd] = [0, 0];
     function note(step: Step, hop: Hop, effect: number, args: readonly Value[]): void {
       const { name, fields, actions, effects } = step.governed.machine.description;
+      const steps = search.depth + 1;
       const claims = read(actions[step.offer.action].claims, step.offer.claims);
       const key = JSON.stringify([name, effect, read(effects[effect].params, args), claims, read(fields, step.after)]);
       if ((found.get(key)?.steps ?? Number.POSITIVE_INFINITY) <= steps) return;
@@ -157,9 +157,7 @@ export async function findProposals(
     }
     const observer: Observer = {
       seesRefusals: false,
-      enter() {
-        if (search.current === levelEnd) [steps, levelEnd] = [steps + 1, search.store.count];
-      },
+      enter() {},
       step(offer, move) {
         isCut ||= move === LEFT;
         const step = move === LEFT ? null : source.stepOf(offer);

@@ -1,7 +1,8 @@
 // Liveness, for a machine or a configuration.
 import { type ActionDescription, type PropertyDescription, placesToJson } from '@poly-lang/core';
 import type { Offer } from '@poly-lang/ref';
-import { type Fairness, findFairEscape, type Lasso } from '../search/fair-runs.ts';
+import type { Fairness } from '../search/fair-components.ts';
+import { findFairEscape, type Lasso } from '../search/fair-runs.ts';
 import type { Graph } from '../search/graph.ts';
 import type { Search } from '../search/search.ts';
 import type { TruthTable } from './truth-table.ts';
@@ -35,11 +36,12 @@ export function fairnessOf(
     const all = Array.from({ length: Math.max(1, byData.size) }, () => groupCount++);
     for (const action of whole) groupsOfAction[action] = groupsOfAction[action].concat(all);
   }
-  const groupsOf = (offer: number): readonly number[] => {
-    const shared = groupsOfAction[offers[offer].action];
-    return groups[offer].length === 0 ? shared : shared.length === 0 ? groups[offer] : shared.concat(groups[offer]);
-  };
-  return { groupCount, groupsOf };
+  const shared = offers.map(({ action }) => groupsOfAction[action]);
+  // An offer with both sorts has them joined each time, since all such lists together could be offers × groups long.
+  const alone = groups.map((own, offer) =>
+    own.length === 0 ? shared[offer] : shared[offer].length === 0 ? own : null,
+  );
+  return { groupCount, groupsOf: (offer) => alone[offer] ?? shared[offer].concat(groups[offer]) };
 }
 
 /** The first case of the property that some fair run breaks. Its probes start at `first`. */

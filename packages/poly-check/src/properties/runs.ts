@@ -1,22 +1,20 @@
 // The properties of whole runs, judged on the graph of a finished search.
-import type { Intent, PathRule, PropertyDescription, Value } from '@poly-lang/core';
+import type { PathRule, PropertyDescription, Value } from '@poly-lang/core';
 import type { MachineModel } from '../machine/model.ts';
-import { tooLarge } from '../search/budget.ts';
 import { buildGraph, type Graph } from '../search/graph.ts';
 import type { Hop } from '../search/run.ts';
 import type { Search } from '../search/search.ts';
 import { BROKEN, SAFE, shortestBreak, type Watch } from '../search/watch.ts';
+import { type Emission, emissionLists } from './emission-lists.ts';
 import { truthTable } from './truth-table.ts';
 
 export type PathProperty = Extract<PropertyDescription, { kind: 'path' }>;
-type Emission = Extract<Intent, { kind: 'emit' }>;
 
 /** The graph, with what properties need to know of its states and edges. */
 export interface Runs {
   readonly model: MachineModel;
   readonly search: Search;
   readonly graph: Graph;
-  /** The distinct lists of emissions. Two are alike if they differ in no parameter that a `per` names. */
   readonly emissionLists: readonly (readonly Emission[])[];
   /** The position in `emissionLists` of what the edge emits. */
   listOn(edge: number): number;
@@ -24,20 +22,13 @@ export interface Runs {
   isTerminal(state: number): boolean;
 }
 
-/** The lists are objects, so they have to fit the heap as well as the budget. */
-const [EMISSIONS_MAX, BYTES_PER_EMISSION] = [1_000_000, 400];
-
 export async function traceRuns(model: MachineModel, search: Search): Promise<Runs> {
   const { budget, store } = search;
-  const { properties, effects } = model.description;
-  const watchedNames = properties.flatMap((property) => (property.kind === 'path' ? (property.per ?? []) : []));
-  const watched = effects.map(({ params }) => params.map(({ name }) => watchedNames.includes(name)));
+  const { effects } = model.description;
   const terminalBit = model.stateTruths.length;
   const { note, holds } = truthTable(budget, store.count, terminalBit + 1);
   const labels = budget.allocate(Int32Array, effects.length > 0 ? search.transitions : 0);
-  const emissionLists: Emission[][] = [[]];
-  let emissionCount = 0;
-  const labelOf = new Map([['', 0]]);
+  const { lists, numberOfLast } = emissionLists(model, budget);
 
   const graph = await buildGraph(search, {
     state(state) {
@@ -46,22 +37,19 @@ export async function traceRuns(model: MachineModel, search: Search): Promise<Ru
       if (model.isTerminal()) note(terminalBit, state);
     },
     edge(edge) {
-      if (model.log.intentsLength === 0 || effects.length === 0) return;
-      const emissions = model.intents().filter((intent) => intent.kind === 'emit');
-      const key = emissions
-        .map(({ effect, args }) => effect + JSON.stringify(args.filter((_, at) => watched[effect][at])))
-        .join();
-      if (!labelOf.has(key)) {
-        emissionCount += emissions.length;
-        if (emissionCount > EMISSIONS_MAX) throw tooLarge();
-        budget.reserve(emissions.length * BYTES_PER_EMISSION);
-        labelOf.set(key, emissionLists.push(emissions) - 1);
-      }
-      labels[edge] = labelOf.get(key) ?? 0;
+      if (model.log.intentsLength > 0 && effects.length > 0) labels[edge] = numberOfLast();
     },
   });
   const listOn = (edge: number): number => (effects.length > 0 ? labels[edge] : 0);
-  return { model, search, graph, emissionLists, listOn, holds, isTerminal: (state) => holds(terminalBit, state) };
+  return {
+    model,
+    search,
+    graph,
+    emissionLists: lists,
+    listOn,
+    holds,
+    isTerminal: (state) => holds(terminalBit, state),
+  };
 }
 
 /** One rule of a path property, for one value of its `per`. */
@@ -71,7 +59,7 @@ export interface PathCase {
   readonly watch: Watch;
 }
 
-function pathCases({ model, emissionLists, listOn }: Runs, { rules, per }: PathProperty): PathCase[] {
+function pathCases({ model, emissionLists: lists, listOn }: Runs, { rules, per }: PathProperty): PathCase[] {
   const { effects } = model.description;
   const perParam = effects.map(({ params }) => params.findIndex(({ name }) => name === per));
   const perValue = ({ effect, args }: Emission): Value | undefined => args[perParam[effect]];
@@ -84,28 +72,25 @@ function pathCases({ model, emissionLists, listOn }: Runs, { rules, per }: PathP
     );
     if (rule.kind === 'count' && rule.limit > 0 && isOncePer) return [];
     const isHopeless = rule.kind === 'count' && rule.limit < 0;
-    /** For each value, the lists that emit something of the rule's with it: true for the counted kind. */
-    const byValue = new Map<string, { value: Value | undefined; lists: Map<number, boolean[]> }>();
-    for (const [list, emissions] of emissionLists.entries()) {
+    /** For each value, and each list that has it: how many are counted, or for `before`, 1 if the later kind is first and -1 if not. */
+    const byValue = new Map<string, { value: Value | undefined; weights: number[] }>();
+    for (const [list, emissions] of lists.entries()) {
       for (const emission of emissions) {
         const { kind } = effects[emission.effect];
         if (kind !== counted && (rule.kind === 'count' || kind !== rule.earlier)) continue;
-        const entry = byValue.get(keyOf(emission)) ?? {
-          value: perValue(emission),
-          lists: new Map<number, boolean[]>(),
-        };
+        const entry = byValue.get(keyOf(emission)) ?? { value: perValue(emission), weights: [] };
         byValue.set(keyOf(emission), entry);
-        if (!entry.lists.has(list)) entry.lists.set(list, []);
-        entry.lists.get(list)?.push(kind === counted);
+        if (rule.kind === 'count') entry.weights[list] = (entry.weights[list] ?? 0) + 1;
+        else entry.weights[list] ??= kind === counted ? 1 : -1;
       }
     }
-    const values = isHopeless ? [{ value: undefined, lists: new Map<number, boolean[]>() }] : [...byValue.values()];
-    return values.map(({ value, lists }): PathCase => {
+    const values = isHopeless ? [{ value: undefined, weights: [] }] : [...byValue.values()];
+    const limit = rule.kind === 'count' ? rule.limit : 0;
+    return values.map(({ value, weights }): PathCase => {
       const advance = (count: number, edge: number): number => {
-        const emitted = lists.get(listOn(edge));
-        if (!emitted) return count;
-        if (rule.kind === 'before') return emitted[0] ? BROKEN : SAFE;
-        return count + emitted.length > rule.limit ? BROKEN : count + emitted.length;
+        const weight = weights[listOn(edge)];
+        if (weight === undefined) return count;
+        return weight < 0 ? SAFE : count + weight > limit ? BROKEN : count + weight;
       };
       return { rule, value, watch: { levels: 2 ** 31, advance, brokenIn: () => isHopeless } };
     });

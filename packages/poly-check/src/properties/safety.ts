@@ -51,12 +51,11 @@ export class SafetyObserver implements Observer {
     );
   }
 
-  private raise(kind: Sign['kind'], of: number, offer: number): void {
-    const sign = this.byKind[kind][of];
+  private raise(sign: Sign, offer: number): void {
     if (sign.wanted) this.onSign(sign, offer);
   }
 
-  private readonly onSight = (property: number): void => this.raise('broken', property, -1);
+  private readonly onSight = (property: number): void => this.raise(this.byKind.broken[property], -1);
 
   enter(): void {
     this.model.probeState();
@@ -71,14 +70,16 @@ export class SafetyObserver implements Observer {
     const { model } = this;
     const action = model.offers.actions[offer];
     if (move === LEFT) {
-      for (const { from } of model.escapes) this.raise(from, action, offer);
+      for (const { from } of model.escapes) this.raise(this.byKind[from][action], offer);
       return;
     }
-    model.eachForm((form) => {
-      const { kind } = model.module.intentForms[form];
-      if (kind === 'emit') this.raise('emitted', form, offer);
-      if (move === STAYED && (kind === 'emit' || kind === 'after')) this.raise('idle', action, offer);
-    });
+    const { log, module } = model;
+    for (let at = 0; at < log.intentsLength; at = model.intentAfter(at)) {
+      const form = log.intents[at] | 0;
+      const { kind } = module.intentForms[form];
+      if (kind === 'emit') this.raise(this.byKind.emitted[form], offer);
+      if (move === STAYED && (kind === 'emit' || kind === 'after')) this.raise(this.byKind.idle[action], offer);
+    }
   }
 
   private judgeStep(offer: number, move: Move): void {
@@ -90,9 +91,9 @@ export class SafetyObserver implements Observer {
       const truth = truths[probes.step[property]];
       if (kind === 'reject' || (kind === 'step' && move !== LEFT)) {
         if (truth !== 2) tested[property] = 1;
-        if (truth === 0 && (kind === 'reject' || move !== REFUSED)) this.raise('broken', property, offer);
+        if (truth === 0 && (kind === 'reject' || move !== REFUSED)) this.raise(this.byKind.broken[property], offer);
       } else if (kind === 'never' && move !== LEFT && truth === 1 && model.stateTruths[probes.state[property]] === 1) {
-        this.raise('broken', property, offer);
+        this.raise(this.byKind.broken[property], offer);
       }
     }
   }
@@ -101,6 +102,6 @@ export class SafetyObserver implements Observer {
     const { model, probes, tested } = this;
     judgeState(model.description.properties, probes.state, model.stateTruths, tested, this.onSight);
     this.seesRefusals &&= this.needsRefusals();
-    if (accepted === 0 && !model.isTerminal()) this.raise('deadlock', 0, -1);
+    if (accepted === 0 && !model.isTerminal()) this.raise(this.byKind.deadlock[0], -1);
   }
 }

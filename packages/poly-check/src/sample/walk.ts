@@ -13,14 +13,9 @@ function mix(a: number, b: number): number {
   return (hash ^ (hash >>> 16)) >>> 0;
 }
 
-function admit(store: Store, state: Int32Array): void {
-  store.propose(state, -1);
-  store.flush(-1);
-}
-
 export function onlyInitial(model: Model, budget: Budget): Store {
   const store = new Store(model.initial.length, budget);
-  admit(store, model.initial);
+  store.admit(model.initial);
   return store;
 }
 
@@ -43,7 +38,7 @@ export async function walk(model: Model, met: Store, seed: number, run: number, 
       if ((mix(key, draws++) / 2 ** 32) * total < weightOf(offer)) state.set(model.next);
     }
     if (total === 0) return steps;
-    admit(met, state);
+    met.admit(state);
     if (budget.due(model.workPerState)) await budget.breathe();
   }
   return length;
@@ -56,7 +51,7 @@ export function replay(model: Model, offers: readonly number[], budget: Budget):
   for (const offer of offers) {
     if (offer >= model.enter(state, 0) || model.take(offer) !== MOVED) continue;
     state.set(model.next);
-    admit(met, state);
+    met.admit(state);
   }
   return met;
 }

@@ -1,32 +1,12 @@
-// Liveness under weak fairness. A run that never reaches the goal ends up inside one strongly connected component of
-// the states short of it. It can stay there fairly unless some group is enabled all over it and never taken within it.
-import type { Budget } from './budget.ts';
-import type { Graph } from './graph.ts';
+// A fair run that never reaches its goal: the way to a fair component, and a loop within it that is fair to every group.
+import { markFairComponents, type Question } from './fair-components.ts';
 import { type Hop, traceBack } from './run.ts';
-
-export interface Fairness {
-  readonly groupCount: number;
-  groupsOf(offer: number): readonly number[];
-}
-
-export interface Goal {
-  /** Whether the goal is owed from this state on. */
-  owedIn(state: number): boolean;
-  reachedIn(state: number): boolean;
-}
 
 /** From `start`, where the goal is owed, to a loop that misses it. An empty loop is a pause. */
 export interface Lasso {
   readonly start: number;
   readonly stem: readonly Hop[];
   readonly loop: readonly Hop[];
-}
-
-interface Question {
-  readonly graph: Graph;
-  readonly goal: Goal;
-  readonly fairness: Fairness;
-  readonly budget: Budget;
 }
 
 export async function findFairEscape(question: Question): Promise<Lasso | null> {
@@ -36,93 +16,6 @@ export async function findFairEscape(question: Question): Promise<Lasso | null> 
   const lasso = start < 0 ? null : await traceLasso(question, start, fairComponents);
   budget.release(fairComponents);
   return lasso;
-}
-
-/** Makes the test of whether a run may stay among some states for ever. */
-function fairnessTest(
-  { graph, fairness }: Question,
-  enabledIn: Int32Array,
-  lastSeenIn: Int32Array,
-): (states: Int32Array, isInside: (state: number) => boolean) => boolean {
-  const { first, targets, offers } = graph;
-  const TAKEN = -1;
-  return (states, isInside) => {
-    const enabled: number[] = [];
-    for (const state of states) {
-      for (let edge = first[state]; edge < first[state + 1]; edge++) {
-        for (const group of fairness.groupsOf(offers[edge])) {
-          if (enabledIn[group] === 0) enabled.push(group);
-          if (targets[edge] >= 0 && isInside(targets[edge])) enabledIn[group] = TAKEN;
-          else if (enabledIn[group] !== TAKEN && lastSeenIn[group] !== state + 1) enabledIn[group]++;
-          lastSeenIn[group] = state + 1;
-        }
-      }
-    }
-    const isFair = enabled.every((group) => enabledIn[group] !== states.length);
-    for (const group of enabled) enabledIn[group] = 0;
-    return isFair;
-  };
-}
-
-/**
- * Tarjan's algorithm, without recursion, from each state that owes the goal in turn. Returns the first that can reach a
- * fair component, or -1. The states of each fair component found are marked with one number above 0.
- */
-async function markFairComponents(question: Question, fairComponents: Int32Array): Promise<number> {
-  const { graph, goal, fairness, budget } = question;
-  const { first, targets, states } = graph;
-  const sizes = [states, states, states, states, states, fairness.groupCount, fairness.groupCount];
-  const tables = sizes.map((size) => budget.allocate(Int32Array, size));
-  const [order, lowest, open, trail, nextEdge, enabledIn, lastSeenIn] = tables;
-  const isFair = fairnessTest(question, enabledIn, lastSeenIn);
-  const CLOSED = -1;
-  let visited = 0;
-  let openCount = 0;
-  let depth = 0;
-  let found = false;
-
-  function visit(state: number): void {
-    order[state] = lowest[state] = ++visited;
-    open[openCount++] = state;
-    nextEdge[depth] = first[state];
-    trail[depth++] = state;
-  }
-
-  function close(root: number): void {
-    const members = open.subarray(open.lastIndexOf(root, openCount - 1), openCount);
-    const rootOrder = order[root];
-    if (isFair(members, (state) => order[state] >= rootOrder)) {
-      for (const state of members) fairComponents[state] = root + 1;
-      found = true;
-    }
-    for (const state of members) order[state] = CLOSED;
-    openCount -= members.length;
-  }
-
-  function advance(): void {
-    const state = trail[depth - 1];
-    if (nextEdge[depth - 1] < first[state + 1]) {
-      const target = targets[nextEdge[depth - 1]++];
-      if (target < 0 || order[target] === CLOSED || goal.reachedIn(target)) return;
-      if (order[target] === 0) visit(target);
-      else lowest[state] = Math.min(lowest[state], order[target]);
-      return;
-    }
-    depth--;
-    if (lowest[state] === order[state]) close(state);
-    else lowest[trail[depth - 1]] = Math.min(lowest[trail[depth - 1]], lowest[state]);
-  }
-
-  let start = -1;
-  while (!found && ++start < states) {
-    if (order[start] === 0 && goal.owedIn(start) && !goal.reachedIn(start)) visit(start);
-    do {
-      if (depth > 0) advance();
-      if (budget.due(4)) await budget.breathe();
-    } while (depth > 0);
-  }
-  budget.release(...tables);
-  return found ? start : -1;
 }
 
 const REMEMBERED_MAX = 100_000;

@@ -1,5 +1,5 @@
 // The accepted steps between the states of a finished search. Only properties of whole runs need them.
-import { LEFT, STAYED } from './model.ts';
+import { LEFT, MOVED } from './model.ts';
 import type { Search } from './search.ts';
 
 export interface Graph {
@@ -29,7 +29,8 @@ export async function buildGraph(search: Search, labeller: Labeller): Promise<Gr
     labeller.state(state);
     for (let offer = model.seek(0); offer < offered; offer = model.seek(offer + 1)) {
       const move = model.land();
-      targets[edge] = move === LEFT ? -1 : move === STAYED ? state : store.find(model.next);
+      if (move === MOVED) store.ask(model.next, targets, edge);
+      else targets[edge] = move === LEFT ? -1 : state;
       offers[edge] = offer;
       if (move !== LEFT) labeller.edge(edge);
       edge++;
@@ -39,7 +40,10 @@ export async function buildGraph(search: Search, labeller: Labeller): Promise<Gr
 
   for (let state = 0; state < store.count; state++) {
     addEdges(state);
-    if (budget.due(model.workPerState)) await budget.breathe();
+    if (!budget.due(model.workPerState)) continue;
+    store.answer(targets);
+    await budget.breathe();
   }
+  store.answer(targets);
   return { states: store.count, first, targets, offers };
 }

@@ -12,7 +12,11 @@ export class Search {
   private readonly within: Store | undefined;
   /** The state being explored; all before it have been. */
   current = 0;
+  /** How many steps it is from the initial one. */
+  depth = 0;
   transitions = 0;
+  /** The first state that is deeper. */
+  private depthEnd = 1;
 
   constructor(model: Model, budget: Budget, within?: Store) {
     this.within = within;
@@ -24,8 +28,7 @@ export class Search {
   /** `explored` is told of each run of states as it is finished, and ends the search by returning false. */
   async run(observer: Observer, explored: (from: number, to: number) => boolean): Promise<void> {
     const batch = Math.max(1, Math.floor(WORK_PER_BREATH / this.model.workPerState));
-    this.store.propose(this.model.initial, -1);
-    this.store.flush(-1);
+    this.store.admit(this.model.initial);
     while (this.current < this.store.count) {
       if (this.current > 0) await this.budget.breathe();
       const from = this.current;
@@ -59,7 +62,13 @@ export class Search {
       }
       this.transitions += accepted;
       observer.leave(accepted);
-      store.flush(this.current);
+      // Proposals wait for one another, but not past the state in which a limit would stop the search.
+      const endsDepth = this.current + 1 === this.depthEnd;
+      if (endsDepth || this.current + 1 === until || store.isNearLimit) store.flush();
+      if (endsDepth) {
+        this.depth++;
+        this.depthEnd = store.count;
+      }
     }
   }
 

@@ -2,7 +2,7 @@
 import type { Budget } from './budget.ts';
 
 const FIRST_CAPACITY = 64;
-const PROPOSALS_MAX = 32;
+const PROPOSALS_MAX = 64;
 
 function hashOf(words: Int32Array, at: number, width: number): number {
   let hash = 0;
@@ -28,7 +28,8 @@ export class Store {
   private mask = 0;
   private readonly proposals: Int32Array;
   private readonly hashes = new Int32Array(PROPOSALS_MAX);
-  /** Never read. Filling it is what brings the table's entries into the cache. */
+  private readonly proposers = new Int32Array(PROPOSALS_MAX);
+  /** Filling it is what brings the table's entries, and the states that they point at, into the cache. */
   private readonly fetched = new Int32Array(PROPOSALS_MAX);
   private proposed = 0;
   private readonly budget: Budget;
@@ -58,27 +59,67 @@ export class Store {
     return (this.table[this.locate(state, 0, hashOf(state, 0, this.width))] & this.mask) - 1;
   }
 
+  /** The state's number, which is the next if it is new. */
+  admit(state: Int32Array): number {
+    this.propose(state, -1);
+    this.flush();
+    return this.find(state);
+  }
+
   /** Adds the state, if it is new, by the next `flush`. */
   propose(state: Int32Array, parent: number): void {
-    if (this.proposed === PROPOSALS_MAX) this.flush(parent);
+    if (this.proposed === PROPOSALS_MAX) this.flush();
+    this.hold(state, parent);
+  }
+
+  /** Sets `numbers[at]` to what `find` gives, by the next `answer`. All questions up to then share one `numbers`. */
+  ask(state: Int32Array, numbers: Int32Array, at: number): void {
+    if (this.proposed === PROPOSALS_MAX) this.answer(numbers);
+    this.hold(state, at);
+  }
+
+  private hold(state: Int32Array, proposer: number): void {
     const { width, proposals, proposed } = this;
-    for (let word = 0; word < width; word++) proposals[proposed * width + word] = state[word];
+    for (let word = 0, to = proposed * width; word < width; word++) proposals[to + word] = state[word];
     this.hashes[proposed] = hashOf(state, 0, width);
+    this.proposers[proposed] = proposer;
     this.proposed = proposed + 1;
   }
 
   /** Looking up several states together lets the processor wait for their cache misses at the same time. */
-  flush(parent: number): void {
-    const { table, mask, hashes, fetched, proposals, proposed, width } = this;
+  private fetchHeld(): number {
+    const { table, mask, hashes, fetched, words, width, proposed } = this;
     this.proposed = 0;
     for (let at = 0; at < proposed; at++) fetched[at] = table[hashes[at] & mask];
-    for (let at = 0; at < proposed; at++) {
+    for (let at = 0; at < proposed && this.count > 0; at++) {
+      const entry = fetched[at];
+      const isAlike = Number(((entry ^ hashes[at]) & ~mask) === 0) & Number(entry !== 0);
+      fetched[at] = words[(((entry & mask) - 1) & -isAlike) * width];
+    }
+    return proposed;
+  }
+
+  /** Whether adding what has been proposed might meet a limit. */
+  get isNearLimit(): boolean {
+    const most = this.count + this.proposed;
+    return most > this.parents.length || most > this.budget.limits.maxStates;
+  }
+
+  flush(): void {
+    const { hashes, proposals, width } = this;
+    for (let at = 0, held = this.fetchHeld(); at < held; at++) {
       const position = this.locate(proposals, at * width, hashes[at]);
-      if (this.table[position] === 0) this.add(at, position, parent);
+      if (this.table[position] === 0) this.add(at, position);
     }
   }
 
-  private add(proposal: number, vacancy: number, parent: number): void {
+  answer(numbers: Int32Array): void {
+    const { table, mask, hashes, proposals, proposers, width } = this;
+    for (let at = 0, held = this.fetchHeld(); at < held; at++)
+      numbers[proposers[at]] = (table[this.locate(proposals, at * width, hashes[at])] & mask) - 1;
+  }
+
+  private add(proposal: number, vacancy: number): void {
     const { width, count, proposals } = this;
     const hash = this.hashes[proposal];
     if (count >= this.budget.limits.maxStates) throw this.budget.stateLimit();
@@ -86,7 +127,7 @@ export class Store {
     if (isFull) this.grow();
     const position = isFull ? this.locate(proposals, proposal * width, hash) : vacancy;
     for (let word = 0; word < width; word++) this.words[count * width + word] = proposals[proposal * width + word];
-    this.parents[count] = parent;
+    this.parents[count] = this.proposers[proposal];
     this.table[position] = (hash & ~this.mask) | (count + 1);
     this.count = count + 1;
   }

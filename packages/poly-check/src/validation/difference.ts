@@ -9,8 +9,11 @@ const isCompound = (data: unknown): data is Record<string, unknown> => typeof da
 
 export function sameData(a: unknown, b: unknown): boolean {
   if (!isCompound(a) || !isCompound(b)) return a === b;
-  if (Array.isArray(a))
-    return Array.isArray(b) && a.length === b.length && a.every((part, at) => sameData(part, b[at]));
+  if (Array.isArray(a)) {
+    if (!Array.isArray(b) || a.length !== b.length) return false;
+    for (let at = 0; at < a.length; at++) if (!sameData(a[at], b[at])) return false;
+    return true;
+  }
   const keys = Object.keys(a);
   return (
     !Array.isArray(b) &&

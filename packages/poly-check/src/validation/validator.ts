@@ -1,12 +1,13 @@
 // Translation validation: the lowered module and poly-ref take every step offered in a state, and must agree.
 // A state's validation depends on nothing else, so any thread can do it.
-import { isEnum, type Module, messageOf, type Shape, showPlaces, type Value } from '@poly-lang/core';
+import { type Module, messageOf, showPlaces, type Value } from '@poly-lang/core';
 import { SELF } from '@poly-lang/lang';
 import { ACCEPTED, createCodec, loadModule, type MachineModule, rowOf, UNHANDLED, widthOf } from '@poly-lang/lower';
 import { prepareReference, type Reference, type State, type Step } from '@poly-lang/ref';
 import { MachineModel, probeOffsets } from '../machine/model.ts';
 import { LEFT } from '../search/model.ts';
-import { type Difference, differenceIn, sameData } from './difference.ts';
+import { type Difference, differenceIn } from './difference.ts';
+import { LogComparison } from './log-comparison.ts';
 
 /** All that a thread needs to validate one machine's states. */
 export interface ValidationJob {
@@ -20,8 +21,6 @@ export interface ValidationJob {
 export interface StepDifference extends Difference {
   readonly offer: number;
 }
-
-type Accepted = Extract<Step, { outcome: 'accepted' }>;
 
 const TRUTHS = ['false', 'true', 'true, as the left of `implies` is false'];
 
@@ -63,8 +62,7 @@ export class Validator {
   private readonly reference: Reference;
   /** For each reason, poly-ref's answer that was seen to mean the same. Comparing these is faster than comparing text. */
   private readonly agreed: (Step | null)[];
-  private readonly expected: Float64Array;
-  private readonly fields: readonly { readonly offset: number; readonly whole: Target; readonly entry: Target }[];
+  private readonly log: LogComparison;
   private readonly stateOwners: readonly number[];
   private readonly stepOwners: readonly number[];
 
@@ -73,12 +71,7 @@ export class Validator {
     this.model = model;
     this.reference = reference;
     this.agreed = model.module.reasons.map(() => null);
-    this.expected = new Float64Array(model.state.length);
-    this.fields = description.fields.map(({ shape }, field) => ({
-      offset: model.fieldOffsets[field],
-      whole: targetOf(shape),
-      entry: targetOf(shape.kind === 'map' ? shape.entry : shape),
-    }));
+    this.log = new LogComparison(model);
     const probes = probeOffsets(description);
     [this.stateOwners, this.stepOwners] = [probes.state, probes.step].map((offsets) =>
       description.properties.flatMap((_, property) =>
@@ -128,37 +121,12 @@ export class Validator {
   }
 
   private sameStep(outcome: number, step: Step): boolean {
-    if (step.outcome === 'accepted') return outcome === ACCEPTED && this.sameWrites(step) && this.sameIntents(step);
+    if (step.outcome === 'accepted')
+      return outcome === ACCEPTED && this.log.sameWrites(step) && this.log.sameIntents(step);
     if (step.outcome === 'unhandled') return outcome === UNHANDLED;
     if (this.model.module.reasons[outcome] !== step.reason) return false;
     this.agreed[outcome] = step;
     return true;
-  }
-
-  /** Both list their writes in text order, and equal writes to equal states give equal states. */
-  private sameWrites({ writes, writeCount }: Accepted): boolean {
-    const { log, codec } = this.model;
-    let logged = 0;
-    for (let write = 0; write < writeCount; write++) {
-      const { field, key, value } = writes[write];
-      const { offset, whole, entry } = this.fields[field];
-      const { shape, width, isNumber } = key < 0 ? whole : entry;
-      const first = key < 0 ? offset : offset + key * width;
-      if (isNumber) {
-        const number = value === true ? 1 : value === false ? 0 : value;
-        if (log.slots[logged] !== first || log.values[logged++] !== number) return false;
-        continue;
-      }
-      codec.write(shape, value, this.expected, 0);
-      for (let slot = 0; slot < width; slot++) {
-        if (log.slots[logged] !== first + slot || log.values[logged++] !== this.expected[slot]) return false;
-      }
-    }
-    return logged === log.writeCount;
-  }
-
-  private sameIntents({ intents }: Accepted): boolean {
-    return (intents.length === 0 && this.model.log.intentsLength === 0) || sameData(this.model.intents(), intents);
   }
 
   private stepDifference(state: State, offer: number, step: Step): StepDifference {
@@ -219,22 +187,4 @@ export class Validator {
     const what = `the value of ${this.model.description.properties[property].name}`;
     return { offer, what, lowered: TRUTHS[lowered] ?? String(lowered), reference: TRUTHS[reference] };
   }
-}
-
-/** What a write fills: a field, or one entry of it. */
-interface Target {
-  readonly shape: Shape;
-  readonly width: number;
-  /** Whether its value is its one slot, with nothing to intern. */
-  readonly isNumber: boolean;
-}
-
-function targetOf(shape: Shape): Target {
-  const width = widthOf(shape);
-
-  return {
-    shape,
-    width,
-    isNumber: shape.kind === 'bool' || shape.kind === 'int' || (shape.kind === 'union' && isEnum(shape)),
-  };
 }
