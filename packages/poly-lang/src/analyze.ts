@@ -6,7 +6,7 @@ import { blameSettings, namesSet } from './parse/settings.ts';
 import { inTextOrder, linkModule, type Surroundings } from './read.ts';
 import { declareTypes } from './types/declarations.ts';
 import { findDisclosures } from './types/disclosure.ts';
-import { checkGateDeclarations } from './types/effects.ts';
+import { checkGateDeclarations } from './types/gate-declarations.ts';
 import { typeMachine } from './types/machine.ts';
 import { joinPath } from './types/names.ts';
 import { outline } from './types/outline.ts';

@@ -1,8 +1,8 @@
 // What only a policy can say: its inputs, `has` and `unknown`. All else is typed as it is in a machine.
 import { type Call, didYouMean, type Expr, type Ident } from '@poly-lang/core';
 import { asPath } from '../parse/expressions.ts';
+import { LABELS } from '../types/clauses.ts';
 import { constantNamed, functionNamed } from '../types/definitions.ts';
-import { LABELS } from '../types/effects.ts';
 import { constantOf, infer } from '../types/expressions.ts';
 import { isVariable, joinPath } from '../types/names.ts';
 import { addProblem, FAILED, report, reportUnknown, type Scope, type Unit } from '../types/scope.ts';

@@ -1,9 +1,9 @@
 // A machine's names and types, which are all that another machine, or its own handlers, need to know of it.
 import type { Field, Ident, Item, MachineDecl, Span, Typed } from '@poly-lang/core';
+import { kindOf } from './clauses.ts';
 import { members } from './declarations.ts';
 import { declareFunctions } from './definitions.ts';
 import { hasFiniteDomain } from './domains.ts';
-import { kindOf } from './effects.ts';
 import { CALCULATE_OUTSIDE } from './quantities.ts';
 import { charge, distinct, newScope, report, type Scope, type Signature, type Unit, withinLimits } from './scope.ts';
 import { type Member, measure, type RecordType } from './type.ts';
