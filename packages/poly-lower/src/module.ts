@@ -73,7 +73,20 @@ export function applyWrites(log: StepLog, state: Float64Array): void {
   for (let write = 0; write < log.writeCount; write++) state[log.slots[write]] = log.values[write];
 }
 
-/** Evaluates the very text that was lowered. The URL holds all of it, so nothing is read. */
-export function loadModule(source: string): Promise<MachineModule> {
-  return import(/* @vite-ignore */ `data:text/javascript;base64,${btoa(source)}`);
+/** Only a declaration starts a line so: a program's text is in string literals, which hold no line break. */
+const EXPORTED = /^export (?=(?:const|function) (\w+))/gm;
+
+/**
+ * Evaluates the text that was lowered, for the search and the runtime alike. It imports nothing, so it can run as a strict
+ * function that returns its exports. Starting Node's loader of modules is a tenth of a small check, and it frees none.
+ */
+export async function loadModule(source: string): Promise<MachineModule> {
+  const names = Array.from(source.matchAll(EXPORTED), ([, name]) => name);
+  try {
+    return new Function(`'use strict';${source.replace(EXPORTED, '')}\nreturn Object.freeze({ ${names.join()} });`)();
+  } catch (error) {
+    if (!(error instanceof EvalError)) throw error;
+    // The host program runs under `--disallow-code-generation-from-strings`.
+    return import(/* @vite-ignore */ `data:text/javascript;base64,${btoa(source)}`);
+  }
 }
