@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
-import { WHOLE_BUNDLES } from '../tools/bundle.ts';
+import { CHECK_SCRIPT, COMMAND_BUNDLE } from '../tools/bundle.ts';
 import { describeWith } from '../tools/test/outside-programs.ts';
 import { folderWith, PLAIN_ENV, POLY, poly } from './cli.ts';
 
@@ -146,24 +146,18 @@ describe('the command', () => {
   });
 
   it('loads no code but its own', async () => {
-    const { outputs } = (await build({ ...WHOLE_BUNDLES, write: false })).metafile;
-    const loadedBy = (entry) => {
-      const chunks = new Set(Object.keys(outputs).filter((chunk) => outputs[chunk].entryPoint?.endsWith(entry)));
-      for (const chunk of chunks)
-        for (const { path, kind } of outputs[chunk]?.imports ?? []) if (kind === 'import-statement') chunks.add(path);
-      return [...chunks]
-        .flatMap((chunk) =>
-          Object.entries(outputs[chunk]?.inputs ?? {}).flatMap(([path, { bytesInOutput }]) =>
-            bytesInOutput > 0 ? path : [],
-          ),
-        )
+    const loadedBy = async (bundle) => {
+      const [{ inputs }] = Object.values((await build({ ...bundle, write: false })).metafile.outputs);
+      return Object.keys(inputs)
+        .filter((path) => inputs[path].bytesInOutput > 0)
         .join();
     };
-    expect(loadedBy('poly-cli/src/main.ts')).toMatch(/poly-cli/);
-    expect(loadedBy('poly-cli/src/main.ts')).not.toMatch(/poly-(lang|check|pins)|node_modules/);
-    expect(loadedBy('poly-cli/src/main.ts').match(/\b(\w+-)?table\.ts/g)).toEqual(['check-table.ts']);
-    expect(loadedBy('commands/check.ts')).toMatch(/poly-check/);
-    expect(loadedBy('commands/check.ts')).not.toMatch(/node_modules|poly-pins\/src\/vendor/);
+    const [command, check] = [await loadedBy(COMMAND_BUNDLE), await loadedBy(CHECK_SCRIPT)];
+    expect(command).toMatch(/poly-cli/);
+    expect(command).not.toMatch(/poly-(lang|check|pins)|node_modules|table\.ts/);
+    expect(check).toMatch(/poly-check/);
+    expect(check).not.toMatch(/node_modules|poly-pins\/src\/vendor/);
+    expect(check.match(/commands\/(\w+-)?table\.ts/g)).toEqual(['commands/check-table.ts']);
   });
 });
 

@@ -102,6 +102,7 @@ export async function importViolations(additions: Record<string, string> = {}): 
   const entries = [
     'packages/poly-api/src/index.ts',
     'packages/poly-cli/src/main.ts',
+    'packages/poly-cli/src/check-command.ts',
     'packages/poly-cli/src/any-command.ts',
   ];
   const eager = entries.flatMap((entry) =>

@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { SCRIPT_PARAMETERS } from '@poly-lang/cli/precompiled';
 import type { BuildOptions, Plugin } from 'esbuild';
 
 /** To `import` a builtin reads each of its lazy getters, and so loads much that is never used. To `require` it does not. */
 const REQUIRE_BUILTINS: Plugin = {
   name: 'require-builtins',
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(fs|os|util|v8)$/ }, ({ path, kind }) =>
+    bundler.onResolve({ filter: /^node:(fs|os|util|v8|vm)$/ }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
     );
     bundler.onLoad({ filter: /^/, namespace: 'builtin' }, ({ path }) => ({
@@ -83,7 +84,7 @@ export const BUNDLE = {
     testing: 'packages/poly-api/src/testing/index.ts',
     'handler-thread': 'packages/poly-run/src/effects/sandbox/thread.ts',
     validator: 'packages/poly-api/src/validator-thread.ts',
-    ...Object.fromEntries(commandEntries().filter(([name]) => name !== 'check')),
+    ...Object.fromEntries(commandEntries()),
     ...Object.fromEntries(agentEntries()),
   },
   outdir: 'dist',
@@ -104,16 +105,39 @@ export const BUNDLE = {
   logLevel: 'warning',
 } as const satisfies BuildOptions;
 
-/** Split, each would be some fifteen chunks, and opening them would be a tenth of a small check. */
+/** Split, each would be some fifteen chunks, and opening them would slow every command. */
 export const WHOLE_BUNDLES = {
   ...BUNDLE,
   entryPoints: {
     poly: 'packages/poly-cli/src/main.ts',
     'any-command': 'packages/poly-cli/src/any-command.ts',
     program: 'packages/poly-cli/src/program.ts',
-    check: `${COMMANDS}/check.ts`,
   },
   splitting: false,
+} satisfies BuildOptions;
+
+const AS_COMMONJS = {
+  format: 'cjs',
+  define: { 'import.meta.url': 'moduleUrl' },
+  banner: { js: "'use strict';\nconst moduleUrl = require('node:url').pathToFileURL(__filename).href;" },
+} satisfies BuildOptions;
+
+/** The `poly` command. It is dist/poly.js again, in the form that spares a check Node's loader of ES modules. */
+export const COMMAND_BUNDLE = {
+  ...WHOLE_BUNDLES,
+  ...AS_COMMONJS,
+  entryPoints: { poly: WHOLE_BUNDLES.entryPoints.poly },
+  outExtension: { '.js': '.cjs' },
+  plugins: [COMMANDS_APART, SERVERS_APART],
+} satisfies BuildOptions;
+
+/** All of `poly check`, in the form that V8 can keep bytecode for. */
+export const CHECK_SCRIPT = {
+  ...COMMAND_BUNDLE,
+  entryPoints: ['packages/poly-cli/src/check-command.ts'],
+  outExtension: {},
+  banner: { js: `(function (${SCRIPT_PARAMETERS.join(', ')}) {'use strict';` },
+  footer: { js: '})' },
 } satisfies BuildOptions;
 
 /**
@@ -130,9 +154,7 @@ export const COMMONJS_BUNDLE = {
   bundle: true,
   platform: BUNDLE.platform,
   target: BUNDLE.target,
-  format: 'cjs',
-  define: { 'import.meta.url': 'libraryUrl' },
-  banner: { js: "'use strict';\nconst libraryUrl = require('node:url').pathToFileURL(__filename).href;" },
+  ...AS_COMMONJS,
   minify: true,
   logLevel: BUNDLE.logLevel,
 } satisfies BuildOptions;

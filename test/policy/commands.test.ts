@@ -29,7 +29,7 @@ it("`--set` reaches a policy's constant", async () => {
 });
 
 it('what `poly check` starts from holds nothing of Cedar', () => {
-  expect(readFileSync('dist/check.js', 'utf8') + readFileSync('dist/poly.js', 'utf8')).not.toMatch(
+  expect(readFileSync('dist/check-command.js', 'utf8') + readFileSync('dist/poly.js', 'utf8')).not.toMatch(
     /may-apply|cedar-wasm/,
   );
 });

@@ -2,22 +2,23 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readEngines } from '@poly-lang/pins';
 import { build } from 'esbuild';
-import { BUNDLE, COMMONJS_BUNDLE, MINERS_BUNDLE, WHOLE_BUNDLES } from '../bundle.ts';
+import { BUNDLE, COMMAND_BUNDLE, COMMONJS_BUNDLE, MINERS_BUNDLE, WHOLE_BUNDLES } from '../bundle.ts';
 import { filesUnder, writeFile } from '../files.ts';
 import { bundledFolders } from './bundled.ts';
 import { declarationsOf } from './declarations.ts';
 import { LICENSES, licenseOfNpmPackage } from './licenses.ts';
+import { precompiledCheck } from './precompile.ts';
 
 const RECORD_OF_PINS = 'pins.json';
 /** The entries that a user imports. */
 const PUBLISHED = ['index', 'testing'] as const;
 
 /** Leaves alone what is already right: npx runs `prepare` while another Poly may be running from dist/. */
-function updateDist(files: ReadonlyMap<string, string>): void {
-  for (const [name, text] of files) {
+function updateDist(files: ReadonlyMap<string, string | Buffer>): void {
+  for (const [name, content] of files) {
     const path = join(BUNDLE.outdir, name);
-    if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
-    writeFile(path, text, { executable: text.startsWith('#!') });
+    if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) continue;
+    writeFile(path, content, { executable: typeof content === 'string' && content.startsWith('#!') });
   }
   for (const name of filesUnder(BUNDLE.outdir)) {
     if (!files.has(name) && name !== RECORD_OF_PINS) rmSync(join(BUNDLE.outdir, name));
@@ -31,7 +32,10 @@ const engineFolders = (): string[] =>
 export async function buildDist(): Promise<void> {
   const { outputFiles, metafile } = await build({ ...BUNDLE, write: false });
   const whole = await build({ ...WHOLE_BUNDLES, write: false });
-  const files = new Map([...outputFiles, ...whole.outputFiles].map(({ path, text }) => [basename(path), text]));
+  const command = await build({ ...COMMAND_BUNDLE, write: false });
+  const files = new Map(await precompiledCheck());
+  for (const { path, text } of [...outputFiles, ...whole.outputFiles, ...command.outputFiles])
+    files.set(basename(path), text);
   const miners = await build({ ...MINERS_BUNDLE, write: false });
   for (const { path, text } of miners.outputFiles) files.set(`tools/${basename(path)}`, text);
   const [library] = (await build({ ...COMMONJS_BUNDLE, write: false })).outputFiles;

@@ -14,7 +14,7 @@ const LAUNCHER = `#!/bin/sh
 self=$0
 if [ -L "$self" ]; then self=$(readlink -f -- "$self"); fi
 case $self in */*) root=\${self%/*}/.. ;; *) root=.. ;; esac
-exec "$root/runtime/${pin.loader}" --library-path "$root/runtime/lib" "$root/runtime/bin/node" -- "$root/dist/poly.js" "$@"
+exec "$root/runtime/${pin.loader}" --library-path "$root/runtime/lib" "$root/runtime/bin/node" -- "$root/dist/poly.cjs" "$@"
 `;
 
 assertTreeIsPinned(toolchain, pin);

@@ -1,8 +1,13 @@
 #!/usr/bin/env node
-import { CHECK } from '@poly-lang/api/check-command';
-import { parseCommand } from './command-arguments.ts';
-import { runInTerminal } from './terminal.ts';
+// This is bundled as CommonJS too, so it cannot await. It is compiled on every start, so it holds as little as it can.
+import { EXIT_FAILURE } from '@poly-lang/core';
+import { runScript } from './precompiled.ts';
 
-// A check starts without the rest of the table, so that it gets no slower as commands are added.
-if (process.argv[2] === CHECK.name) await runInTerminal((words) => parseCommand(CHECK, words.slice(1)));
-else await import('./any-command.ts');
+async function start(): Promise<void> {
+  if (process.argv[2] === 'check') runScript(new URL('./check-command.js', import.meta.url));
+  else await import('./any-command.ts');
+}
+
+// Until a command has ended, and says otherwise.
+process.exitCode = EXIT_FAILURE;
+start().catch((error) => console.error(`poly: this copy of Poly cannot start. Install it again.\n${error}`));
