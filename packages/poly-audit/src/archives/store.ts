@@ -2,10 +2,10 @@
 import { basename, join, relative, sep } from 'node:path';
 import { UsageError } from '@poly-lang/core';
 import { namesIn, targetOf } from '@poly-lang/pins/files';
-import { contentFiles, packageInAddress, readCacheIndex, readIfTarballSized, splitSpec } from '@poly-lang/pins/npm';
+import { contentFile, packageInAddress, readCacheIndex, readIfTarballSized, splitSpec } from '@poly-lang/pins/npm';
 import type { Lockfile } from '../inventory.ts';
 import { groupBy } from '../locks/graph.ts';
-import { type Hash, hexOf, integrityOf, matches } from '../locks/hashes.ts';
+import { type Hash, hashesIn, hexOf, matches } from '../locks/hashes.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import { addressOf, hostOf } from '../locks/source.ts';
 import { isRegistryFor } from '../pins/entries.ts';
@@ -153,8 +153,7 @@ export function openStore(disk: Disk, given: string | undefined): Store {
       yield { file: join(disk.root, source.path), where: 'the project', claims: true };
     }
     if (lockfile.lock.manager === 'yarn-classic') yield* classicPlaces(lockfile, pinned);
-    const pinnedFiles = hashes.length > 0 ? contentFiles(npmCache, hashes.map(integrityOf).join(' ')) : [];
-    for (const file of pinnedFiles) yield { file, where: "npm's cache", claims: true };
+    for (const hash of hashes) yield { file: contentFile(npmCache, hash), where: "npm's cache", claims: true };
     yield* givenPlaces(pinned);
     // npm files a tarball under one hash, which need not be the lockfile's.
     const address = addressOf(source);
@@ -164,7 +163,8 @@ export function openStore(disk: Disk, given: string | undefined): Store {
       const claims =
         source.kind !== 'git' && (address ? hostOf(address) === host : isRegistryFor(name, host, lockfile.settings));
       if (claims || hashes.length > 0)
-        for (const file of contentFiles(npmCache, integrity)) yield { file, where: "npm's cache", claims };
+        for (const hash of hashesIn(integrity))
+          yield { file: contentFile(npmCache, hash), where: "npm's cache", claims };
     }
   }
 

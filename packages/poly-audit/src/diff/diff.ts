@@ -58,7 +58,7 @@ export interface DiffOptions {
   readonly tarballs?: string;
 }
 
-const inVersionOrder = new Intl.Collator('en', { numeric: true }).compare;
+const inVersionOrder = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
 const changeOf = (kind: Change['kind'], item: Item, before?: string, after?: string): Change => ({
   kind,

@@ -14,9 +14,10 @@ import { andAbove, below } from '../project/paths.ts';
 import { checkCommands } from './commands.ts';
 import type { Habits } from './compare.ts';
 import { reportGaps } from './gaps.ts';
+import { type Job, runJobs } from './jobs.ts';
 import { setLeftoversAside } from './leftovers.ts';
 import { checkLinks } from './links.ts';
-import { type Bench, checkPackage, isUnhashed, labelIn, type Outcome } from './package.ts';
+import { type Bench, isUnhashed, labelIn, type Outcome } from './package.ts';
 import { place } from './placement.ts';
 import { type Plugged, pnpTableOf, readPlugged } from './pnp.ts';
 import { leftTraces, storesOf } from './records.ts';
@@ -30,15 +31,6 @@ export interface Run {
   readonly tally: Tally;
   readonly onProgress: (line: string) => void;
 }
-
-interface Job {
-  readonly pinned: Pinned;
-  readonly folders: readonly string[];
-  readonly lookUp: () => Lookup;
-}
-
-/** Other threads unpack the next archives while this one compares. Past this many bytes of them, it waits. */
-const PACKED_BYTES_AHEAD_MAX = 8 * 1024 * 1024;
 
 function habitsOf(disk: Disk, lockfile: Lockfile): Habits {
   const { manager } = lockfile.lock;
@@ -59,39 +51,13 @@ function habitsOf(disk: Disk, lockfile: Lockfile): Habits {
 const archiveKey = (pinned: Pinned): string =>
   JSON.stringify([labelOf(pinned), pinned.hashes[0]?.hex ?? pinned.source, pinned.patch?.hash]);
 
-async function runJobs(bench: Bench, jobs: readonly Job[], onProgress: Run['onProgress']): Promise<Outcome[]> {
-  const running = new Set<Promise<void>>();
-  const outcomes: Outcome[][] = [];
-  let bytesAhead = 0;
-  let shownAt = 0;
-  for (const [at, { pinned, folders, lookUp }] of jobs.entries()) {
-    if (performance.now() - shownAt > 100) {
-      shownAt = performance.now();
-      onProgress(`${bench.lockfile.path}: ${at} of ${jobs.length} packages, now ${pinned.name}`);
-    }
-    const lookup = lookUp();
-    // Even a small archive counts for something, so that few are open at once.
-    const bytes = Math.max(lookup.archive?.bytes.length ?? 0, PACKED_BYTES_AHEAD_MAX / 8);
-    while (running.size > 0 && bytesAhead + bytes > PACKED_BYTES_AHEAD_MAX) await Promise.race(running);
-    bytesAhead += bytes;
-    const job: Promise<void> = checkPackage(bench, pinned, folders, lookup).then((done) => {
-      outcomes[at] = done;
-      bytesAhead -= bytes;
-      running.delete(job);
-    });
-    running.add(job);
-  }
-  await Promise.all(running);
-  return outcomes.flat();
-}
-
 /** Yarn may put the lockfile's package where a bundled one goes, or one over the other. Each file must be of either. */
-function settle(outcomes: readonly Outcome[], looksLikeOwn: boolean): Outcome {
+function settle(outcomes: readonly Outcome[], looksLikeOwn: () => boolean): Outcome {
   const bundled = outcomes.find(({ host }) => host !== undefined);
   const own = outcomes.find(({ host }) => host === undefined);
   if (!bundled || !own?.comparison || bundled.findings.length === 0) return bundled ?? outcomes[0];
   const hasOtherManifest = bundled.comparison?.differences.some(({ path }) => path === `${own.folder}/package.json`);
-  const [chosen, other] = looksLikeOwn && hasOtherManifest !== false ? [own, bundled] : [bundled, own];
+  const [chosen, other] = looksLikeOwn() && hasOtherManifest !== false ? [own, bundled] : [bundled, own];
   const faulty = new Set(other.comparison?.differences.map(({ path }) => path));
   const stands = ({ code, path, hash }: Finding): boolean =>
     hash === 'absent' || code.startsWith('package-') || faulty.has(path);
@@ -193,7 +159,7 @@ export async function checkInstall(
   const settled = new Map(
     [...groupBy(outcomes, ({ folder }) => folder)].map(([folder, each]) => {
       const pinned = placed.get(folder);
-      return [folder, settle(each, !!pinned && labelIn(found.manifestAt(folder)) === labelOf(pinned))];
+      return [folder, settle(each, () => !!pinned && labelIn(found.manifestAt(folder)) === labelOf(pinned))];
     }),
   );
   const uncomparedAbove = (folder: string): string | undefined => {

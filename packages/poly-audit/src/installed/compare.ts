@@ -44,12 +44,13 @@ export function manifestIn({ files }: Packed): Fields {
   return manifest;
 }
 
+export const isInModules = ({ path }: { readonly path: string }): boolean => path.startsWith('node_modules/');
+
 /** An archive's own files under the empty string, and those of each package that it bundles under that one's folder. */
 export function byPackage({ files, links }: Packed): Map<string, Packed> {
+  if (!files.some(isInModules) && !links.some(isInModules)) return new Map([['', { files, links }]]);
   const folderOf = ({ path }: { path: string }): string =>
-    path.startsWith('node_modules/')
-      ? (/^(?:node_modules\/(?:@[^/]+\/)?[^/.@][^/]*\/)+/.exec(path)?.[0].slice(0, -1) ?? '')
-      : '';
+    /^(?:node_modules\/(?:@[^/]+\/)?[^/.@][^/]*\/)+/.exec(path)?.[0].slice(0, -1) ?? '';
   const [filesOf, linksOf] = [groupBy(files, folderOf), groupBy(links, folderOf)];
   const from = <Entry extends { path: string }>(folder: string, entries: Entry[] = []): Entry[] =>
     folder === '' ? entries : entries.map((entry) => ({ ...entry, path: entry.path.slice(folder.length + 1) }));
@@ -63,9 +64,8 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
   const differences: Difference[] = [];
   const unverified: Unverified[] = [];
   const entries = entriesBelow(disk, folder);
-  const expected = new Map(
-    packed.files.filter(({ path }) => !path.startsWith('node_modules/')).map((file) => [file.path, file]),
-  );
+  const expected = new Map<string, PackedFile>();
+  for (const file of packed.files) if (!isInModules(file)) expected.set(file.path, file);
   const links = new Map(packed.links.map((link) => [link.path, link]));
   const filesIn = (inner: string): string[] => [...expected.keys()].filter((path) => isWithin(path, inner));
   let bins: Set<string> | undefined;
@@ -77,7 +77,10 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
     habits.manager === 'npm' && nameOf(path) === '.npmignore'
       ? expected.get(below(parentOf(path), '.gitignore'))
       : undefined;
-
+  const hardLinkedTo = (path: string): PackedFile | undefined => {
+    const link = links.get(path);
+    return link?.hard ? expected.get(link.target) : undefined;
+  };
   const isMarker = (path: string): boolean =>
     habits.manager === 'pnpm' ? PNPM_MARKER.test(path) : path === '.ready' && folder.includes('/unplugged/');
 
@@ -108,9 +111,8 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
     return isKept ? undefined : { code: 'file-link', message: `is a link to ${target}` };
   }
 
-  for (const [path, kind] of entries) {
-    const hardLink = links.get(path)?.hard ? expected.get(links.get(path)?.target ?? '') : undefined;
-    const file = expected.get(path) ?? gitignoreFor(path) ?? hardLink;
+  entries.forEach((kind, path) => {
+    const file = expected.get(path) ?? gitignoreFor(path) ?? hardLinkedTo(path);
     let fault: Omit<Difference, 'path'> | undefined;
     if (kind === 'unreadable') fault = { code: 'not-compared', message: 'is a folder that cannot be read' };
     else if (kind === 'link') fault = judgeLink(path);
@@ -118,9 +120,10 @@ export function compareFolder(disk: Disk, folder: string, packed: Packed, habits
       fault = kind === 'file' ? judgeFile(path, file) : { code: 'file-changed', message: 'is not a regular file' };
     else if (kind === 'file' && isMarker(path)) unverified.push({ path: below(folder, path), reason: GENERATED });
     else fault = { code: 'file-added', message: 'is not in the archive' };
+    if (!fault) return;
     const place = path === '' ? folder : below(folder, path);
-    if (fault) differences.push({ ...fault, path: place, hash: hashOfEntry(disk, place, kind) });
-  }
+    differences.push({ ...fault, path: place, hash: hashOfEntry(disk, place, kind) });
+  });
   for (const path of expected.keys()) {
     if (entries.has(path) || habits.drops(path) || (habits.manager === 'npm' && entries.has(asNpmignore(path))))
       continue;

@@ -24,7 +24,7 @@ import { addedToArchive, checkAgainstArchive } from '../pins/edges.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textOrNone } from '../project/documents.ts';
 import { below } from '../project/paths.ts';
-import { byPackage, type Comparison, compareFolder, type Habits, manifestIn } from './compare.ts';
+import { byPackage, type Comparison, compareFolder, type Habits, isInModules, manifestIn } from './compare.ts';
 import type { Survey } from './survey.ts';
 import { entriesBelow, hashOfTree } from './tree.ts';
 
@@ -131,6 +131,8 @@ function compareWith(bench: Bench, pinned: Pinned, folder: string, versions: rea
     }
     if (scripts.length > 0) tally.installScripts.push({ ...id, scripts });
     let comparison = compareFolder(disk, place, part, habits);
+    const isExact = comparison.differences.length + comparison.unverified.length === 0;
+    if (isExact && !habits.drops('package.json')) found.manifests.set(place, manifest);
     for (const other of comparison.differences.length > 0 ? others : []) {
       const again = compareFolder(disk, place, other.get(inner) ?? part, habits);
       if (again.differences.length < comparison.differences.length) comparison = again;
@@ -143,11 +145,7 @@ function compareWith(bench: Bench, pinned: Pinned, folder: string, versions: rea
       const code = mayBeScripts && difference.code !== 'not-compared' ? 'script-output' : difference.code;
       return { ...difference, ...about(), code };
     });
-    const loose = new Map(
-      part.files
-        .filter(({ path }) => path.startsWith('node_modules/'))
-        .map(({ path, bytes }) => [below(place, path), bytes]),
-    );
+    const loose = new Map(part.files.filter(isInModules).map(({ path, bytes }) => [below(place, path), bytes]));
     return [{ folder: place, host, findings: replaced ? [replaced] : findings, comparison, loose }];
   });
 }

@@ -19,6 +19,8 @@ export interface Survey {
   readonly strays: string[];
   /** The package.json that is installed in a folder, which is no evidence. Empty if it cannot be read. */
   readonly manifestAt: (folder: string) => Fields;
+  /** Those that are known so far. One that was found the same as its archive's need not be read again. */
+  readonly manifests: Map<string, Fields>;
 }
 
 export const GENERATED = 'the package manager generates it';
@@ -43,6 +45,7 @@ export function survey(disk: Disk, owners: Iterable<string>, stores: readonly st
     links: new Set(),
     commands: new Map(),
     strays: [],
+    manifests,
     manifestAt: (folder) => {
       const manifest = manifests.get(folder) ?? orNothing(() => jsonIn(disk, below(folder, 'package.json'))) ?? {};
       manifests.set(folder, manifest);

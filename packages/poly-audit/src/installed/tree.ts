@@ -10,7 +10,7 @@ import { below } from '../project/paths.ts';
 
 export type Kind = 'file' | 'link' | 'special' | 'unreadable';
 
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 128 * 1024;
 const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
 let chunk: Buffer | undefined;
 

@@ -1,26 +1,37 @@
 // What a package.json, or a lockfile's copy of one, asks for.
 import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
 import { splitSpec } from '@poly-lang/pins/npm';
-import { textEntries, textOrNone } from '../project/documents.ts';
+import { textOrNone } from '../project/documents.ts';
 import { type Edge, linkedFolder, type Pinned } from './model.ts';
 
 export type Ask = Edge & { readonly spec: string };
 
 /** A later list overrules an earlier one. */
 const LISTS = [
-  ['peerDependencies', 'peer'],
-  ['devDependencies', 'dev'],
-  ['dependencies', 'prod'],
-  ['optionalDependencies', 'optional'],
+  { list: 'peerDependencies', kind: 'peer' },
+  { list: 'devDependencies', kind: 'dev' },
+  { list: 'dependencies', kind: 'prod' },
+  { list: 'optionalDependencies', kind: 'optional' },
 ] as const;
 
 /** A name is there once for each list that has it. */
-export const everyAskOf = (fields: Fields): Ask[] =>
-  LISTS.flatMap(([list, kind]) => textEntries(fields[list]).map(([name, spec]) => ({ name, spec, kind })));
+export function everyAskOf(fields: Fields): Ask[] {
+  const asks: Ask[] = [];
+  for (const { list, kind } of LISTS) {
+    const specs = fieldsOrNone(fields[list]);
+    for (const name of Object.keys(specs)) {
+      const spec = specs[name];
+      if (typeof spec === 'string') asks.push({ name, spec, kind });
+    }
+  }
+  return asks;
+}
 
-export const asksOf = (fields: Fields): Ask[] => [
-  ...new Map(everyAskOf(fields).map((ask) => [ask.name, ask])).values(),
-];
+export function asksOf(fields: Fields): Ask[] {
+  const asks = new Map<string, Ask>();
+  for (const ask of everyAskOf(fields)) asks.set(ask.name, ask);
+  return [...asks.values()];
+}
 
 /** A list of names, or true for all. */
 export const bundlesOf = (fields: Fields): unknown => fields.bundleDependencies ?? fields.bundledDependencies;

@@ -74,18 +74,6 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
       .filter((edge) => edge.kind !== 'peer' && !edge.loose && !lock.overridden.has(edge.name))
       .map((edge) => ({ from, edge })),
   );
-  const fits = new Map<string, boolean>();
-  const asked = new Map<string, PackageId | undefined>();
-  const wantOf = (edge: Edge): PackageId | undefined => {
-    const key = `${edge.name}@${edge.spec}`;
-    if (!asked.has(key)) asked.set(key, askedOfRegistry(edge));
-    return asked.get(key);
-  };
-  const isInRange = (version: string, range: string): boolean => {
-    const key = `${version} ${range}`;
-    if (!fits.has(key)) fits.set(key, version === range || satisfies(version, range));
-    return fits.get(key) === true;
-  };
   for (const [to, incoming] of groupBy(all, ({ edge }) => edge.to)) {
     if (!to) {
       for (const { from, edge } of incoming) {
@@ -101,7 +89,7 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
     }
     // One dependent may ask for a fork by its address or an alias, and npm then gives it to the others too.
     const substitutes = incoming.map(({ edge }) => {
-      const wanted = wantOf(edge);
+      const wanted = askedOfRegistry(edge);
       return wanted ? substituteFor(lock, wanted.name, to) : strayedFrom(lock, edge);
     });
     const [substitute] = substitutes;
@@ -117,8 +105,8 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
     }
     if (to.source.kind !== 'registry' || to.version === '') continue;
     for (const { from, edge } of incoming) {
-      const range = wantOf(edge)?.version;
-      if (range === undefined || isInRange(to.version, range)) continue;
+      const range = askedOfRegistry(edge)?.version;
+      if (range === undefined || to.version === range || satisfies(to.version, range)) continue;
       const asker = from.source.kind === 'link' ? from.name : labelOf(from);
       findings.push({
         ...atEntry(to),

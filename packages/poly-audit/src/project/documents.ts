@@ -48,7 +48,8 @@ export const jsonIn = (disk: Disk, path: string): Fields => jsonFields(textIn(di
 
 export const textOrNone = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-export const textsIn = (value: unknown): string[] => [value].flat().filter((item) => typeof item === 'string');
+export const textsIn = (value: unknown): string[] =>
+  (Array.isArray(value) ? value : [value]).filter((item) => typeof item === 'string');
 
 /** The entries of an object whose values are strings. */
 export const textEntries = (value: unknown): [string, string][] =>

@@ -13,8 +13,12 @@ export const isWithin = (path: string, folder: string): boolean =>
 export const fromFolder = (folder: string, path: string): string =>
   folder === '' ? path : path.slice(folder.length + 1);
 
+/** A backslash, or a name that is empty or all dots. */
+const UNTIDY = /\\|(?:^|\/)\.{0,2}(?:\/|$)/;
+
 /** Where a path that is written in a file in `folder` leads, by its spelling alone. */
 export function resolveIn(folder: string, written: string): string {
+  if (!UNTIDY.test(written) && !UNTIDY.test(folder || written)) return below(folder, written);
   const slashed = written.replaceAll('\\', '/');
   const path = posix.normalize(slashed.startsWith('/') ? slashed : posix.join(folder, slashed)).replace(/(.)\/$/, '$1');
   return path === '.' ? '' : path;

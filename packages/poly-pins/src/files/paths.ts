@@ -11,7 +11,7 @@ export const byPath = (a: { readonly path: string }, b: { readonly path: string 
 /** Why `path` could lead out of its folder, on any system. */
 export function escapeIn(path: string): string | undefined {
   if (/^([/\\]|[A-Za-z]:)/.test(path)) return 'is an absolute path';
-  if (path.split(/[/\\]/).includes('..')) return 'has `..` in its path';
+  if (/(?:^|[/\\])\.\.(?:[/\\]|$)/.test(path)) return 'has `..` in its path';
   return undefined;
 }
 

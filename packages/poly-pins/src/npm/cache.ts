@@ -1,21 +1,13 @@
 // Reads npm's cache and never writes to it. Content is addressed by its hash; an index says where each came from.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import ssri from 'ssri';
+import { join, sep } from 'node:path';
 import { isFields } from '../files/json.ts';
 import { scanTree } from '../files/tree.ts';
 import { type PackageId, type PackagePin, VERSION } from './names.ts';
 
-/** Where the content with this integrity would lie, strongest hash first. */
-export function contentFiles(cache: string, integrity: string): string[] {
-  const hashes = ssri.parse(integrity);
-  return ['sha512', 'sha384', 'sha256', 'sha1'].flatMap((algorithm) =>
-    (hashes?.[algorithm] ?? []).map((hash) => {
-      const hex = Buffer.from(hash.digest, 'base64').toString('hex');
-      return join(cache, '_cacache', 'content-v2', algorithm, hex.slice(0, 2), hex.slice(2, 4), hex.slice(4));
-    }),
-  );
-}
+/** Where the content with this hash would lie. */
+export const contentFile = (cache: string, { algorithm, hex }: { algorithm: string; hex: string }): string =>
+  [cache, '_cacache', 'content-v2', algorithm, hex.slice(0, 2), hex.slice(2, 4), hex.slice(4)].join(sep);
 
 /** The integrity of each key. A later line replaces an earlier one, and one with no integrity deletes it. */
 export function readCacheIndex(cache: string): Map<string, string> {

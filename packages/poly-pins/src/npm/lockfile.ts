@@ -34,10 +34,11 @@ export function pinsOf(lockfile: Lockfile): PackagePin[] {
 
 /** The folders in which Node looks for `name` from the package at `path`, nearest first. */
 export function lookupPaths(path: string, name: string): string[] {
-  const names = path === '' ? [] : path.split('/');
   const paths: string[] = [];
-  for (let depth = names.length; depth >= 0; depth--) {
-    if (names[depth - 1] !== 'node_modules') paths.push([...names.slice(0, depth), 'node_modules', name].join('/'));
+  for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+    const folder = path.slice(0, end);
+    if (folder !== 'node_modules' && !folder.endsWith('/node_modules')) paths.push(`${folder}/node_modules/${name}`);
   }
+  paths.push(`node_modules/${name}`);
   return paths;
 }

@@ -1,13 +1,13 @@
 // The tarballs at hand: in npm's cache, kept by `vendor add`, or given. Whatever it hands out has the hash asked for.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure, messageOf } from '@poly-lang/core';
 import ssri from 'ssri';
 import { namesIn, sha256Of, targetOf } from '../files/disk.ts';
-import { cachedVersions, contentFiles, readCacheIndex } from './cache.ts';
+import { cachedVersions, contentFile, readCacheIndex } from './cache.ts';
 import { npmCacheFolder } from './config.ts';
 import { type PackagePin, specOf } from './names.ts';
-import { UNPACKED_BYTES_MAX } from './tarball.ts';
+import { readIfTarballSized } from './tarball.ts';
 
 export interface TarballSources {
   /** Tarballs, and folders of them. Their names do not matter. */
@@ -43,14 +43,14 @@ export function keepTarball(root: string, tarball: Buffer): void {
   }
 }
 
-export function readIfTarballSized(file: string): Buffer | undefined {
-  try {
-    const stats = targetOf(file);
-    return stats?.isFile() && stats.size <= UNPACKED_BYTES_MAX ? readFileSync(file) : undefined;
-  } catch {
-    // One place that cannot be read does not end the search.
-    return undefined;
-  }
+/** Where the content with this integrity would lie, strongest hash first. */
+function contentFiles(cache: string, integrity: string): string[] {
+  const hashes = ssri.parse(integrity);
+  return ['sha512', 'sha384', 'sha256', 'sha1'].flatMap((algorithm) =>
+    (hashes?.[algorithm] ?? []).map((hash) =>
+      contentFile(cache, { algorithm, hex: Buffer.from(hash.digest, 'base64').toString('hex') }),
+    ),
+  );
 }
 
 /** Why `shelf.find(pin)` found nothing. */

@@ -1,17 +1,20 @@
 // Unpacks an npm tarball in memory, so that all of it is judged before any of it is written.
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { gunzip, gunzipSync } from 'node:zlib';
 import { codeOf, Failure, messageOf } from '@poly-lang/core';
-import { Parser } from 'tar/parse';
+import { targetOf } from '../files/disk.ts';
 import { byPath, clashAmong, escapeIn, faultIn } from '../files/paths.ts';
 import { plainEntries, type TarEntry } from './plain-tar.ts';
 
 export const UNPACKED_BYTES_MAX = 512 * 1024 * 1024;
 export const ENTRIES_MAX = 100_000;
-const CHUNK_BYTES_MIN = 16 * 1024;
+const CHUNK_BYTES_MIN = 4 * 1024;
 const CHUNK_BYTES_MAX = 64 * 1024 * 1024;
 /** Below this, handing the work to another thread takes longer than doing it. */
 const THREAD_BYTES_MIN = 32 * 1024;
+/** An empty name, or a dot. */
+const NEEDLESS_NAME = /(?:^|\/)\.?(?:\/|$)/;
 const FILE_TYPES: ReadonlySet<string> = new Set(['File', 'OldFile', 'ContiguousFile']);
 
 export interface PackedFile {
@@ -28,6 +31,19 @@ export interface PackedLink {
   readonly hard: boolean;
 }
 
+export function readIfTarballSized(file: string): Buffer | undefined {
+  try {
+    const stats = targetOf(file);
+    return stats?.isFile() && stats.size <= UNPACKED_BYTES_MAX ? readFileSync(file) : undefined;
+  } catch {
+    // One place that cannot be read does not end the search.
+    return undefined;
+  }
+}
+
+/** Whether unpacking it is left to another thread. */
+export const isSlowToUnpack = (tarball: Buffer): boolean => tarball.length >= THREAD_BYTES_MIN && isGzip(tarball);
+
 const isGzip = (bytes: Buffer): boolean => bytes[0] === 0x1f && bytes[1] === 0x8b;
 const tooLarge = (): Failure => new Failure(`it unpacks to more than the limit of ${UNPACKED_BYTES_MAX >> 20} MiB`);
 
@@ -38,7 +54,7 @@ async function decompress(tarball: Buffer): Promise<Buffer> {
   const chunkSize = Math.min(Math.max(claimedBytes + 1, CHUNK_BYTES_MIN), CHUNK_BYTES_MAX);
   const options = { chunkSize, maxOutputLength: UNPACKED_BYTES_MAX };
   try {
-    return tarball.length < THREAD_BYTES_MIN ? gunzipSync(tarball, options) : await promisify(gunzip)(tarball, options);
+    return isSlowToUnpack(tarball) ? await promisify(gunzip)(tarball, options) : gunzipSync(tarball, options);
   } catch (error) {
     if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE') throw tooLarge();
     throw new Failure(`it is damaged or cut short (${messageOf(error)})`);
@@ -50,37 +66,14 @@ async function entriesOf(tarball: Buffer): Promise<TarEntry[]> {
   if (archive.length > UNPACKED_BYTES_MAX) throw tooLarge();
   // The parser would unpack the inner layer itself, with no limit.
   if (isGzip(archive)) throw new Failure('it is compressed twice');
-  return plainEntries(archive, ENTRIES_MAX) ?? parsedEntries(archive);
-}
-
-function parsedEntries(archive: Buffer): TarEntry[] {
-  const entries: TarEntry[] = [];
-  const take = (entry: { path: string; type: string; mode?: number; linkpath?: string }): Buffer[] => {
-    if (entries.length === ENTRIES_MAX) throw new Failure(`it has more than the limit of ${ENTRIES_MAX} entries`);
-    const pieces: Buffer[] = [];
-    const { path, type, linkpath = '', mode = 0 } = entry;
-    entries.push({ path, type, linkpath, executable: (mode & 0o111) !== 0, pieces });
-    return pieces;
-  };
-  const parser = new Parser({
-    zstd: false,
-    onReadEntry: (entry) => {
-      const pieces = take(entry);
-      entry.on('data', (piece) => pieces.push(piece));
-    },
-    onwarn: (_code, message) => {
-      throw new Failure(entries.length === 0 ? 'it is not a tarball' : `it is damaged or cut short (${message})`);
-    },
-  });
-  parser.on('ignoredEntry', take);
-  parser.end(archive);
-  return entries;
+  return plainEntries(archive, ENTRIES_MAX) ?? (await import('./any-tar.ts')).parsedEntries(archive, ENTRIES_MAX);
 }
 
 /** Gives paths without the top folder, whatever its name. As with npm, a file beside that is left out. */
 function innerPaths(entries: readonly TarEntry[]): (path: string) => string {
   const topIsDot = entries.some(({ path }) => path === './package.json');
   return (path) => {
+    if (!NEEDLESS_NAME.test(path)) return path.slice(path.indexOf('/') + 1 || path.length);
     const names = path.split('/').filter((name) => name !== '' && name !== '.');
     return names.slice(topIsDot && path.startsWith('./') ? 0 : 1).join('/');
   };
@@ -88,11 +81,13 @@ function innerPaths(entries: readonly TarEntry[]): (path: string) => string {
 
 function filesOf(entries: readonly TarEntry[]): PackedFile[] {
   const innerPath = innerPaths(entries);
-  return entries.flatMap(({ path, type, executable, pieces }) => {
-    const inner = innerPath(path);
-    if (!FILE_TYPES.has(type) || inner === '') return [];
-    return [{ path: inner, bytes: pieces.length === 1 ? pieces[0] : Buffer.concat(pieces), executable }];
-  });
+  const files: PackedFile[] = [];
+  for (const { path, type, executable, pieces } of entries) {
+    const inner = FILE_TYPES.has(type) ? innerPath(path) : '';
+    if (inner !== '')
+      files.push({ path: inner, bytes: pieces.length === 1 ? pieces[0] : Buffer.concat(pieces), executable });
+  }
+  return files;
 }
 
 function linksOf(entries: readonly TarEntry[]): PackedLink[] {
