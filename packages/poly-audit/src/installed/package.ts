@@ -132,7 +132,7 @@ function compareWith(bench: Bench, pinned: Pinned, folder: string, versions: rea
     if (scripts.length > 0) tally.installScripts.push({ ...id, scripts });
     let comparison = compareFolder(disk, place, part, habits);
     const isExact = comparison.differences.length + comparison.unverified.length === 0;
-    if (isExact && !habits.drops('package.json')) found.manifests.set(place, manifest);
+    if (isExact && 'name' in manifest && !habits.drops('package.json')) found.manifests.set(place, manifest);
     for (const other of comparison.differences.length > 0 ? others : []) {
       const again = compareFolder(disk, place, other.get(inner) ?? part, habits);
       if (again.differences.length < comparison.differences.length) comparison = again;
