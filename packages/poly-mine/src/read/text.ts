@@ -98,9 +98,13 @@ async function* decoded(chunks: AsyncIterable<Buffer>, encoding: string, notes: 
     }
   };
   let heldBack = '';
+  // The decoder is slow, and is needed only for a byte-order mark and around other letters.
+  let isBetweenLetters = false;
   for await (const chunk of chunks) {
-    const piece = heldBack + decode(chunk);
-    onlyAscii &&= isAscii(chunk);
+    const isPlain = isAscii(chunk);
+    const piece = heldBack + (isPlain && isBetweenLetters ? chunk.toString('latin1') : decode(chunk));
+    onlyAscii &&= isPlain;
+    isBetweenLetters = encoding === 'utf-8' && chunk[chunk.length - 1] < 0x80;
     // Every line ends in \n from here on, and a piece may end between the \r and the \n.
     const end = piece.endsWith('\r\r') ? -2 : piece.endsWith('\r') ? -1 : piece.length;
     heldBack = piece.slice(end);
