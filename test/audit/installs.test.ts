@@ -1,7 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, chmodSync, cpSync, existsSync, lstatSync, realpathSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { audit } from '@poly-lang/audit';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import { editJson, pack, read, scratch, write } from '../../packages/poly-pins/test/fixtures.ts';
 import { describeWith } from '../../tools/test/outside-programs.ts';
 import { withManagers } from './managers.ts';
@@ -185,12 +186,17 @@ const TAMPERS = {
 
 describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
   const suite = withManagers();
-  const reportOf = (machine, root, flags = '') =>
-    JSON.parse(machine.attempt(root, `poly pins audit --json ${flags}`).stdout);
+  const commandReport = (machine) => JSON.parse(machine.attempt(machine.project, 'poly pins audit --json').stdout);
+  /** The same audit, without the start of a process. */
+  const reportOf = async ({ env }, root) => {
+    for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
+    return audit(root).finally(() => vi.unstubAllEnvs());
+  };
   const named = ({ findings }) => findings.map(({ code, path }) => `${code} ${path}`).sort();
   const copyOf = ({ project }) => {
     const root = scratch();
-    cpSync(project, root, { recursive: true, verbatimSymlinks: true });
+    // Several times quicker than `cpSync`.
+    execFileSync('cp', ['-a', `${project}/.`, root]);
     return root;
   };
 
@@ -204,7 +210,7 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       Object.assign(machine, suite.machine(name));
       makeProject(machine.project, manager);
       machine.sh(machine.project, manager.install);
-      machine.cold = reportOf(machine, machine.project);
+      machine.cold = commandReport(machine);
       machine.sh(machine.project, FETCH);
     });
 
@@ -212,21 +218,21 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       expect(machine.cold.verdict).toBe(name.startsWith('pnpm') ? 'INCONCLUSIVE' : 'CLEAN');
       const state = () => machine.sh(machine.project, 'find . -printf "%p %s %m %T@\\n" | sort');
       const before = state();
-      const report = reportOf(machine, machine.project);
+      const report = commandReport(machine);
       expect(report).toMatchObject({ verdict: 'CLEAN', findings: [], missing: [] });
       expect(report.compared.packages).toBeGreaterThanOrEqual(9);
       expect(report.notVerified).not.toEqual([]);
       expect(state()).toBe(before);
     });
 
-    it.each(Object.entries(TAMPERS))('finds %s', (_, tamper) => {
+    it.each(Object.entries(TAMPERS))('finds %s', async (_, tamper) => {
       const root = copyOf(machine);
       const at = (path) => {
         const [, top, rest] = /^([^/]+)\/(.*)$/.exec(path);
         return relative(root, join(realpathSync(join(root, 'node_modules', top)), rest));
       };
       const expected = tamper(root, at, manager);
-      expect(named(reportOf(machine, root))).toEqual(Array.isArray(expected) ? expected.sort() : expected);
+      expect(named(await reportOf(machine, root))).toEqual(Array.isArray(expected) ? expected.sort() : expected);
     });
 
     it('never finds a lockfile CLEAN that is cut short, and reads a BOM and CRLF', { timeout: 900_000 }, async () => {
@@ -245,7 +251,7 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
         expect([end, (await audit(root, { lockOnly: true })).verdict]).not.toEqual([end, 'CLEAN']);
       }
       write(root, manager.lockfile, `\uFEFF${text.replaceAll('\n', '\r\n')}`);
-      expect(reportOf(machine, root).verdict).toBe('CLEAN');
+      expect((await reportOf(machine, root)).verdict).toBe('CLEAN');
     });
 
     it('gives `sbom` its scopes, and `diff` reads it from a pipe', () => {
@@ -261,21 +267,21 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       );
     });
 
-    it('is CLEAN after the manager has removed a dependency, and not with a package planted in a store', () => {
+    it('is CLEAN after the manager has removed a dependency, and not with a package planted in a store', async () => {
       const root = copyOf(machine);
       editJson(root, 'package.json', ({ dependencies }) => delete dependencies.debug);
-      machine.sh(root, `${manager.install} && ${FETCH}`);
-      expect(named(reportOf(machine, root))).toEqual([]);
+      machine.sh(root, manager.install);
+      expect(named(await reportOf(machine, root))).toEqual([]);
       write(root, 'node_modules/.pnpm/x@1.0.0/node_modules/x/index.js', '');
-      expect(reportOf(machine, root).verdict).toBe('FINDINGS');
+      expect((await reportOf(machine, root)).verdict).toBe('FINDINGS');
     });
 
     if (manager.production) {
-      it('is CLEAN without the development dependencies', () => {
+      it('is CLEAN without the development dependencies', async () => {
         const root = copyOf(machine);
         machine.sh(root, `find . -name node_modules -prune -exec rm -r {} + && ${manager.production}`);
         expect(existsSync(join(root, 'node_modules/@types/ms'))).toBe(false);
-        expect(reportOf(machine, root)).toMatchObject({
+        expect(await reportOf(machine, root)).toMatchObject({
           findings: [],
           notes: [expect.stringContaining('development')],
         });
@@ -283,19 +289,19 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
     }
   });
 
-  it("checks the zips that Yarn's Plug'n'Play loads, and where its table leads", () => {
+  it("checks the zips that Yarn's Plug'n'Play loads, and where its table leads", async () => {
     const machine = suite.machine('Plug and Play');
     makeProject(machine.project, berry('pnp'));
     machine.sh(machine.project, berry('pnp').install);
-    expect(reportOf(machine, machine.project)).toMatchObject({ verdict: 'CLEAN', findings: [] });
+    expect(await reportOf(machine, machine.project)).toMatchObject({ verdict: 'CLEAN', findings: [] });
     const [changed, redirected] = [copyOf(machine), copyOf(machine)];
     machine.sh(changed, 'printf x >> $(ls .yarn/cache/debug-*.zip)');
-    expect(named(reportOf(machine, changed))).toEqual(['archive-mismatch yarn.lock']);
+    expect(named(await reportOf(machine, changed))).toEqual(['archive-mismatch yarn.lock']);
     replace(redirected, '.pnp.cjs', /\.yarn\/cache\/is-number-[^"]*/g, '../elsewhere/');
-    expect(named(reportOf(machine, redirected))).toEqual(['package-replaced .pnp.cjs']);
+    expect(named(await reportOf(machine, redirected))).toEqual(['package-replaced .pnp.cjs']);
   });
 
-  it("holds an install script's output and a repository's files open until an exception names their hashes", () => {
+  it("holds an install script's output and a repository's files open until an exception names their hashes", async () => {
     const { home, project, sh, ...machine } = suite.machine('scripts');
     write(home, 'repository/package.json', { name: 'fork', version: '1.0.0' });
     sh(
@@ -304,7 +310,7 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
     );
     write(project, 'package.json', { dependencies: { esbuild: '0.21.5', fork: `git+file://${home}/repository#main` } });
     sh(project, 'npm install --ignore-scripts && cd node_modules/esbuild && node install.js');
-    const report = reportOf(machine, project);
+    const report = await reportOf(machine, project);
     expect(report).toMatchObject({
       verdict: 'INCONCLUSIVE',
       installScripts: [{ package: 'esbuild', scripts: ['postinstall: node install.js'] }],
@@ -320,9 +326,9 @@ describeWith(['npm', 'git', 'bash', 'xargs'], 'real installs', () => {
       expires: '9999-12-31',
     }));
     write(project, 'pins/audit.json', { format: 1, exceptions });
-    expect(reportOf(machine, project).verdict).toBe('CLEAN');
+    expect((await reportOf(machine, project)).verdict).toBe('CLEAN');
     write(project, 'node_modules/fork/index.js', '');
     sh(project, 'rm node_modules/esbuild/bin/esbuild && echo > node_modules/esbuild/bin/esbuild');
-    expect(named(reportOf(machine, project))).toEqual(named(report));
+    expect(named(await reportOf(machine, project))).toEqual(named(report));
   });
 });

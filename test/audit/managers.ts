@@ -70,7 +70,13 @@ export function withManagers() {
       ...(name.includes('classic') ? { YARN_REGISTRY: suite.registry, YARN_DISABLE_SELF_UPDATE_CHECK: 'true' } : {}),
     };
     const attempt = (cwd, command) => run(cwd, env, command);
-    return { home, project: join(home, 'project'), attempt, sh: (cwd, command) => succeeded(attempt(cwd, command)) };
+    return {
+      env,
+      home,
+      project: join(home, 'project'),
+      attempt,
+      sh: (cwd, command) => succeeded(attempt(cwd, command)),
+    };
   };
   return suite;
 }
