@@ -1,3 +1,4 @@
+// The first Nix step runs this before there is any node_modules, so it imports nothing of Poly's.
 import { createHash } from 'node:crypto';
 import {
   chmodSync,

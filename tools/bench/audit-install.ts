@@ -3,7 +3,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { contentFile, npmSettings } from '@poly-lang/pins/npm';
+import { contentFiles } from '@poly-lang/pins/moving';
+import { npmSettings } from '@poly-lang/pins/npm';
 import { readJson, writeFile } from '../files.ts';
 import { execute } from './measure.ts';
 
@@ -43,11 +44,6 @@ function newProject(name: string, manifest: object): string {
 /** Where the archives of a multiplied install are. The real one's are in the user's cache. */
 export const cacheOf = (multiplied: string): string => join(dirname(multiplied), 'cache');
 
-function fileIn(cache: string, integrity: string): string {
-  const [algorithm, digest] = integrity.split('-');
-  return contentFile(cache, { algorithm, hex: Buffer.from(digest, 'base64').toString('hex') });
-}
-
 export function realInstall(): string {
   const project = newProject('real', { name: 'real', dependencies: DEPENDENCIES });
   execute(['npm', 'install', '--ignore-scripts', '--prefer-offline', '--prefix', project], { cwd: project });
@@ -67,10 +63,10 @@ export function multipliedInstall(real: string, times: number): string {
       const key = path === '' ? name : `${name}/${path}`;
       packages[key] = entry;
       if (entry.integrity === undefined || !existsSync(join(real, path))) continue;
-      const tarball = readFileSync(fileIn(cache, entry.integrity));
+      const tarball = readFileSync(contentFiles(cache, entry.integrity)[0]);
       tarball.writeUInt32LE(at + 1, GZIP_TIME_OFFSET);
       const integrity = `sha512-${createHash('sha512').update(tarball).digest('base64')}`;
-      const file = fileIn(cacheOf(project), integrity);
+      const [file] = contentFiles(cacheOf(project), integrity);
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, tarball);
       packages[key] = { ...entry, integrity };

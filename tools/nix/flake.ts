@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
+import { nixSystem } from '@poly-lang/pins/moving';
 import { readJson } from '../files.ts';
 import { attempt, run } from '../programs.ts';
 import { TOOLCHAIN_PINS, type Toolchain, type ToolchainPins } from '../toolchain/pin.ts';
 import type { Store } from './store.ts';
 
-const NIX_CPU: Readonly<Record<string, string>> = { x64: 'x86_64', arm64: 'aarch64' };
-
-export const SYSTEM = `${NIX_CPU[process.arch] ?? process.arch}-${process.platform}`;
+export const SYSTEM = nixSystem();
 
 export function pinnedToolchain(): Toolchain {
   const { systems } = readJson<ToolchainPins>(TOOLCHAIN_PINS);

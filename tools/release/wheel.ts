@@ -14,7 +14,7 @@ const [ZIP_VERSION, UNIX, PLAIN_FILE, FIRST_DAY_OF_1980] = [20, 3, 0o100644, 33]
 const shorts = (...values: number[]): Buffer => Buffer.from(values.flatMap((value) => [value & 255, value >>> 8]));
 const longs = (...values: number[]): Buffer => shorts(...values.flatMap((value) => [value & 0xffff, value >>> 16]));
 
-/** With no compression, and no time but the format's first. */
+/** Node cannot write a zip. This one has no compression, and no time but the format's first. */
 function zip(entries: readonly Entry[]): Buffer {
   const files: Buffer[] = [];
   const listed: Buffer[] = [];

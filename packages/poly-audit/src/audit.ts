@@ -2,13 +2,15 @@
 import { byText, foldVerdicts, type Verdict } from '@poly-lang/core';
 import { openStore } from './archives/store.ts';
 import { CAUSES, CODES } from './codes.ts';
+import { distinct } from './collections.ts';
 import { emptyTally, type Finding, type InstallScript, type Tally, type Unverified } from './finding.ts';
-import { checkInstalls, checkUnlocked } from './installed/all.ts';
+import { checkInstalls } from './installed/all.ts';
 import { type Inventory, takeInventory } from './inventory.ts';
-import { checkEdges } from './pins/edges.ts';
+import { checkEdges, checkPeers } from './pins/edges.ts';
 import { checkEntries } from './pins/entries.ts';
 import { checkManifests } from './pins/manifests.ts';
 import { checkReferences } from './pins/references.ts';
+import { checkUnlocked } from './pins/unlocked.ts';
 import { identityOf, type Known, mayBeKnown, readBaseline, writeBaseline } from './policy/baseline.ts';
 import { CONFIG_FILE } from './policy/config.ts';
 import { applyExceptions, type Excepted } from './policy/exceptions.ts';
@@ -54,9 +56,6 @@ export interface AuditReport {
 
 export const dayOf = (now: Date = new Date()): string => now.toISOString().slice(0, 10);
 
-const distinct = <T>(items: readonly T[], keyOf: (item: T) => string): T[] =>
-  [...new Map(items.map((item) => [keyOf(item), item]))].sort(([a], [b]) => byText(a, b)).map(([, item]) => item);
-
 const orderOf = (finding: Finding): string =>
   [
     String(CODES.indexOf(finding.code)).padStart(2, '0'),
@@ -84,7 +83,12 @@ function checkPins(inventory: Inventory, lockOnly: boolean, tally: Tally): void 
   const { disk, config, lockfiles, referenceFiles } = inventory;
   const findings = [
     ...inventory.findings,
-    ...lockfiles.flatMap((each) => [...checkEntries(each, config), ...checkEdges(each), ...checkManifests(disk, each)]),
+    ...lockfiles.flatMap((each) => [
+      ...checkEntries(each, config),
+      ...checkEdges(each),
+      ...checkPeers(each),
+      ...checkManifests(disk, each),
+    ]),
     ...referenceFiles.flatMap((each) => checkReferences(each, config)),
   ];
   for (const finding of findings) tally.findings.push(finding);

@@ -1,9 +1,9 @@
 // The engines that `poly vendor` keeps. Their checks are `poly vendor verify`'s, told as the audit's findings.
-import { sha256OfFile } from '@poly-lang/pins/files';
 import { specOf } from '@poly-lang/pins/npm';
 import type { Problem } from '@poly-lang/pins/vendor';
 import type { Code } from './codes.ts';
 import { damaged, type Finding, type Tally } from './finding.ts';
+import { hashOfEntry } from './installed/tree.ts';
 import { type Disk, whyNotRead } from './project/disk.ts';
 import { below } from './project/paths.ts';
 import { settingsAt } from './project/settings.ts';
@@ -74,13 +74,14 @@ export async function checkVendor(
     tally.filesCompared += report.files;
     for (const problem of report.problems) {
       const path = below(folder, problem.path);
-      const code = problem.message.includes('no tarball of') ? 'archive-missing' : CODE_OF[problem.kind];
+      const isUnfetched = problem.kind === 'unchecked' && problem.message.startsWith('was not checked: no tarball');
+      const code = isUnfetched ? 'archive-missing' : CODE_OF[problem.kind];
       const isOfBytes = /^(changed|added|executable)$/.test(problem.kind) && disk.locate(path).kind === 'file';
       tally.findings.push({
         code,
         path,
         package: report.name,
-        hash: isOfBytes ? `sha256:${sha256OfFile(disk.absolute(path))}` : undefined,
+        hash: isOfBytes ? hashOfEntry(disk, path, 'file') : undefined,
         message: problem.message,
         fix: code.startsWith('file-') ? 'Find out what changed it, then run `poly vendor sync`.' : undefined,
       });

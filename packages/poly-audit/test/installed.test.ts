@@ -155,6 +155,14 @@ it('vendor/ is audited', async () => {
   ]);
 });
 
+it("a link's target cannot make a finding in vendor/ pass for a missing archive", async () => {
+  const root = folderWith({ 'package.json': {} });
+  cache('a@1.0.0', pack('a@1.0.0'));
+  await addEngine(root, ['a@1.0.0'], {});
+  symlinkSync('was not checked: no tarball of', join(root, 'vendor/a/node_modules/a/link.js'));
+  expect(codesIn(await audit(root))).toEqual(['file-link']);
+});
+
 it.each(['no-extension', '@scope/a/-/a-1.0.0.tgz'])('--tarballs finds an archive at %s', async (path) => {
   const { root, tarball, cached } = installed();
   rmSync(cached);

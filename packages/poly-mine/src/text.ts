@@ -1,6 +1,6 @@
 // A result as a person reads it. Long lists are cut here; the files and `--json` have them whole.
 import { printable, showCount, showNumber } from '@poly-lang/core';
-import { paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
+import { moreLines, paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
 import type { Comparison, MinedMachine, MinedRule, MineResult } from './result.ts';
 import { actionName, loosely, quoted, RULE_KINDS } from './shared/index.ts';
 
@@ -11,9 +11,6 @@ function firstOf(names: readonly string[], count: number): string {
   return names.slice(0, count).map(quoted).join(', ') + (rest > 0 ? ` and ${showNumber(rest)} more` : '');
 }
 
-const more = (hidden: number, what: string): string[] =>
-  hidden > 0 ? [`  and ${showNumber(hidden)} more ${what}, which --json lists`] : [];
-
 function logLines({ cases, events, activities, columns, notes, skipped }: MineResult): string[] {
   const used = Object.entries(columns).flatMap(([role, name]) => (name === null ? [] : [`${role}: ${name}`]));
   return [
@@ -21,7 +18,7 @@ function logLines({ cases, events, activities, columns, notes, skipped }: MineRe
     ...(used.length > 0 ? [`  ${used.join('; ')}`] : []),
     ...notes.map((note) => `  note: ${note}`),
     ...skipped.slice(0, SHOWN.skipped).map(({ line, reason }) => `  skipped: line ${line}: ${reason}`),
-    ...more(skipped.length - SHOWN.skipped, 'skipped'),
+    ...moreLines(skipped.length - SHOWN.skipped, 'skipped'),
   ].map(printable);
 }
 
@@ -36,7 +33,7 @@ function ruleLines({ rules, dropped, droppedCount }: MineResult): string[] {
   return [
     `${showCount(rules.length, 'rule')}${droppedCount > 0 ? `, without ${showNumber(droppedCount)} that are implied, unproven or down to chance` : ''}`,
     ...(rules.length > 0 ? tableLines([['support', 'confidence', '  rule'], ...shown.map(rowOf)], '  ') : []),
-    ...more(rules.length - shown.length, 'rules'),
+    ...moreLines(rules.length - shown.length, 'rules'),
     ...(shown.some(({ property }) => property === null)
       ? ['  * not a property of the program; --json and rules.json say why']
       : []),
@@ -69,7 +66,7 @@ function departureLines({ departures, undecided }: Comparison, { exceptions }: M
     undecided.length > 0
       ? [`  too many values are missing to decide ${firstOf(undecided, SHOWN.cases)}; add their columns`]
       : [];
-  return [...lines, ...more(departures.length - SHOWN.departures, 'ways'), ...open].map(printable);
+  return [...lines, ...moreLines(departures.length - SHOWN.departures, 'ways'), ...open].map(printable);
 }
 
 function machineLines(machine: MinedMachine, { cases, rules, exceptions }: MineResult): string[] {

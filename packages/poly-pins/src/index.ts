@@ -1,10 +1,10 @@
 export { installRoot } from './install-root.ts';
 export { writeReleaseRecord } from './pins/release-record.ts';
 export { pinsReportText } from './pins/text.ts';
-export { PART_NAMES, type PinsReport, verifyPins } from './pins/verify.ts';
+export { PART_NAMES, verifyPins } from './pins/verify.ts';
 export type { Problem } from './problem.ts';
-export { type Addition, addEngine } from './vendor/add.ts';
+export { addEngine } from './vendor/add.ts';
 export { projectRoot } from './vendor/project.ts';
-export { type Engine, type EngineRecord, readEngines, type VendoredPackage } from './vendor/record.ts';
-export { type SyncedEngine, syncVendor } from './vendor/sync.ts';
+export { type Engine, readEngines } from './vendor/record.ts';
+export { syncVendor } from './vendor/sync.ts';
 export { additionText } from './vendor/text.ts';

@@ -1,5 +1,5 @@
 // The pieces of text that the commands share. Every cell is made printable here.
-import { printable, type Verdict } from '@poly-lang/core';
+import { printable, showNumber, type Verdict } from '@poly-lang/core';
 import type { Problem } from './problem.ts';
 
 const PROBLEMS_SHOWN_MAX = 200;
@@ -12,10 +12,13 @@ export function tableLines(rows: readonly (readonly string[])[], indent = ''): s
   return cells.map((row) => (indent + row.map((cell, at) => cell.padEnd(widths[at])).join('  ')).trimEnd());
 }
 
+/** What ends a list that was cut short. `what` names the things, where the list does not. */
+export const moreLines = (hidden: number, what?: string): string[] =>
+  hidden > 0 ? [`  and ${showNumber(hidden)} more${what ? ` ${what}` : ''}, which --json lists`] : [];
+
 export function problemLines(problems: readonly Problem[]): string[] {
   const rows = problems.slice(0, PROBLEMS_SHOWN_MAX).map(({ kind, path, message }) => [kind, `${path} ${message}`]);
-  const hidden = problems.length - rows.length;
-  return [...tableLines(rows, '  '), ...(hidden > 0 ? [`  and ${hidden} more, which --json lists`] : [])];
+  return [...tableLines(rows, '  '), ...moreLines(problems.length - rows.length)];
 }
 
 export function verdictLine(verdict: Verdict, meaning: string, color: boolean): string {

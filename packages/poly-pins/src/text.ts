@@ -1,2 +1,2 @@
-export { paragraphs, tableLines, verdictLine } from './table.ts';
-export { shellWord } from './wording.ts';
+export { shellWord } from './shell-word.ts';
+export { moreLines, paragraphs, tableLines, verdictLine } from './table.ts';

@@ -1,4 +1,5 @@
-// Applies a git-style patch to an archive's files in memory, as pnpm and patch-package do on disk.
+// Applies a git-style patch to an archive's files in memory, as pnpm and patch-package do on disk. A library's
+// applier would have its own tolerance for offsets and white space, and this must have theirs.
 import { Failure } from '@poly-lang/core';
 import type { PackedFile } from '@poly-lang/pins/npm';
 

@@ -3,8 +3,8 @@ import { basename, join, relative, sep } from 'node:path';
 import { UsageError } from '@poly-lang/core';
 import { namesIn, targetOf } from '@poly-lang/pins/files';
 import { contentFile, packageInAddress, readCacheIndex, readIfTarballSized, splitSpec } from '@poly-lang/pins/npm';
+import { groupBy, remembered } from '../collections.ts';
 import type { Lockfile } from '../inventory.ts';
-import { groupBy } from '../locks/graph.ts';
 import { type Hash, hashesIn, hexOf, matches } from '../locks/hashes.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import { addressOf, hostOf } from '../locks/source.ts';
@@ -40,14 +40,6 @@ interface Candidate {
 
 const GIVEN = 'the folder of --tarballs';
 const CACHED_ADDRESS = 'make-fetch-happen:request-cache:';
-
-function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new Map<Key, Value>();
-  return (key) => {
-    if (!made.has(key)) made.set(key, make(key));
-    return made.get(key) as Value;
-  };
-}
 
 /** Yarn Berry names a zip by the first digits of this. */
 function locatorHash(locator: string): string {

@@ -1,4 +1,5 @@
-// Reads the zip that Yarn Berry makes of a package, under the limits of a tarball.
+// Reads the zip that Yarn Berry makes of a package, under the limits of a tarball. Node has no reader of zips,
+// and this needs only the part of the format that Yarn writes.
 import { inflateRawSync } from 'node:zlib';
 import { Failure } from '@poly-lang/core';
 import { escapeIn } from '@poly-lang/pins/files';

@@ -1,7 +1,7 @@
 // Reviews a change to a lockfile.
 import { resolve } from 'node:path';
-import { byText, Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
-import { groupBy } from '../locks/graph.ts';
+import { Failure, foldVerdicts, type Verdict } from '@poly-lang/core';
+import { distinct, groupBy } from '../collections.ts';
 import { integrityOf, matches } from '../locks/hashes.ts';
 import { labelOf } from '../locks/model.ts';
 import { isUnencrypted } from '../pins/entries.ts';
@@ -154,13 +154,9 @@ async function changesOf(before: readonly Item[], after: readonly Item[]): Promi
     }
   }
   const kinds = Object.keys(CHANGES);
-  const keyed = new Map(
-    changes.map((each) => [
-      [String(kinds.indexOf(each.kind)).padStart(2, '0'), each.package, each.version, each.after].join('\0'),
-      each,
-    ]),
+  return distinct(changes, (each) =>
+    [String(kinds.indexOf(each.kind)).padStart(2, '0'), each.package, each.version, each.after].join('\0'),
   );
-  return [...keyed].sort(([a], [b]) => byText(a, b)).map(([, change]) => change);
 }
 
 export async function diff(

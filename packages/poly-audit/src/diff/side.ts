@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { targetOf } from '@poly-lang/pins/files';
-import { PACKAGE_NAME, VERSION } from '@poly-lang/pins/npm';
+import { scriptsIn, unpackArchive } from '../archives/contents.ts';
 import { openStore } from '../archives/store.ts';
-import { scriptsIn, unpackArchive } from '../installed/package.ts';
 import { lockfileOf } from '../inventory.ts';
 import type { Hash } from '../locks/hashes.ts';
+import { isFetchable } from '../locks/model.ts';
 import { readLock, usualNameOf } from '../locks/read.ts';
 import { addressOf, hostOf } from '../locks/source.ts';
 import { LOCKFILE_NAMES } from '../project/discover.ts';
@@ -96,11 +96,7 @@ export async function readSide(path: string, cwd: string, tarballs: string | und
         host,
         address: addressOf(source),
         archive: () => (hashes.length > 0 ? store.find(lockfile, pinned).archive?.bytes : undefined),
-        isFetchable:
-          lock.manager !== 'yarn-berry' &&
-          source.kind === 'registry' &&
-          PACKAGE_NAME.test(pinned.name) &&
-          VERSION.test(version),
+        isFetchable: lock.manager !== 'yarn-berry' && isFetchable(pinned),
         claimsScript: pinned.hasInstallScript,
         neededBy: () => lockfile.about(pinned).neededBy ?? [],
         hasInstallScript,

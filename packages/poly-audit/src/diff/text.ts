@@ -1,6 +1,6 @@
 import { showCount, showNumber } from '@poly-lang/core';
 import { paragraphs, verdictLine } from '@poly-lang/pins/text';
-import { groupBy } from '../locks/graph.ts';
+import { groupBy } from '../collections.ts';
 import { labelOf } from '../locks/model.ts';
 import { cappedTable } from '../report/text.ts';
 import { CHANGES, type Change, type DiffReport } from './diff.ts';

@@ -1,10 +1,10 @@
 // Gives each node_modules to the lockfile that it was installed from, and checks it.
-import type { Finding, Tally } from '../finding.ts';
+
+import { groupBy } from '../collections.ts';
+import type { Finding } from '../finding.ts';
 import type { Inventory, Lockfile } from '../inventory.ts';
-import { everyPinned, groupBy } from '../locks/graph.ts';
-import { everyAskOf } from '../locks/manifest.ts';
+import { linkedFolders } from '../locks/graph.ts';
 import { LOCKFILE_NAMES } from '../project/discover.ts';
-import { jsonIn, orNothing } from '../project/documents.ts';
 import { andAbove, below, nameOf, parentOf } from '../project/paths.ts';
 import { checkArchives, checkInstall, type Run } from './check.ts';
 import { pnpTableOf } from './pnp.ts';
@@ -12,47 +12,10 @@ import { leftTraces } from './records.ts';
 import { strayFiles, unlistedPackage } from './strays.ts';
 import { survey } from './survey.ts';
 
-const linkedFolders = ({ lock }: Lockfile): string[] =>
-  everyPinned(lock).flatMap(({ source }) => (source.kind === 'link' ? [source.path] : []));
-
 function isEngineCopy({ vendors }: Inventory, folder: string): boolean {
   const isOf = (top: string, engines: readonly string[]): boolean =>
     parentOf(folder) === below(top, 'vendor') && engines.includes(nameOf(folder));
   return vendors.some((vendor) => isOf(vendor.folder, vendor.engines));
-}
-
-/** The package.json files with dependencies that no lockfile is for. */
-export function checkUnlocked({ disk, config, found, lockfiles }: Inventory, tally: Tally): void {
-  const lockFolders = new Set(found.lockfiles.map(parentOf));
-  const covered = new Set(
-    lockfiles.flatMap((each) => [
-      ...each.manifests.keys(),
-      ...everyPinned(each.lock).flatMap(({ source }) => ('path' in source ? [source.path] : [])),
-    ]),
-  );
-  const foreign = new Map(
-    found.unread.filter(({ kind }) => /^(Bun|Deno|pnpm)/.test(kind)).map(({ path, kind }) => [parentOf(path), kind]),
-  );
-  for (const folder of found.manifestFolders) {
-    const path = below(folder, 'package.json');
-    if (lockFolders.has(folder) || covered.has(folder) || config.isExcluded(path)) continue;
-    const manifest = orNothing(() => jsonIn(disk, path));
-    if (manifest && everyAskOf(manifest).every(({ kind }) => kind === 'peer')) continue;
-    const kind = foreign.get(folder);
-    if (
-      kind === undefined &&
-      andAbove(folder)
-        .slice(1)
-        .some((above) => lockFolders.has(above) || foreign.has(above))
-    ) {
-      tally.unverified.push({ path, reason: 'no lockfile pins its dependencies, and it is no workspace' });
-    } else {
-      const message = kind
-        ? `is locked by ${kind}, whose lockfile Poly cannot read`
-        : 'has no lockfile beside it or above it';
-      tally.findings.push({ code: 'lockfile-missing', path, detail: path, message });
-    }
-  }
 }
 
 /** Node searches every node_modules above a file, so one that no lockfile made can shadow a pinned package. */
@@ -98,13 +61,12 @@ export async function checkInstalls(run: Run, inventory: Inventory): Promise<voi
       tally.notes.push(`Only the pins of ${path} were audited: the install beside it is another lockfile's.`);
       continue;
     }
-    const owners = [...new Set([folder, ...linkedFolders(lockfile)])].filter(
+    const owners = [...new Set([folder, ...linkedFolders(lock)])].filter(
       (each) => (each === folder || !tops.has(each)) && disk.locate(each).kind === 'folder',
     );
     for (const owner of owners) owned.add(owner);
-    const isInstalled =
-      disk.locate(below(folder, 'node_modules')).kind !== 'absent' || pnpTableOf(disk, lockfile) !== undefined;
     const modules = disk.locate(below(folder, 'node_modules'));
+    const isInstalled = modules.kind !== 'absent' || pnpTableOf(disk, lockfile) !== undefined;
     if (modules.kind !== 'absent' && (modules.kind !== 'folder' || modules.path !== below(folder, 'node_modules'))) {
       tally.findings.push({
         code: 'not-compared',

@@ -1,29 +1,30 @@
 // Checks what is installed from one lockfile.
+
 import { scriptedPatches } from '../archives/patches.ts';
 import type { Lookup, Store } from '../archives/store.ts';
+import { groupBy } from '../collections.ts';
 import type { Finding, Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { groupBy } from '../locks/graph.ts';
+import { linkedFolders } from '../locks/graph.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
-import { bundlesOf } from '../locks/manifest.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textIn } from '../project/documents.ts';
 import { globMatcher } from '../project/glob.ts';
-import { andAbove, below } from '../project/paths.ts';
+import { below } from '../project/paths.ts';
 import { checkCommands } from './commands.ts';
 import type { Habits } from './compare.ts';
 import { reportGaps } from './gaps.ts';
 import { type Job, runJobs } from './jobs.ts';
 import { setLeftoversAside } from './leftovers.ts';
 import { checkLinks } from './links.ts';
-import { type Bench, isUnhashed, labelIn, type Outcome } from './package.ts';
+import type { Bench } from './package.ts';
 import { place } from './placement.ts';
 import { type Plugged, pnpTableOf, readPlugged } from './pnp.ts';
 import { leftTraces, storesOf } from './records.ts';
-import { strayFiles, unlistedPackage } from './strays.ts';
+import { reportFolders, reportStrays, settleFolders, unhashed } from './settle.ts';
 import { GENERATED, survey } from './survey.ts';
-import { entriesBelow, hashOfTree } from './tree.ts';
+import { entriesBelow } from './tree.ts';
 
 export interface Run {
   readonly disk: Disk;
@@ -51,36 +52,13 @@ function habitsOf(disk: Disk, lockfile: Lockfile): Habits {
 const archiveKey = (pinned: Pinned): string =>
   JSON.stringify([labelOf(pinned), pinned.hashes[0]?.hex ?? pinned.source, pinned.patch?.hash]);
 
-/** Yarn may put the lockfile's package where a bundled one goes, or one over the other. Each file must be of either. */
-function settle(outcomes: readonly Outcome[], looksLikeOwn: () => boolean): Outcome {
-  const bundled = outcomes.find(({ host }) => host !== undefined);
-  const own = outcomes.find(({ host }) => host === undefined);
-  if (!bundled || !own?.comparison || bundled.findings.length === 0) return bundled ?? outcomes[0];
-  const hasOtherManifest = bundled.comparison?.differences.some(({ path }) => path === `${own.folder}/package.json`);
-  const [chosen, other] = looksLikeOwn() && hasOtherManifest !== false ? [own, bundled] : [bundled, own];
-  const faulty = new Set(other.comparison?.differences.map(({ path }) => path));
-  const stands = ({ code, path, hash }: Finding): boolean =>
-    hash === 'absent' || code.startsWith('package-') || faulty.has(path);
-  return { ...chosen, findings: chosen.findings.filter(stands) };
-}
-
-function unhashed({ about }: Lockfile, pinned: Pinned, path: string, hash: string): Finding {
-  const why =
-    pinned.source.kind === 'git'
-      ? 'it comes from a repository'
-      : pinned.conditional
-        ? "Yarn writes none for a platform's package"
-        : 'its entry has none';
-  return { code: 'package-unhashed', path, ...about(pinned), hash, message: `has no hash to be held to: ${why}` };
-}
-
 /** For a lockfile from which nothing is installed: its archives, where they are at hand. */
 export async function checkArchives({ disk, store, tally, onProgress }: Run, lockfile: Lockfile): Promise<void> {
   const hashed = lockfile.lock.packages.filter(({ hashes }) => hashes.length > 0);
-  const jobs = [...groupBy(hashed, archiveKey).values()].map(([pinned]) => ({
-    pinned,
+  const jobs = [...groupBy(hashed, archiveKey).values()].map((entries) => ({
+    entries,
     folders: [],
-    lookUp: () => store.find(lockfile, pinned),
+    lookUp: () => store.find(lockfile, entries[0]),
   }));
   const bench = {
     disk,
@@ -109,8 +87,22 @@ function zipJobs(lockfile: Lockfile, table: string, { zips }: Plugged, tally: Ta
         });
       return { archive, rival };
     };
-    return { pinned, folders: [], lookUp };
+    return { entries: [pinned], folders: [], lookUp };
   });
+}
+
+/** The folders that have a finding as a whole, so that a command which leads into one needs none of its own. */
+function reportedWhole({ disk, found }: Bench, findings: readonly Finding[]): Set<string> {
+  const wholes = findings.filter(({ code }) =>
+    /^package-(missing|replaced|unlisted)$|^file-link$|^not-compared$/.test(code),
+  );
+  return new Set(
+    wholes.flatMap(({ path }) => {
+      const target = disk.locate(path);
+      if (found.folders.has(path) || target.kind === 'absent') return [path, target.path];
+      return found.links.has(path) ? [target.path] : [];
+    }),
+  );
 }
 
 /** `owners` are the folders whose node_modules belong to this lockfile. */
@@ -139,8 +131,8 @@ export async function checkInstall(
   for (const path of stubs) tally.unverified.push({ path: `${path}/package.json`, reason: GENERATED });
   const placed = new Map([...placement.placed].filter(([folder]) => !stubs.has(folder)));
   const jobs = [...groupBy(placed, ([, pinned]) => archiveKey(pinned)).values()].map((group): Job => {
-    const [[, pinned]] = group;
-    return { pinned, folders: group.map(([folder]) => folder), lookUp: () => store.find(lockfile, pinned) };
+    const entries = [...new Set(group.map(([, pinned]) => pinned))];
+    return { entries, folders: group.map(([folder]) => folder), lookUp: () => store.find(lockfile, entries[0]) };
   });
   const bench: Bench = {
     disk,
@@ -156,44 +148,9 @@ export async function checkInstall(
     onProgress,
   );
 
-  const settled = new Map(
-    [...groupBy(outcomes, ({ folder }) => folder)].map(([folder, each]) => {
-      const pinned = placed.get(folder);
-      return [folder, settle(each, () => !!pinned && labelIn(found.manifestAt(folder)) === labelOf(pinned))];
-    }),
-  );
-  const uncomparedAbove = (folder: string): string | undefined => {
-    const host = andAbove(folder)
-      .slice(1)
-      .find((above) => settled.has(above));
-    return host !== undefined && !settled.get(host)?.comparison ? host : undefined;
-  };
-  // With no archive of its host, what may be a bundled package cannot be told from the lockfile's of that name.
-  for (const folder of lockfile.lock.places ? [] : [...settled.keys()]) {
-    const host = uncomparedAbove(folder);
-    if (host !== undefined && bundlesOf(found.manifestAt(host))) settled.delete(folder);
-  }
-  const unsettled = [...found.folders].filter((folder) => !settled.has(folder) && !stubs.has(folder));
-  const maybeBundled = groupBy(unsettled, uncomparedAbove);
-  for (const [folder, { findings, comparison, host }] of settled) {
-    const pinned = host === undefined ? placed.get(folder) : undefined;
-    for (const finding of findings) tally.findings.push(finding);
-    tally.unverified.push(...(comparison?.unverified ?? []));
-    if (pinned && isUnhashed(pinned) && !(comparison && (pinned.source.kind === 'copy' || pinned.hashes.length > 0))) {
-      tally.findings.push(
-        unhashed(lockfile, pinned, folder, hashOfTree(disk, [folder, ...(maybeBundled.get(folder) ?? [])])),
-      );
-    } else if (comparison) {
-      tally.packagesCompared++;
-      tally.filesCompared += comparison.files;
-    }
-  }
-  for (const folder of maybeBundled.get(undefined) ?? []) tally.findings.push(...unlistedPackage(disk, found, folder));
-  const packed = new Map([...settled.values()].flatMap(({ loose }) => [...(loose ?? [])]));
-  for (const [path, isLink] of found.commands) {
-    if (!isLink && packed.has(path) && strayFiles(disk, path, packed).length === 0) found.commands.delete(path);
-  }
-  for (const stray of found.strays) for (const finding of strayFiles(disk, stray, packed)) tally.findings.push(finding);
+  const settled = settleFolders(bench, placed, outcomes);
+  reportFolders(bench, placed, settled, stubs);
+  reportStrays(bench, settled);
   reportGaps(
     disk,
     lockfile,
@@ -208,25 +165,7 @@ export async function checkInstall(
     tally.findings.push({ code: 'not-installed', path: lockfile.path, message: 'has none of its packages installed' });
   }
 
-  const wholes = tally.findings
-    .slice(firstFinding)
-    .filter(({ code }) => /^package-(missing|replaced|unlisted)$|^file-link$|^not-compared$/.test(code));
-  const reported = new Set(
-    wholes.flatMap(({ path }) =>
-      found.folders.has(path) || disk.locate(path).kind === 'absent'
-        ? [path, disk.locate(path).path]
-        : found.links.has(path)
-          ? [disk.locate(path).path]
-          : [],
-    ),
-  );
-  const linked = lockfile.lock.packages.flatMap(({ source }) => (source.kind === 'link' ? [source.path] : []));
-  checkCommands(
-    disk,
-    lockfile,
-    found,
-    new Set([...found.folders, ...lockfile.lock.projects.keys(), ...linked]),
-    (path) => reported.has(path),
-    tally,
-  );
+  const reported = reportedWhole(bench, tally.findings.slice(firstFinding));
+  const commandOwners = new Set([...found.folders, ...linkedFolders(lockfile.lock)]);
+  checkCommands(disk, lockfile, found, commandOwners, (path) => reported.has(path), tally);
 }

@@ -1,8 +1,8 @@
 // Each entry of a .bin must run the file that a package declares under that name.
 import { type Fields, isFields } from '@poly-lang/pins/files';
+import { groupBy } from '../collections.ts';
 import type { Finding, Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { groupBy } from '../locks/graph.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textEntries, textOrNone } from '../project/documents.ts';

@@ -1,9 +1,9 @@
 // Compares one folder with the files that it should hold. Only what its package manager itself does is allowed.
-import { type Fields, fieldsOrNone, parseJson } from '@poly-lang/pins/files';
+
 import { asNpmignore, type Packed, type PackedFile, withUnixShebang } from '@poly-lang/pins/npm';
+import { isInModules, manifestIn } from '../archives/contents.ts';
 import type { Code } from '../codes.ts';
 import type { Unverified } from '../finding.ts';
-import { groupBy } from '../locks/graph.ts';
 import type { Manager } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
 import { attempt, jsonIn, orNothing } from '../project/documents.ts';
@@ -32,32 +32,6 @@ export interface Habits {
   readonly rewritesManifests: boolean;
   /** Whether a file of an archive may be absent. */
   readonly drops: (path: string) => boolean;
-}
-
-const parsedManifests = new WeakMap<PackedFile, Fields>();
-
-export function manifestIn({ files }: Packed): Fields {
-  const file = files.findLast(({ path }) => path === 'package.json');
-  if (!file) return {};
-  const manifest = parsedManifests.get(file) ?? fieldsOrNone(orNothing(() => parseJson(file.bytes)));
-  parsedManifests.set(file, manifest);
-  return manifest;
-}
-
-export const isInModules = ({ path }: { readonly path: string }): boolean => path.startsWith('node_modules/');
-
-/** An archive's own files under the empty string, and those of each package that it bundles under that one's folder. */
-export function byPackage({ files, links }: Packed): Map<string, Packed> {
-  if (!files.some(isInModules) && !links.some(isInModules)) return new Map([['', { files, links }]]);
-  const folderOf = ({ path }: { path: string }): string =>
-    /^(?:node_modules\/(?:@[^/]+\/)?[^/.@][^/]*\/)+/.exec(path)?.[0].slice(0, -1) ?? '';
-  const [filesOf, linksOf] = [groupBy(files, folderOf), groupBy(links, folderOf)];
-  const from = <Entry extends { path: string }>(folder: string, entries: Entry[] = []): Entry[] =>
-    folder === '' ? entries : entries.map((entry) => ({ ...entry, path: entry.path.slice(folder.length + 1) }));
-  const folders = new Set(['', ...filesOf.keys()]);
-  return new Map(
-    [...folders].map((each) => [each, { files: from(each, filesOf.get(each)), links: from(each, linksOf.get(each)) }]),
-  );
 }
 
 export function compareFolder(disk: Disk, folder: string, packed: Packed, habits: Habits): Comparison {

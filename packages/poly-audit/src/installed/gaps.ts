@@ -1,7 +1,9 @@
 // Tells a package that is missing from one that the install left out, as --omit=dev or a filter of workspaces does.
+
+import { groupBy } from '../collections.ts';
 import type { Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { everyPinned, groupBy } from '../locks/graph.ts';
+import { everyPinned } from '../locks/graph.ts';
 import { labelOf, type Pinned } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
 import type { Gap, Placement } from './placement.ts';

@@ -1,19 +1,22 @@
 // Orders the checks of packages so that no thread waits: large archives go to other threads as soon as they are found,
 // and this one takes a small archive whenever it has nothing else to do.
+import { availableParallelism } from 'node:os';
 import { isSlowToUnpack } from '@poly-lang/pins/npm';
 import type { Lookup } from '../archives/store.ts';
 import type { Pinned } from '../locks/model.ts';
 import { type Bench, checkPackage, type Outcome } from './package.ts';
 
 export interface Job {
-  readonly pinned: Pinned;
+  /** They pin the same archive. */
+  readonly entries: readonly Pinned[];
   readonly folders: readonly string[];
   readonly lookUp: () => Lookup;
 }
 
 /** Of the archives that other threads have. Each is several times larger once unpacked. */
 const RUNNING_BYTES_MAX = 8 * 1024 * 1024;
-const RUNNING_MAX = 8;
+/** More would take the processor from this thread, which has the most to do. */
+const RUNNING_MAX = Math.min(availableParallelism() + 1, 8);
 const WAITING_BYTES_MAX = 8 * 1024 * 1024;
 const PROGRESS_MS = 100;
 
@@ -28,12 +31,12 @@ export async function runJobs(
   let [runningBytes, waitingBytes, done, shownAt] = [0, 0, 0, 0];
 
   async function check(at: number, lookup: Lookup): Promise<void> {
-    const { pinned, folders } = jobs[at];
+    const { entries, folders } = jobs[at];
     if (Date.now() - shownAt > PROGRESS_MS) {
       shownAt = Date.now();
-      onProgress(`${bench.lockfile.path}: ${done} of ${jobs.length} packages, now ${pinned.name}`);
+      onProgress(`${bench.lockfile.path}: ${done} of ${jobs.length} packages, now ${entries[0].name}`);
     }
-    outcomes[at] = await checkPackage(bench, pinned, folders, lookup);
+    outcomes[at] = await checkPackage(bench, entries, folders, lookup);
     done++;
   }
 

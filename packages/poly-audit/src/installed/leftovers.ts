@@ -1,7 +1,7 @@
 // pnpm keeps a package in its virtual store for some days after the lockfile has dropped it.
 import { targetOf } from '@poly-lang/pins/files';
+import { groupBy } from '../collections.ts';
 import type { Tally } from '../finding.ts';
-import { groupBy } from '../locks/graph.ts';
 import type { Disk } from '../project/disk.ts';
 import { andAbove, parentOf } from '../project/paths.ts';
 import type { Placement } from './placement.ts';

@@ -1,30 +1,21 @@
 // Checks one pinned package: its archive against the pin, and each folder that it is installed in against the archive.
 import { basename } from 'node:path';
 import { Failure } from '@poly-lang/core';
-import type { Fields } from '@poly-lang/pins/files';
-import {
-  installScriptsOf,
-  PACKAGE_NAME,
-  type Packed,
-  plainVersion,
-  UNPACKED_BYTES_MAX,
-  unpackWithLinks,
-  VERSION,
-} from '@poly-lang/pins/npm';
+import { type Packed, UNPACKED_BYTES_MAX } from '@poly-lang/pins/npm';
+import { byPackage, isInModules, labelIn, manifestIn, scriptsIn, unpackArchive } from '../archives/contents.ts';
 import { applyPatch } from '../archives/patch.ts';
 import { pinnedPatch } from '../archives/patches.ts';
-import type { Archive, Lookup } from '../archives/store.ts';
-import { unzip } from '../archives/zip.ts';
+import type { Lookup } from '../archives/store.ts';
 import type { Finding, Tally } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
 import { nameOfBytes } from '../locks/hashes.ts';
 import { bundlesOf } from '../locks/manifest.ts';
-import { labelOf, type Pinned } from '../locks/model.ts';
-import { addedToArchive, checkAgainstArchive } from '../pins/edges.ts';
+import { isFetchable, labelOf, type Pinned } from '../locks/model.ts';
+import { checkAgainstArchive } from '../pins/archive.ts';
 import type { Disk } from '../project/disk.ts';
 import { orNothing, textOrNone } from '../project/documents.ts';
 import { below } from '../project/paths.ts';
-import { byPackage, type Comparison, compareFolder, type Habits, isInModules, manifestIn } from './compare.ts';
+import { type Comparison, compareFolder, type Habits } from './compare.ts';
 import type { Survey } from './survey.ts';
 import { entriesBelow, hashOfTree } from './tree.ts';
 
@@ -47,15 +38,6 @@ export interface Outcome {
   readonly loose?: ReadonlyMap<string, Buffer>;
 }
 
-export const unpackArchive = async ({ lock }: Pick<Lockfile, 'lock'>, { bytes }: Archive): Promise<Packed> =>
-  lock.manager === 'yarn-berry' ? unzip(bytes) : unpackWithLinks(bytes);
-
-export const scriptsIn = (packed: Packed, manifest: Fields = manifestIn(packed)): string[] =>
-  installScriptsOf(manifest, manifest.gypfile !== false && packed.files.some(({ path }) => path === 'binding.gyp'));
-
-export const labelIn = ({ name, version }: Fields): string =>
-  labelOf({ name: textOrNone(name) ?? 'a package with no name', version: plainVersion(textOrNone(version) ?? '') });
-
 /** A folder dependency has no archive, so its copy is held to the folder: each file that was copied must be the same. */
 function sourceFiles(disk: Disk, source: string, copies: readonly string[]): Packed | undefined {
   if (disk.locate(source).kind !== 'folder') return undefined;
@@ -65,22 +47,6 @@ function sourceFiles(disk: Disk, source: string, copies: readonly string[]): Pac
     return bytes ? [{ path, bytes, executable: true }] : [];
   });
   return { files, links: [] };
-}
-
-function identityFaults({ atEntry }: Lockfile, pinned: Pinned, manifest: Fields): Finding[] {
-  const { source, name, version } = pinned;
-  const hasVersion = version === '' || plainVersion(textOrNone(manifest.version) ?? '') === plainVersion(version);
-  // Only a registry promises that the name which is asked for is the one inside.
-  const isSame =
-    source.kind === 'registry' ? hasVersion && manifest.name === name : hasVersion || manifest.version === undefined;
-  if (isSame || source.kind === 'copy') return [];
-  return [
-    {
-      ...atEntry(pinned),
-      code: 'archive-identity',
-      message: `is pinned to an archive that holds ${labelIn(manifest)}`,
-    },
-  ];
 }
 
 function replacement(
@@ -170,25 +136,25 @@ function patchedVersions({ disk, lockfile, patchesOf, tally }: Bench, pinned: Pi
 }
 
 function noteMissing({ lockfile, tally }: Bench, pinned: Pinned): string | undefined {
-  const { name, version, source } = pinned;
+  const { source } = pinned;
   if (lockfile.lock.manager === 'yarn-berry')
     return 'Run `yarn install --immutable --mode=skip-build`, which fetches its zip.';
-  if (source.kind === 'registry' && PACKAGE_NAME.test(name) && VERSION.test(version))
-    tally.missing.add(labelOf(pinned));
+  if (isFetchable(pinned)) tally.missing.add(labelOf(pinned));
   else if ('url' in source && /^https?:\/\/[\w.:-]+\/[\w./@%+~-]*$/.test(source.url ?? ''))
     tally.missing.add(source.url ?? '');
   else return 'Put the tarball in a folder, and pass --tarballs DIR.';
   return undefined;
 }
 
-/** With no `folders`, it checks only the archive. */
+/** `entries` pin the same archive. With no `folders`, it checks only that. */
 export async function checkPackage(
   bench: Bench,
-  pinned: Pinned,
+  entries: readonly Pinned[],
   folders: readonly string[],
   { archive, rival }: Lookup,
 ): Promise<Outcome[]> {
   const { disk, lockfile, tally } = bench;
+  const [pinned] = entries;
   const { source, hashes } = pinned;
   if (rival) {
     const message = `is pinned to other bytes than those of ${/\.\w+$/.test(rival.file) ? basename(rival.file) : 'its tarball'} in ${rival.where}`;
@@ -219,11 +185,7 @@ export async function checkPackage(
       });
     }
     const manifest = manifestIn(packed);
-    const faults = identityFaults(lockfile, pinned, manifest);
-    tally.findings.push(...(faults.length > 0 || isCopy ? faults : checkAgainstArchive(lockfile, pinned, manifest)));
-    // No finding, since a registry's record of a package, which the lockfile copies, may differ from its archive.
-    for (const name of faults.length > 0 || isCopy ? [] : addedToArchive(lockfile.lock, pinned, manifest))
-      tally.notes.push(`${lockfile.path} says that ${labelOf(pinned)} needs ${name}, and its archive does not.`);
+    if (!isCopy) for (const entry of entries) checkAgainstArchive(lockfile, entry, manifest, tally);
     const scripts = folders.length === 0 ? scriptsIn(packed, manifest) : [];
     if (scripts.length > 0) tally.installScripts.push({ package: pinned.name, version: pinned.version, scripts });
     const versions = patchedVersions(bench, pinned, packed);

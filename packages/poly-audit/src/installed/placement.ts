@@ -1,8 +1,9 @@
 // Decides which entry of the lockfile each installed folder must be. npm's lockfile says so. For the other managers it
 // follows each dependency as Node would, so that what is compared is what would be loaded, in any layout.
 import { lookupPaths, plainVersion } from '@poly-lang/pins/npm';
+import { groupBy } from '../collections.ts';
 import type { Lockfile } from '../inventory.ts';
-import { everyPinned, groupBy } from '../locks/graph.ts';
+import { everyPinned } from '../locks/graph.ts';
 import type { Edge, Pinned } from '../locks/model.ts';
 import type { Disk } from '../project/disk.ts';
 import { textOrNone } from '../project/documents.ts';
@@ -28,7 +29,7 @@ export interface Placement {
   readonly knownAs: (name: string) => readonly Pinned[];
 }
 
-export function isInstalledAs(found: Survey, folder: string, { name, version, source }: Pinned): boolean {
+function isInstalledAs(found: Survey, folder: string, { name, version, source }: Pinned): boolean {
   const manifest = found.manifestAt(folder);
   const hasVersion = version === '' || plainVersion(textOrNone(manifest.version) ?? '0.0.0') === plainVersion(version);
   return hasVersion && (source.kind !== 'registry' || manifest.name === name);

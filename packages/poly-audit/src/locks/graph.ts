@@ -31,11 +31,6 @@ export function chainsIn(lock: Lock): (pinned: Pinned) => string[] {
 
 export const everyPinned = (lock: Lock): Pinned[] => [...lock.projects.values(), ...lock.packages];
 
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}
+/** The projects' folders, and those that they link to. */
+export const linkedFolders = (lock: Lock): string[] =>
+  everyPinned(lock).flatMap(({ source }) => (source.kind === 'link' ? [source.path] : []));

@@ -1,3 +1,4 @@
+// Not ssri, which takes a digest of any length, and is slow to load and to call for every entry.
 import { createHash } from 'node:crypto';
 
 /** Strongest first, with the length of a digest in bytes. */

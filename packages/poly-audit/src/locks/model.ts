@@ -1,5 +1,6 @@
 // What every package manager's lockfile is read into.
 import type { Fields } from '@poly-lang/pins/files';
+import { PACKAGE_NAME, VERSION } from '@poly-lang/pins/npm';
 import type { Hash } from './hashes.ts';
 import type { Source } from './source.ts';
 
@@ -74,6 +75,10 @@ export interface LockContext {
 
 export const labelOf = ({ name, version }: { name: string; version: string }): string =>
   version === '' ? name : `${name}@${version}`;
+
+/** Whether `npm cache add` can fetch its tarball by name and version. */
+export const isFetchable = ({ name, version, source }: Pinned): boolean =>
+  source.kind === 'registry' && PACKAGE_NAME.test(name) && VERSION.test(version);
 
 /** A folder that is used where it lies: a project, a workspace or a linked dependency. */
 export const linkedFolder = (key: string, name: string, version: string, path: string): Pinned => ({

@@ -1,40 +1,13 @@
 // Whether each entry is what its dependents ask for.
-import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
-import { type PackageId, satisfies, wantedBy } from '@poly-lang/pins/npm';
+import { satisfies } from '@poly-lang/pins/npm';
+import { groupBy } from '../collections.ts';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { everyPinned, groupBy } from '../locks/graph.ts';
-import { asksOf, bundlesOf, everyAskOf } from '../locks/manifest.ts';
-import { type Edge, type Lock, labelOf, type Pinned } from '../locks/model.ts';
-import { addressOf, hostOf, isCommit, type Source, sourceOf } from '../locks/source.ts';
-import { textsIn } from '../project/documents.ts';
+import { everyPinned } from '../locks/graph.ts';
+import { type Edge, type Lock, labelOf } from '../locks/model.ts';
+import { isCommit, type Source, sourceOf } from '../locks/source.ts';
 import { nameOf } from '../project/paths.ts';
-
-/** Yarn Berry writes its default protocol before a range. */
-export const plainSpec = (spec: string): string => spec.trim().replace(/^npm:(?!@|[^@\s]+@)/, '');
-
-/** The name and range that an edge asks of a registry, if it asks one. */
-function askedOfRegistry({ name, spec }: Edge): PackageId | undefined {
-  if (spec === undefined) return undefined;
-  const wanted = wantedBy({ name, spec: plainSpec(spec), need: 'required' });
-  // `npm:other` with no range is an alias that reads like a tag.
-  return wanted.onRegistry && !/^npm:[a-z][^@]*$/i.test(spec) ? wanted : undefined;
-}
-
-/** What stands in the place of the registry's package of that name, if something does. */
-function substituteFor(lock: Lock, name: string, to: Pinned): string | undefined {
-  const { source } = to;
-  // Only npm's later lockfiles tell every workspace, which may meet a range, from any other folder.
-  if (source.kind === 'link' && lock.manager === 'npm' && !lock.rootless && !lock.projects.has(source.path))
-    return `a link to ${source.path}`;
-  if (source.kind === 'link' || source.kind === 'bundled') return undefined;
-  if (to.name !== name) return labelOf(to);
-  if (source.kind === 'registry' || (source.kind === 'url' && source.url.includes(name.replace(/^@.*\//, ''))))
-    return undefined;
-  return 'path' in source
-    ? source.path
-    : `an archive from ${hostOf(addressOf(source) ?? '') ?? 'a repository on disk'}`;
-}
+import { askedOfRegistry, isAskedByAnother, plainSpec, substituteFor } from './asked.ts';
 
 /** The repository's owner and name, which every spelling of its address keeps. */
 const repositoryIn = (url: string): string =>
@@ -119,46 +92,21 @@ export function checkEdges({ lock, atEntry }: Lockfile): Finding[] {
   return findings;
 }
 
-/** Holds an entry's dependencies to its archive's package.json, which the hash covers and the lockfile only copies. */
-export function checkAgainstArchive({ lock, atEntry }: Lockfile, pinned: Pinned, manifest: Fields): Finding[] {
-  if (lock.copied?.hasHooks || pinned.patch) return [];
-  const bundles = bundlesOf(manifest);
-  const edges = new Map(pinned.edges.map((edge) => [edge.name, edge]));
-  return asksOf(manifest).flatMap((ask): Finding[] => {
-    const { name, kind } = ask;
-    const isExempt =
-      bundles === true || textsIn(bundles).includes(name) || name in fieldsOrNone(manifest.peerDependencies);
-    if (kind !== 'prod' || isExempt || name === pinned.name || lock.overridden.has(name)) return [];
-    const edge = edges.get(name);
-    if (!edge) {
-      const message = `needs ${name} by its archive, which the lockfile leaves out; it may be cut short`;
-      return [{ ...atEntry(pinned), code: 'lock-out-of-step', detail: name, message }];
+/** The peers that are another package than their name says, where no dependent asks for that one. */
+export function checkPeers({ lock, atEntry }: Lockfile): Finding[] {
+  if (lock.copied?.hasHooks) return [];
+  const findings: Finding[] = [];
+  for (const from of lock.packages) {
+    for (const edge of from.edges) {
+      const { name, spec, to } = edge;
+      const isPeer = lock.manager === 'pnpm' ? edge.loose : edge.kind === 'peer';
+      if (!isPeer || !to || lock.overridden.has(name)) continue;
+      const wanted = spec === undefined ? name : askedOfRegistry(edge)?.name;
+      const substitute = wanted && substituteFor(lock, wanted, to);
+      if (!substitute || isAskedByAnother(lock, from, edge)) continue;
+      const message = `is ${substitute}, where the peer ${name} is asked for`;
+      findings.push({ ...atEntry(to), code: 'resolved-mismatch', detail: name, message });
     }
-    // Where the lockfile repeats what is asked for, checkEdges has judged it.
-    if (!edge.to || edge.loose || plainSpec(edge.spec ?? '\0') === plainSpec(ask.spec)) return [];
-    const wanted = askedOfRegistry(ask);
-    if (!wanted) return [];
-    const other = substituteFor(lock, wanted.name, edge.to);
-    if (!other) {
-      const { source, version } = edge.to;
-      if (source.kind !== 'registry' || version === '' || satisfies(version, wanted.version)) return [];
-      const message = `needs ${labelOf(wanted)} by its archive, and is given ${version}`;
-      return [{ ...atEntry(pinned), code: 'lock-out-of-step', detail: name, message }];
-    }
-    return [
-      {
-        ...atEntry(pinned),
-        code: 'resolved-mismatch',
-        detail: name,
-        message: `needs ${wanted.name} by its archive, and is given ${other}`,
-      },
-    ];
-  });
-}
-
-/** The dependencies that an entry has and its archive does not ask for. pnpm and Yarn Berry add such ones themselves. */
-export function addedToArchive({ manager }: Lock, { edges }: Pinned, manifest: Fields): string[] {
-  if (manager !== 'npm' && manager !== 'yarn-classic') return [];
-  const asked = new Set(everyAskOf(manifest).flatMap(({ name, kind }) => (kind === 'dev' ? [] : name)));
-  return edges.flatMap(({ name, to }) => (to && to.source.kind !== 'bundled' && !asked.has(name) ? name : []));
+  }
+  return findings;
 }

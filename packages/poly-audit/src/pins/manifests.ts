@@ -1,9 +1,10 @@
 // Whether the lockfile says of each project what its package.json does.
 import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
 import { PACKAGE_NAME, satisfies, wantedBy } from '@poly-lang/pins/npm';
+import { groupBy } from '../collections.ts';
 import type { Finding } from '../finding.ts';
 import type { Lockfile } from '../inventory.ts';
-import { groupBy, reach, reachFrom } from '../locks/graph.ts';
+import { reach, reachFrom } from '../locks/graph.ts';
 import { everyAskOf, forcedNames } from '../locks/manifest.ts';
 import { type Lock, labelOf, type Pinned } from '../locks/model.ts';
 import { sourceOf } from '../locks/source.ts';
@@ -11,7 +12,7 @@ import type { Disk } from '../project/disk.ts';
 import { textEntries, textOrNone } from '../project/documents.ts';
 import { below, nameOf } from '../project/paths.ts';
 import { yamlOrNone } from '../project/yaml.ts';
-import { plainSpec } from './edges.ts';
+import { plainSpec } from './asked.ts';
 
 type Difference = readonly [name: string, spec: string, message: string];
 

@@ -1,8 +1,10 @@
 // The findings that a project already had. An entry names no file and no line, so moving things about changes nothing.
+
 import { writeFileSync } from 'node:fs';
-import { byText, Failure, messageOf } from '@poly-lang/core';
+import { Failure, messageOf } from '@poly-lang/core';
 import { fieldsAt, formatOne, formatRecord, listAt, readJson, textAt } from '@poly-lang/pins/files';
 import { CAUSES } from '../codes.ts';
+import { distinct } from '../collections.ts';
 import type { Finding } from '../finding.ts';
 import { codeAt } from './config.ts';
 
@@ -29,11 +31,9 @@ export function readBaseline(file: string): Known[] {
 }
 
 export function writeBaseline(file: string, findings: readonly Finding[]): Known[] {
-  const entries = findings.filter(mayBeKnown).map(({ code, package: name, version, hash, detail }) => {
-    const known: Known = { code, package: name, version, hash, detail };
-    return [identityOf(known), known] as const;
-  });
-  const known = [...new Map(entries)].sort(([a], [b]) => byText(a, b)).map(([, each]) => each);
+  const known = distinct(findings.filter(mayBeKnown), identityOf).map(
+    ({ code, package: name, version, hash, detail }): Known => ({ code, package: name, version, hash, detail }),
+  );
   try {
     writeFileSync(file, formatRecord({ format: 1, findings: known }));
   } catch (error) {

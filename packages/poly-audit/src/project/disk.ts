@@ -4,7 +4,7 @@ import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { codeOf, Failure } from '@poly-lang/core';
 import { below, nameOf, parentOf } from './paths.ts';
 
-export const LINK_HOPS_MAX = 40;
+const LINK_HOPS_MAX = 40;
 export const TEXT_BYTES_MAX = 128 * 1024 * 1024;
 
 export interface Place {
@@ -39,7 +39,7 @@ const WHY_NOT_READ: Readonly<Record<Exclude<Place['kind'], 'file'>, string>> = {
 export const whyNotRead = ({ kind }: Place): string => (kind === 'file' ? 'it is a file' : WHY_NOT_READ[kind]);
 
 /** Without the absolute path that Node puts in its message. */
-export function systemReason(error: unknown): string {
+function systemReason(error: unknown): string {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === undefined) throw error;
   return `it cannot be read (${/^\w+: ([^,]+)/.exec(message)?.[1] ?? code})`;

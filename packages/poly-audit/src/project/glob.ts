@@ -1,3 +1,4 @@
+// Node 20 has no stable matcher of globs, and workspaces and exclusions use only these few marks.
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '[^/]*', '?': '[^/]', '{': '(?:', '}': ')', ',': '|' };
 
 function segmentSource(segment: string): string {

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { decodeText, type Fields, fieldsOrNone, sha256Of } from '@poly-lang/pins/files';
-import { npmSettings, readIfTarballSized } from '@poly-lang/pins/npm';
+import { npmSettings, readIfTarballSized, scopedRegistries } from '@poly-lang/pins/npm';
 import { hostOf } from '../locks/source.ts';
 import type { Disk } from './disk.ts';
 import { orNothing, textEntries, textIn, textOrNone } from './documents.ts';
@@ -40,9 +40,6 @@ const withVariables = (value: string): string =>
 
 const classicPairs = (text: string): Pair[] =>
   [...text.matchAll(/^"?(?:--(?:\w+\.)?)?([^\s"]+)"?[ \t]+"?([^"\r\n]*)"?/gm)].map(([, key, value]) => [key, value]);
-
-const scopedRegistries = (pairs: readonly Pair[]): Pair[] =>
-  pairs.filter(([key]) => /^(@.+:)?registry$/.test(key)).map(([key, value]) => [key.replace(/:?registry$/, ''), value]);
 
 const berryRegistries = ({ npmRegistryServer, npmScopes }: Fields): Pair[] => [
   ['', textOrNone(npmRegistryServer) ?? ''],

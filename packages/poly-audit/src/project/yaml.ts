@@ -4,8 +4,8 @@ import { FAILSAFE_SCHEMA, loadAll, mergeTag, YAMLException } from 'js-yaml';
 import type { Disk } from './disk.ts';
 import { orNothing, textIn } from './documents.ts';
 
-export const ALIASES_MAX = 1000;
-export const ALIASED_VALUES_MAX = 1_000_000;
+const ALIASES_MAX = 1000;
+const ALIASED_VALUES_MAX = 1_000_000;
 
 /** Every scalar stays a string, so that version 1.10 is not read as 1.1. */
 const SCHEMA = FAILSAFE_SCHEMA.withTags(mergeTag);

@@ -1,6 +1,6 @@
 // The `uses:` of a GitHub workflow or composite action.
 import { Failure } from '@poly-lang/core';
-import { type Fields, fieldsOrNone, isFields } from '@poly-lang/pins/files';
+import { type Fields, fieldsOrNone } from '@poly-lang/pins/files';
 import { isCommit } from '../locks/source.ts';
 import { textOrNone } from '../project/documents.ts';
 import { yamlDocuments } from '../project/yaml.ts';
@@ -36,7 +36,7 @@ function referenceOf(uses: string, line: number | undefined): Reference {
 
 export function readWorkflow(text: string): Reference[] {
   const documents = yamlDocuments(text);
-  if (documents.some((document) => typeof document === 'string' && document !== '' && !isFields(document))) {
+  if (documents.some((document) => typeof document === 'string' && document !== '')) {
     throw new Failure('it is not a workflow: its top level must be a mapping');
   }
   const linesOf = new Map<string, number[]>();

@@ -1,9 +1,9 @@
 import { clipped, printable, showCount, showNumber } from '@poly-lang/core';
-import { paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
+import { moreLines, paragraphs, shellWord, tableLines, verdictLine } from '@poly-lang/pins/text';
 import type { AuditReport } from '../audit.ts';
 import { CAUSES } from '../codes.ts';
+import { groupBy } from '../collections.ts';
 import type { Finding } from '../finding.ts';
-import { groupBy } from '../locks/graph.ts';
 import { labelOf } from '../locks/model.ts';
 
 const FINDINGS_SHOWN_MAX = 5;
@@ -12,7 +12,7 @@ const LINE_LENGTH_MAX = 300;
 
 const line = (text: string): string => printable(clipped(text, LINE_LENGTH_MAX));
 
-export const subjectOf = (finding: Finding): string =>
+const subjectOf = (finding: Finding): string =>
   finding.package === undefined ? '' : labelOf({ name: finding.package, version: finding.version ?? '' });
 
 /** A finding about a pin is told of its package, and one about a file of that file. */
@@ -26,14 +26,12 @@ export function sentenceOf(finding: Finding): string {
     : `${subject} ${message} (${path}${lineNumber ? `:${lineNumber}` : ''})`;
 }
 
-const rest = (hidden: number): string[] => (hidden > 0 ? [`  and ${showNumber(hidden)} more, which --json lists`] : []);
-
 export const cappedTable = (rows: readonly (readonly string[])[], max = ROWS_SHOWN_MAX): string[] => [
   ...tableLines(
     rows.slice(0, max).map((row) => row.map(line)),
     '  ',
   ),
-  ...rest(rows.length - max),
+  ...moreLines(rows.length - max),
 ];
 
 function causeLines(findings: AuditReport['findings']): string[] {
@@ -54,7 +52,7 @@ function causeLines(findings: AuditReport['findings']): string[] {
         ...(finding.neededBy?.length ? [line(`    needed by ${finding.neededBy.join(' > ')}`)] : []),
         ...(showsHash && finding.hash ? [line(`    hash ${finding.hash}`)] : []),
       ]),
-    ...rest(findings.length - shown.size),
+    ...moreLines(findings.length - shown.size),
     ...[...new Set(findings.map(({ fix }) => `  fix: ${fix}`))],
   ];
 }

@@ -1,4 +1,5 @@
-import { isObject, type Json } from '@poly-lang/core';
+import { isObject } from '@poly-lang/core';
+import { jsonOrNothing } from '@poly-lang/pins/files';
 import type { Collector } from './collector.ts';
 import { findRoles, type Roles } from './columns.ts';
 import { excerpt, LogFault } from './faults.ts';
@@ -23,14 +24,6 @@ async function eachLine(pieces: AsyncIterable<string>, onLine: (text: string, li
   onLine(rest, line + 1);
 }
 
-function parsed(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A long id would lose digits as a number, and Python writes `NaN` for a missing value. */
 const withOddNumbersQuoted = (text: string): string =>
   text.replace(STRING_OR_ODD_NUMBER, (token) =>
@@ -47,7 +40,7 @@ export async function readJsonLines(pieces: AsyncIterable<string>, collector: Co
     const text = whole.trim();
     if (text === '') return;
     if (text.startsWith('#') || text.startsWith('//')) return notes.add(line, 'passed over as a comment');
-    const json = parsed(text) ?? parsed(withOddNumbersQuoted(text));
+    const json = jsonOrNothing(text) ?? jsonOrNothing(withOddNumbersQuoted(text));
     if (!roles && json === undefined && !/[{}]|":/.test(text)) return notes.add(line, 'passed over as a title');
     if (!isObject(json)) return collector.broken(line, `${excerpt(text)} is not one whole JSON object`);
     if (ledger === undefined) ledger = ledgerReader(json, line, collector);

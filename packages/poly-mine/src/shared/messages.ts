@@ -40,5 +40,4 @@ export interface FlowAnswer extends FlowQuality {
   readonly standings: readonly Standing[];
 }
 
-export type PairStatement = Extract<Statement, { b: number }>;
 export type BoundsStatement = Extract<Statement, { kind: 'bounds' }>;

@@ -24,7 +24,7 @@ export const capitalised = (word: string): string =>
 /** For comparing names whatever their case, spaces and punctuation. */
 export const loosely = (text: string): string => wordsOf(text.normalize('NFKC')).join('').toLowerCase();
 
-export const shortened = (name: string): string => [...name].slice(0, LETTERS_MAX).join('').normalize('NFC');
+const shortened = (name: string): string => [...name].slice(0, LETTERS_MAX).join('').normalize('NFC');
 
 const isUsable = (name: string): boolean =>
   IDENTIFIER.test(name) && !KEYWORDS.has(name) && !/\p{Default_Ignorable_Code_Point}/u.test(name);

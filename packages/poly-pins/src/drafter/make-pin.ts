@@ -5,7 +5,7 @@ import { entryAt } from '../files/disk.ts';
 import { installRoot } from '../install-root.ts';
 import { BadFile, headOf, isNative, sha256OfOpen, withOpenFile } from '../launch/open-file.ts';
 import type { Interpreter, PinnedFile } from '../launch/tool.ts';
-import { shellWord } from '../wording.ts';
+import { shellWord } from '../shell-word.ts';
 import { interpreterOf } from './interpreter.ts';
 import { type DrafterPin, drafterPinAt } from './pin-file.ts';
 import { readProfile } from './profile.ts';

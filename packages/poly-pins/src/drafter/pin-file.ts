@@ -6,7 +6,7 @@ import { Failure, messageOf } from '@poly-lang/core';
 import { entryAt } from '../files/disk.ts';
 import { fieldsAt, formatOne, listAt, type Reading, readJson, sha256At, textAt } from '../files/json.ts';
 import type { Interpreter, PinnedFile, Tool } from '../launch/tool.ts';
-import { shellWord } from '../wording.ts';
+import { shellWord } from '../shell-word.ts';
 import { argumentAt, type Profile, profileAt } from './profile.ts';
 
 /** It holds a copy of its profile, so that nothing changes how the drafter is run until it is pinned again. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decodeText } from '../files/json.ts';
+import { decodeText, jsonOrNothing } from '../files/json.ts';
 import { quoted } from '../launch/explain.ts';
 import type { Launched } from '../launch/launch.ts';
 import type { JsonPath, ReplyForm } from './profile.ts';
@@ -8,14 +8,6 @@ export type Reply = { readonly ok: true; readonly text: string } | { readonly ok
 
 const valueAt = (json: unknown, path: JsonPath): unknown =>
   path.reduce((value, key) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined), json);
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function errorIn(json: unknown, paths: readonly JsonPath[]): string {
   const found = paths.map((path) => [valueAt(json, path) ?? []].flat()).find((values) => values.some(Boolean)) ?? [];

@@ -1,7 +1,7 @@
 import { printable, showDuration, showNumber } from '@poly-lang/core';
 import { installRoot } from '../install-root.ts';
+import { shellWord } from '../shell-word.ts';
 import { tableLines } from '../table.ts';
-import { shellWord } from '../wording.ts';
 import { type DrafterPin, PIN_COMMAND } from './pin-file.ts';
 import { shippedProfiles } from './profile.ts';
 

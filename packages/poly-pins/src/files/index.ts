@@ -7,6 +7,7 @@ export {
   formatOne,
   formatRecord,
   isFields,
+  jsonOrNothing,
   listAt,
   parseJson,
   type Reading,

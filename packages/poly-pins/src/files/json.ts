@@ -1,6 +1,6 @@
 // Reads the JSON files that people can edit, and says which key is wrong.
 import { readFileSync } from 'node:fs';
-import { Failure, messageOf } from '@poly-lang/core';
+import { Failure, isObject, messageOf } from '@poly-lang/core';
 import { targetOf } from './disk.ts';
 import { faultIn } from './paths.ts';
 
@@ -10,8 +10,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 
 export type Reading<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly reason: string };
 
-export const isFields = (value: unknown): value is Fields =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export const isFields: (value: unknown) => value is Fields = isObject;
 
 export const fieldsOrNone = (value: unknown): Fields => (isFields(value) ? value : {});
 
@@ -19,6 +18,15 @@ export const fieldsOrNone = (value: unknown): Fields => (isFields(value) ? value
 export function decodeText(bytes: Buffer): string {
   if (bytes[0] === 0xfe && bytes[1] === 0xff && bytes.length % 2 === 0) return decodeText(Buffer.from(bytes).swap16());
   return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8').replace(/^\uFEFF/, '');
+}
+
+/** For text in which a fault needs no message. */
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export function parseJson(bytes: Buffer): unknown {

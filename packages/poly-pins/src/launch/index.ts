@@ -5,6 +5,6 @@ export { howToPin, pinLines } from '../drafter/text.ts';
 export { checkDrafter } from '../drafter/verify.ts';
 export { verdictOf } from '../problem.ts';
 export { problemLines } from '../table.ts';
-export { type Launched, type LaunchOptions, launch } from './launch.ts';
+export { type Launched, launch } from './launch.ts';
 export { minerTool } from './miners.ts';
-export type { LaunchRecord, Tool } from './tool.ts';
+export type { LaunchRecord } from './tool.ts';

@@ -1,7 +1,7 @@
 // Reads npm's cache and never writes to it. Content is addressed by its hash; an index says where each came from.
 import { readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { isFields } from '../files/json.ts';
+import { isFields, jsonOrNothing } from '../files/json.ts';
 import { scanTree } from '../files/tree.ts';
 import { type PackageId, type PackagePin, VERSION } from './names.ts';
 
@@ -15,7 +15,8 @@ export function readCacheIndex(cache: string): Map<string, string> {
   const root = join(cache, '_cacache', 'index-v5');
   for (const [path, { kind }] of scanTree(root, '')) {
     for (const line of kind === 'file' ? linesOf(join(root, path)) : []) {
-      const entry = parseLine(line);
+      // npm skips a torn line too.
+      const entry = jsonOrNothing(line.slice(line.indexOf('\t') + 1));
       if (!isFields(entry) || typeof entry.key !== 'string') continue;
       if (typeof entry.integrity === 'string') index.set(entry.key, entry.integrity);
       else index.delete(entry.key);
@@ -30,15 +31,6 @@ function linesOf(file: string): string[] {
   } catch {
     // Another npm may be tidying the cache; what cannot be read counts as not fetched.
     return [];
-  }
-}
-
-function parseLine(line: string): unknown {
-  try {
-    return JSON.parse(line.slice(line.indexOf('\t') + 1));
-  } catch {
-    // npm skips a torn line too.
-    return undefined;
   }
 }
 

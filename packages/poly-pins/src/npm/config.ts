@@ -40,6 +40,12 @@ function fromText(text: string): Settings {
 const withVariables = (value: string): string =>
   value.replace(/\$\{(\w+)(\?)?\}/g, (whole, name, optional) => process.env[name] ?? (optional ? '' : whole));
 
+/** Of settings in npm's spelling, the addresses by scope. */
+export const scopedRegistries = (settings: Settings): Settings =>
+  settings
+    .filter(([key]) => /^(@.+:)?registry$/.test(key))
+    .map(([key, value]) => [key.replace(/:?registry$/, ''), value]);
+
 /** `npmrc` is the text of the project's own file. */
 export function npmSettings(root: string, npmrc: string): NpmSettings {
   const settings = new Map<string, string>();
@@ -59,10 +65,7 @@ export function npmSettings(root: string, npmrc: string): NpmSettings {
   addBelow(fromText(textOf(pathIn('globalconfig') ?? join(prefix, 'etc', 'npmrc'))));
 
   const usualCache = onWindows ? join(process.env.LOCALAPPDATA ?? homedir(), 'npm-cache') : join(homedir(), '.npm');
-  const registries = [...settings].flatMap(([key, address]) =>
-    /^(@.+:)?registry$/.test(key) ? [[key.replace(/:?registry$/, ''), address] as const] : [],
-  );
-  return { cache: pathIn('cache') ?? usualCache, registries: new Map(registries) };
+  return { cache: pathIn('cache') ?? usualCache, registries: new Map(scopedRegistries([...settings])) };
 }
 
 export const npmCacheFolder = (root: string): string => npmSettings(root, textOf(join(root, '.npmrc'))).cache;

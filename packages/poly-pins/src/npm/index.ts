@@ -1,6 +1,6 @@
 export { contentFile, packageInAddress, readCacheIndex } from './cache.ts';
 export { asNpmignore, withUnixShebang } from './changes.ts';
-export { npmSettings } from './config.ts';
+export { npmSettings, scopedRegistries } from './config.ts';
 export { isInstalledPath, lookupPaths } from './lockfile.ts';
 export { installScriptsOf, licenseOf, plainVersion } from './manifest.ts';
 export { PACKAGE_NAME, type PackageId, specOf, splitSpec, VERSION } from './names.ts';

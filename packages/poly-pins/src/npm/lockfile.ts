@@ -42,3 +42,9 @@ export function lookupPaths(path: string, name: string): string[] {
   paths.push(`node_modules/${name}`);
   return paths;
 }
+
+/** The entry that Node finds for `name` from the package at `path`. */
+export const entryFound = (lockfile: Lockfile, path: string, name: string): Fields | undefined =>
+  lookupPaths(path, name)
+    .map((folder) => lockfile.get(folder))
+    .find(Boolean);

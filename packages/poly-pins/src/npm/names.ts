@@ -1,4 +1,4 @@
-import { shellWord } from '../wording.ts';
+import { shellWord } from '../shell-word.ts';
 
 /** What a registry has ever allowed, less the names that would be read as an option or a special folder. */
 export const PACKAGE_NAME = /^(?:@[\w~!*'()-][\w.~!*'()-]*\/|(?!-))(?!node_modules$)[\w~!*'()-][\w.~!*'()-]*$/;

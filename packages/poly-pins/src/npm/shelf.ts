@@ -44,7 +44,7 @@ export function keepTarball(root: string, tarball: Buffer): void {
 }
 
 /** Where the content with this integrity would lie, strongest hash first. */
-function contentFiles(cache: string, integrity: string): string[] {
+export function contentFiles(cache: string, integrity: string): string[] {
   const hashes = ssri.parse(integrity);
   return ['sha512', 'sha384', 'sha256', 'sha1'].flatMap((algorithm) =>
     (hashes?.[algorithm] ?? []).map((hash) =>

@@ -5,7 +5,7 @@ import { entryAt, namesIn } from '../files/disk.ts';
 import { type Fields, fieldsOrNone } from '../files/json.ts';
 import { compareTree, type FilePin, type LinkPin, scanTree, type Tree } from '../files/tree.ts';
 import { afterInstall } from '../npm/changes.ts';
-import { isInstalledPath, LOCKFILE, type Lockfile, lookupPaths, pinOfEntry } from '../npm/lockfile.ts';
+import { entryFound, isInstalledPath, LOCKFILE, type Lockfile, pinOfEntry } from '../npm/lockfile.ts';
 import { type Manifest, manifestOf } from '../npm/manifest.ts';
 import { type PackagePin, specOf } from '../npm/names.ts';
 import { wantedBy } from '../npm/ranges.ts';
@@ -40,9 +40,7 @@ function commandLinks(lockfile: Lockfile): LinkPin[] {
 function checkDependencies(path: string, manifest: Manifest, lockfile: Lockfile): Problem[] {
   return manifest.dependencies.flatMap((dependency): Problem[] => {
     const { name, need } = dependency;
-    const entry = lookupPaths(path, name)
-      .map((folder) => lockfile.get(folder))
-      .find(Boolean);
+    const entry = entryFound(lockfile, path, name);
     const wanted = wantedBy(dependency);
     if (need !== 'required' || (entry && (!wanted.onRegistry || (entry.name ?? name) === wanted.name))) return [];
     const fault = entry ? `has ${entry.name ?? name} in place of` : 'leaves out';

@@ -3,7 +3,7 @@ import { showCount } from '@poly-lang/core';
 import semver from 'semver';
 import { entryAt } from '../files/disk.ts';
 import { type Fields, fieldsAt, fieldsOrNone, readJson } from '../files/json.ts';
-import { isInstalledPath, LOCKFILE, type Lockfile, lookupPaths, pinOfEntry, readLockfile } from '../npm/lockfile.ts';
+import { entryFound, isInstalledPath, LOCKFILE, type Lockfile, pinOfEntry, readLockfile } from '../npm/lockfile.ts';
 import { damaged, type Problem } from '../problem.ts';
 import { checkInstalled } from './installed.ts';
 import type { PartResult, Subject } from './part.ts';
@@ -30,9 +30,7 @@ function checkManifest(root: string, folder: string, lockfile: Lockfile): Proble
     const asked = new Map(Object.entries(fieldsOrNone(manifest.value[list])));
     const locked = new Map(Object.entries(fieldsOrNone(lockfile.get(folder)?.[list])));
     const agrees = (name: string): boolean => {
-      const entry = lookupPaths(folder, name)
-        .map((path) => lockfile.get(path))
-        .find(Boolean);
+      const entry = entryFound(lockfile, folder, name);
       const range = semver.validRange(String(asked.get(name)));
       const isAsked = (entry?.name ?? name) === name && semver.satisfies(String(entry?.version), range ?? '');
       const fits = !!entry && (!!entry.link || !range || isAsked);

@@ -101,7 +101,7 @@ function checkInRelease(root: string, toolchain: Toolchain | undefined): PartRes
   };
 }
 
-function nixSystem(): string {
+export function nixSystem(): string {
   const cpus: Readonly<Record<string, string>> = { x64: 'x86_64', arm64: 'aarch64' };
   return `${cpus[process.arch] ?? process.arch}-${process.platform}`;
 }
