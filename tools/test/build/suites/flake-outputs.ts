@@ -12,8 +12,16 @@ export function flakeOutputs(shop) {
   it('has a dev shell with the pinned Node and its npm', async () => {
     const { packages } = readJson(join(shop.clone, 'pins/toolchain.json')).systems[SYSTEM];
     const npm = readJson(join(shop.exported, 'poly-toolchain/lib/node_modules/npm/package.json'));
-    const { stdout } = await shop.nix('develop', '--command', 'bash', '-c', 'node --version && npm --version');
-    expect(stdout).toBe(`v${packages.find(({ name }) => name === 'nodejs').version}\n${npm.version}\n`);
+    const { stdout } = await shop.npmRun(
+      'nix',
+      'develop',
+      '--command',
+      'bash',
+      '-c',
+      'node --version && npm --version',
+    );
+    const afterBanner = stdout.split('\n\n').at(-1);
+    expect(afterBanner).toBe(`v${packages.find(({ name }) => name === 'nodejs').version}\n${npm.version}\n`);
   });
 
   it('passes `nix flake check`, which names the suites that it leaves out', async () => {

@@ -39,6 +39,7 @@ export function packages(shop) {
 
   it("has poly-py's wheel as its output, and an edit to Python redoes nothing of the bundle", async () => {
     const { name, bytes } = wheelOf(join(shop.clone, 'packages/poly-py'));
+    await shop.npmRun('nix', 'build', '.#poly-py', '--no-link');
     expect(checksumsOf(await shop.built('poly-py'))).toBe(`${sha256(bytes)}  ${name}\n`);
     expect(await redoneAfter({ 'packages/poly-py/src/poly/__init__.py': (text) => `${text}# An edit.\n` })).toEqual([]);
   });
@@ -69,10 +70,16 @@ export function packages(shop) {
     expect(redone).toEqual([`poly-${readJson(join(ROOT, 'package.json')).version}`, ...dependents].sort());
   });
 
-  it('is not redone after an edit to a test, a doc or another tool', async () => {
+  it('is not redone after an edit to a test or another tool', async () => {
     const edit = (text) => `${text}\n`;
-    expect(
-      await redoneAfter({ 'packages/poly-core/test/new.test.ts': edit, 'docs/nix.md': edit, 'tools/soak.ts': edit }),
-    ).toEqual([]);
+    expect(await redoneAfter({ 'packages/poly-core/test/new.test.ts': edit, 'tools/soak.ts': edit })).toEqual([]);
+  });
+
+  it('is not redone after an edit to the manual, which only the last step copies', async () => {
+    const edits = { 'docs/nix.md': (text) => `${text}\n` };
+    const { stderr } = await shop.withEdits(edits, () => shop.nix('build', '--dry-run'));
+    expect(stderr.match(/(?<=\/nix\/store\/\w+-).+(?=\.drv$)/gm)).toEqual([
+      `poly-${readJson(join(ROOT, 'package.json')).version}`,
+    ]);
   });
 }
