@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { folderWith, POLY, poly } from './cli.ts';
@@ -17,11 +17,6 @@ service machine M {
 }
 `;
 
-const blocks = (language) =>
-  [...readFileSync('docs/grade.md', 'utf8').matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(
-    ([, block]) => block,
-  );
-
 it('every seed passes, and by its properties alone', () => {
   const { status, stdout } = poly(['grade', 'seeds', '--json']);
   const { files, mutants, properties } = JSON.parse(stdout);
@@ -31,14 +26,6 @@ it('every seed passes, and by its properties alone', () => {
     expect(caught.length / counted, file).toBeGreaterThanOrEqual(0.8);
   }
   expect(properties.filter(({ caught }) => caught === 0)).toEqual([]);
-});
-
-it("the page's commands work, and the first shows its survivor", () => {
-  const results = blocks('sh')[0]
-    .trim()
-    .split('\n')
-    .map((command) => poly(command.split(' ').slice(3)));
-  expect(results).toMatchObject([{ status: 0, stdout: expect.stringContaining(blocks('text')[0]) }, { status: 0 }]);
 });
 
 it('says apart what only a built-in check catches, and keeps program text harmless', () => {

@@ -5,10 +5,10 @@ import { onTestFinished } from 'vitest';
 import { integrity, pack, scratch } from '../packages/poly-pins/test/fixtures.ts';
 
 /**
- * An npm registry on loopback, for `[spec, manifest, files]` rows. It returns a runner of programs whose npm knows
+ * An npm registry on loopback, for `[spec, manifest, files]` rows. It gives the variables of an npm that knows
  * only that registry, and has an empty cache of its own.
  */
-export async function withRegistry(rows) {
+export async function registryEnv(rows) {
   const routes = new Map();
   const server = createServer(({ url }, response) => {
     const body = routes.get(decodeURIComponent(url));
@@ -28,13 +28,17 @@ export async function withRegistry(rows) {
     };
     routes.set(`/${name}`, { name, 'dist-tags': { latest: version }, versions });
   }
-  const env = {
-    PATH: process.env.PATH,
+  return {
     HOME: scratch(),
     npm_config_registry: registry,
     npm_config_update_notifier: 'false',
     npm_config_audit: 'false',
   };
+}
+
+/** Gives a runner of programs whose npm is that one. */
+export async function withRegistry(rows) {
+  const env = { PATH: process.env.PATH, ...(await registryEnv(rows)) };
   return (cwd, program, ...args) =>
     new Promise((resolve) => {
       execFile(program, args, { cwd, env }, (error, stdout, stderr) =>

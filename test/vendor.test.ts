@@ -87,14 +87,6 @@ describeWith(['npm', 'sh'], 'with the real npm', () => {
     expect([existsSync(join(root, 'ran')), read(root, 'package.json')]).toEqual([false, '{}']);
   });
 
-  it("the manual's first example works", async () => {
-    const [root, run] = [scratch(), await withRegistry([['ms@2.1.3']])];
-    const [, example] = /```sh\n(.*?)```/s.exec(read('docs', 'vendoring.md'));
-    const script = example.replaceAll('npx --no poly', '"$0" "$1"');
-    const { status, stdout } = await run(root, 'sh', '-ec', script, process.execPath, POLY);
-    expect([status, stdout]).toEqual([0, expect.stringContaining('CLEAN: 2 files in 1 engine')]);
-  });
-
   it('a tarball that `npm cache add` took from a file is found by its name', async () => {
     const [root, run] = [scratch(), await withRegistry([])];
     await run(root, 'npm', 'cache', 'add', write(root, 's-a-1.0.0.tgz', pack('@s/a@1.0.0')));

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { accept, admit, verify } from '@poly-lang/api';
 import { build } from 'esbuild';
@@ -21,7 +21,6 @@ import {
   PASSPHRASE,
   poly,
   project,
-  REFUND,
   read,
   STOCK,
   startAsAlice,
@@ -33,31 +32,6 @@ withOwnConfiguration();
 const FINDING = { ids: ['PL3001:shop.Stock.bounded'], reason: 'known' };
 const BROKEN = STOCK.replace('MOST = 3', 'MOST = 2');
 const addBob = () => addKey({ name: 'bob', kind: 'person', newPassphrase: PASSPHRASE });
-
-it('the commands of docs/admission.md work', () => {
-  const cwd = folderWith({ 'desk/refund.poly': REFUND });
-  const env = { POLY_PASSPHRASE: PASSPHRASE };
-  const [, block] = /```sh\n(.*?)```/s.exec(readFileSync('docs/admission.md', 'utf8'));
-  const runs = block
-    .trim()
-    .split('\n')
-    .map((line) => poly(line.replace(/ +#.*/, '').split(' ').slice(3), { cwd, env }));
-  expect(runs.map(({ status, stderr }) => [status, stderr])).toEqual(runs.map(() => [0, '']));
-  expect(runs.at(-1).stdout).toMatch(/admitted by alice.*K17.*VERIFIED {2}6 files as admitted, and a fresh build/s);
-  expect(statSync(keyPath('alice')).mode & 0o777).toBe(0o600);
-
-  edit(cwd, 'desk/refund.poly', /path property refund-once.*/, '');
-  expect(poly(['verify', 'desk'], { cwd })).toMatchObject({
-    status: 1,
-    stdout: expect.stringContaining('NOT VERIFIED'),
-  });
-  const refused = poly(['admit', 'desk'], { cwd, env });
-  const [, advice] = /: poly (accept .*) --reason/.exec(refused.stdout);
-  expect([refused.status, advice]).toEqual([1, 'accept desk gone:refunds.Desk.refund-once']);
-  const accepted = poly([...advice.split(' '), '--reason', 'moved\x1b[2J'], { cwd, env });
-  expect(accepted).toMatchObject({ status: 0, stdout: expect.stringContaining('alice: moved\\u001b[2J') });
-  expect(JSON.parse(poly(['admit', 'desk', '--json'], { cwd, env }).stdout).admitted).toBe(true);
-});
 
 it('a colleague makes a key, the owner adds it with claims, and the colleague takes the keyrings', async () => {
   await startAsAlice();

@@ -44,8 +44,7 @@ export function readCommands({ language, line: fenceLine, text }) {
     if (last && isUnfinished(last.command)) last.command += `\n${row}`;
     else if (language !== 'console') commands.push({ line, command: row });
     else if (row.startsWith('$ ')) commands.push({ line, command: row.slice(2), shown: '' });
-    else if (last) last.shown += `${row}\n`;
-    else throw new Error(`Line ${line}: a console block starts with \`$ \` and a command.`);
+    else last.shown += `${row}\n`;
   }
   return commands
     .filter(({ command }) => !/^\s*(#|$)/.test(command))
@@ -56,7 +55,9 @@ export function readCommands({ language, line: fenceLine, text }) {
     }));
 }
 
-export const isShell = ({ language }) => ['sh', 'bash', 'shell', 'console'].includes(language);
+/** A `console` block with no prompt is only output. */
+export const isShell = ({ language, text }) =>
+  language === 'console' ? text.startsWith('$ ') : ['sh', 'bash', 'shell'].includes(language);
 
 /** All that a reader of the page does, in order: run a command, write a file, or apply a diff to one. */
 export function readSteps(markdown) {

@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { describeWith } from '../../tools/test/outside-programs.ts';
 import { folderWith } from '../cli.ts';
 import { applyDiff, readInlineCode, readSteps } from './markdown.ts';
-import { openPage } from './reader.ts';
+import { openPage, SHELL_PROGRAMS } from './reader.ts';
 import { matchShown } from './shown.ts';
 
 const fenced = (info, ...lines) => `\`\`\`${info}\n${lines.join('\n')}\n\`\`\`\n`;
@@ -42,7 +42,7 @@ it.each([
   expect(matchShown(shown, printed) !== null).toBe(matches);
 });
 
-describeWith(['bash'], 'a page', () => {
+describeWith(SHELL_PROGRAMS, 'a page', () => {
   it('has one shell, whose jobs end with it', async ({ onTestFinished }) => {
     let disconnected = null;
     onTestFinished(() => disconnected);

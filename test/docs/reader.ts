@@ -5,9 +5,12 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
 import { freePort } from '../../tools/postgres.ts';
 import { PLAIN_ENV, POLY } from '../cli.ts';
-import { applyDiff, readSteps } from './markdown.ts';
+import { applyDiff, readCommands, readSteps } from './markdown.ts';
 import { openShell, quoted } from './shell.ts';
 import { matchShown, withRealIds } from './shown.ts';
+
+/** For `describeWith`. */
+export const SHELL_PROGRAMS = ['bash', 'env', 'cat', 'mkdir'];
 
 const POLY_PORT = 7659;
 const PATIENCE = { timeout: 40_000, interval: 50 };
@@ -17,9 +20,9 @@ function put(path, text, mode) {
   writeFileSync(path, text, { mode });
 }
 
-/** The real npx takes half a second to find Poly. A server gets a free port in place of its default. */
+/** The real npx takes half a second to find Poly, and keeps an option that comes before the command. A server gets a free port in place of its default. */
 const standIns = (port) => ({
-  npx: `[[ "$1 $2" == '--no poly' ]] || { echo 'Write: npx --no poly' >&2; exit 127; }\nexec poly "\${@:3}"`,
+  npx: `[[ "$1 $2" == '--no poly' && $3 != -* ]] || { echo 'Write: npx --no poly COMMAND' >&2; exit 127; }\nexec poly "\${@:3}"`,
   poly: `[[ $1 == run && " $* " != *' --port'* && " $* " != *' --mcp '* ]] && set -- "$@" --port ${port}
 exec ${quoted(process.execPath)} ${quoted(POLY)} "$@"`,
 });
@@ -39,11 +42,12 @@ function environment(root, env) {
 
 /** Each list in `setUp` names commands by a part of their text. */
 export async function openPage(page, setUp = {}) {
-  const { files = {}, env, ports = [], programs = {}, input = {}, exits = {} } = setUp;
+  const { files = {}, env, ports = [], programs = {}, exits = {} } = setUp;
   const { servers = [], repeated = [], skipped = [] } = setUp;
+  const isSkipped = Array.isArray(skipped) ? (command) => skipped.some((part) => command.includes(part)) : skipped;
   const steps = readSteps(readFileSync(page, 'utf8'));
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'poly-page-')));
-  const [ids, words, freePorts] = [[], { ...setUp.words }, {}];
+  const [ids, words, input, freePorts] = [[], { ...setUp.words }, { ...setUp.input }, {}];
   let folder = join(root, 'work');
 
   for (const port of [POLY_PORT, ...ports]) freePorts[port] = await freePort();
@@ -93,8 +97,9 @@ export async function openPage(page, setUp = {}) {
   async function run({ line, command: written, shown, status }) {
     const isNamed = (part) => written.includes(part);
     const settingIn = (table) => table[Object.keys(table).find(isNamed)];
-    if (skipped.some(isNamed)) return '';
-    const [command, where] = [withRealIds(real(written), ids), `${page}:${line}: ${written}`];
+    const kept = written.split(' && ').filter((part) => !isSkipped(part));
+    if (kept.length === 0) return '';
+    const [command, where] = [withRealIds(real(kept.join(' && ')), ids), `${page}:${line}: ${written}`];
     if (command.endsWith('&') || servers.some(isNamed)) return start(command, shown, where);
     async function attempt() {
       const result = await execute(command, settingIn(input));
@@ -126,6 +131,7 @@ export async function openPage(page, setUp = {}) {
   return {
     /** Placeholders of the page, and what to type for each. */
     words,
+    input,
     ports: freePorts,
     read,
     write,
@@ -134,6 +140,15 @@ export async function openPage(page, setUp = {}) {
     upTo: (part) => take(stepsBefore(part)),
     through: (part) => take(stepsBefore(part) + 1),
     toEnd: () => take(steps.length),
+    /** Commands of the manual's prose, written as in an `sh` block. commands.test.ts looks for these calls. */
+    async type(text) {
+      let printed = '';
+      for (const each of readCommands({ language: 'sh', line: 0, text }))
+        printed = await run({ ...each, line: 'prose', command: each.command.trim() });
+      return printed;
+    },
+    /** A server that is not on the page. */
+    start: (command) => start(command, undefined, command),
     /** A command that is not on the page, in the same shell. */
     async sh(command, status = 0) {
       const result = await execute(command);

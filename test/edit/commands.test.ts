@@ -1,14 +1,13 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { run as fmtCommand } from '../../packages/poly-api/src/commands/fmt.ts';
 import { rewrite } from '../../packages/poly-api/src/rewrite.ts';
 import { folderWith, poly } from '../cli.ts';
+import { blocks } from '../docs/markdown.ts';
 
 const [MESSY, TIDY] = ['module   m // café 😀\nenum E{A}', 'module m // café 😀\n\nenum E { A }\n'];
 const read = (...path) => readFileSync(join(...path), 'utf8');
-const blocks = (page, language) =>
-  [...read(page).matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(([, text]) => text);
 const fmt = (cwd, operands = [], options = {}) => fmtCommand({ cwd, operands, options, color: false });
 
 it('`--check` names the files and writes nothing; without it they are written, once', async () => {
@@ -77,18 +76,12 @@ it('`poly fmt -` is a filter, which gives back what it cannot format', () => {
   });
 });
 
-it("the manual's session and regression test go as it says", () => {
-  const [[program], [session, passing]] = [blocks('docs/try.md', 'poly'), blocks('docs/try.md', 'text')];
-  const cwd = folderWith({ 'stock.poly': program });
-  const input = [...session.matchAll(/^> (.*\n)/gm)].map(([, line]) => line).join('');
-  expect(poly(['try', 'stock.poly'], { cwd, input })).toEqual({ status: 0, stdout: session, stderr: '' });
-  expect(JSON.parse(poly(['try', '--json'], { cwd, input }).stdout)).toMatchObject({ code: 'PL3001', errors: [] });
-
+it('a session and a replay both work through pipes', () => {
+  const cwd = folderWith({ 'stock.poly': blocks('docs/try.md', 'poly')[0] });
+  const run = JSON.parse(poly(['try', '--json'], { cwd, input: 'take 2\n2\n' }).stdout);
+  expect(run).toMatchObject({ code: 'PL3001', errors: [] });
   const { stdout } = poly(['check', 'stock.poly', '--json'], { cwd });
   expect(poly(['try', '--replay', '-'], { cwd, input: stdout }).status).toBe(1);
-  writeFileSync(join(cwd, 'bug.json'), stdout);
-  writeFileSync(join(cwd, 'stock.poly'), program.replace('left > 0', 'left >= n'));
-  expect(poly(['try', 'stock.poly', '--replay', 'bug.json'], { cwd })).toMatchObject({ status: 0, stdout: passing });
 });
 
 it('the seeds are formatted', async () => {

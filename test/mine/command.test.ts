@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { MINE_COMMANDS } from '../../packages/poly-api/src/commands/mine-table.ts';
 import { folderWith, PLAIN_ENV, poly } from '../cli.ts';
 import { rulesOf } from './in-process.ts';
-import { eventsOf, jsonLines, mined, SEEDS, STYLES, times, walks } from './logs.ts';
+import { jsonLines, mined, SEEDS, STYLES, times, walks } from './logs.ts';
 
 const ORDERS = [...times(70, ['Order', 'Approve', 'Pay']), ...times(30, ['Order', 'Decline']), ['Order', 'Pay']];
 const REFUND = resolve('seeds/refund/refund.poly');
@@ -214,14 +214,8 @@ describe('--against', () => {
   });
 });
 
-it("the manual's commands work, and it names every option and key", () => {
+it('the manual names every option and key', () => {
   const page = read('docs/mine.md');
-  const rows = eventsOf(ORDERS.slice(0, 100)).map((event) => `${Object.values(event).join()}\n`);
-  const cwd = folderWith({ 'events.csv': `case,time,activity\n${rows.join('')}` });
-  const commands = [...page.matchAll(/^npx --no poly (.*)$/gm)].map(
-    ([, words]) => poly(words.split(' '), { cwd }).status,
-  );
-  expect(commands).toEqual([0, 0, 0]);
   const { status, cwd: _, ...json } = mined(ORDERS);
   const names = [
     ...MINE_COMMANDS[0].options.map(({ name }) => `--${name}`),

@@ -1,0 +1,49 @@
+// What takes too long for every run: commands for a checkout, a release's tarball, and Spin.
+import { expect } from 'vitest';
+import { cloneInto } from '../../../tools/test/build/workshop.ts';
+import { quoted } from '../shell.ts';
+
+export const CHECKOUT = {
+  'docs/architecture.md': {
+    isLong: true,
+    needs: ['npm', 'git', 'micromamba'],
+    setUp: { env: { npm_config_prefer_offline: 'true' }, programs: { npx: null, poly: null } },
+    async play(page) {
+      await cloneInto(page.path('.'));
+      // Each of these leaves a clean checkout as it is: the versions are those that are pinned.
+      await page.type(`
+        npm ci --ignore-scripts && npm run build
+        npm run format
+        npm run lint:python -- --write
+        node tools/run.js diagnostics
+        node tools/run.js pin sam-pattern@1.5.10
+        node tools/run.js pin quickjs-emscripten-core@0.32.0 @jitl/quickjs-wasmfile-release-sync@0.32.0
+        node tools/run.js pin tar@7.5.24
+        node tools/run.js pin stdlib
+        node -e 0`);
+      await page.sh('git diff --exit-code');
+
+      // Whether a goal is met is the benchmark's to say, on a quiet machine.
+      await page.sh('npm() { command npm "$@" || test $? = 1; }');
+      expect(await page.type('npm run bench -- start-up')).toMatch(/\d×/);
+      expect(await page.type('npm run bench -- wave-chain wave-diamonds wave-fan-in')).toMatch(/(\d×.*){3}/s);
+    },
+  },
+
+  'docs/release.md': {
+    isLong: true,
+    needs: ['npm', 'npx', 'tar', 'diff'],
+    setUp: { files: { 'package.json': '{}' }, words: { 'path/to/': './' }, programs: { npx: null, poly: null } },
+    // The Nix suite holds that the release's tarball has the same code.
+    play: (page) => page.sh(`npm pack --ignore-scripts ${quoted(process.cwd())}`),
+  },
+
+  'bench/README.md': {
+    isLong: true,
+    needs: ['spin', 'gcc'],
+    async play(page) {
+      page.copy('bench', '.');
+      expect(await page.toEnd()).toMatch(/1745408 states, stored/);
+    },
+  },
+};
