@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import { COMMANDS } from '@poly-lang/api/commands';
 import { expect, it } from 'vitest';
 import { parseArguments } from '../../packages/poly-cli/src/arguments.ts';
+import { poly } from '../cli.ts';
 import { EXAMPLES_ELSEWHERE, NEVER_RUN, RUN_ELSEWHERE } from './elsewhere.ts';
 import {
   blockCommandsOf,
@@ -26,6 +27,11 @@ const typed = readdirSync(SCENES)
   .flatMap(({ command }) => partsOf(command.trim()));
 const [inBlocks, inProse] = [PAGES.flatMap(blockCommandsOf), PAGES.flatMap(inlineCommandsOf)];
 const [elsewhere, neverRun] = [RUN_ELSEWHERE.map(({ command }) => command), Object.values(NEVER_RUN).flat()];
+
+/** These need no project, and so no scene. */
+const standAlone = [...new Set(inProse)].filter(
+  (command) => /^poly (docs|explain|help|version|--help)\b/.test(command) && !hasPlaceholder(command),
+);
 
 const wordsOf = (command) =>
   command
@@ -79,11 +85,15 @@ it.each(PAGES)('each command in the prose of %s parses, and is run if it can be 
   expect(commands.flatMap((command) => (faultOfInline(command) ? [[command, faultOfInline(command)]] : []))).toEqual(
     [],
   );
-  const accounted = new Set([...inBlocks, ...typed, ...elsewhere]);
+  const accounted = new Set([...inBlocks, ...typed, ...elsewhere, ...standAlone]);
   const left = commands.filter(
     (command) => !accounted.has(command) && !hasPlaceholder(command) && !isOnlyName(command),
   );
   expect(left, `have a scene in ${SCENES}/ type these`).toEqual([]);
+});
+
+it.each(standAlone)('`%s` works', (command) => {
+  expect(poly(wordsOf(command).slice(1))).toMatchObject({ status: 0, stderr: '' });
 });
 
 it.each(PAGES)('no command of %s hides in a block that is not run', (page) => {
@@ -114,6 +124,6 @@ it.each(Object.entries(EXAMPLES_ELSEWHERE))('the examples of %s are those that o
   }
 });
 
-it.runIf(PAGES.includes(TUTORIAL.page))('the tutorial is walked', () => {
+it('the tutorial is walked', () => {
   expect(textOf(TUTORIAL.test)).toMatch(new RegExp(`${TUTORIAL.page}.*openPage\\(|openPage\\(.${TUTORIAL.page}`, 's'));
 });

@@ -92,7 +92,7 @@ export const NEVER_RUN = {
   ],
   'it names a command that needs more words': ['poly grant', 'poly mandate', 'poly new', 'poly run --mcp'],
   'it changes the machine': ['sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0'],
-  'it is part of a command, or no command': ['npx --no', 'git add', './pan -m1100000', 'poly root 1'],
+  'it is part of a command, or no command': ['npx --no', 'npx --no poly', 'git add', './pan -m1100000', 'poly root 1'],
 };
 
 /** By page: the languages whose blocks another test reads from that page, and how many there are. */

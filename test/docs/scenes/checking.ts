@@ -23,7 +23,7 @@ const framed = (message) => {
 export const CHECKING = {
   'README.md': {
     needs: ['npx'],
-    // The real npx, where Poly is installed. In the checkout it would build again under the other tests.
+    // With the real npx.
     setUp: { files: { 'package.json': '{}' }, programs: { npx: null } },
     async play(page) {
       page.install();
@@ -94,8 +94,7 @@ export const CHECKING = {
       expect(await page.through('poly graph')).toBe(page.example('mermaid'));
       await page.type(`
         poly check --sarif
-        poly graph
-        poly explain`);
+        poly graph`);
     },
   },
 

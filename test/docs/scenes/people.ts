@@ -86,7 +86,7 @@ export const PEOPLE = {
       await page.through('poly approve');
       expect(await page.type('poly why INTENT')).toContain('alice');
       expect(await page.through('poly replay')).toContain('small');
-      expect(JSON.parse(await page.toEnd())).toMatchObject({ type: 'mandate', by: { name: 'helper' } });
+      expect(JSON.parse(await page.toEnd())).toMatchObject({ type: 'delegation', by: 'helper' });
 
       await page.sh('poly send Desk/b Ask amount=6000 rail=Card');
       const waits = 'while ((await runtime.inbox()).length === 0) await new Promise((go) => setTimeout(go, 20));';

@@ -131,8 +131,8 @@ export const SERVICES = {
       expect(await page.toEnd()).toContain('CLEAN');
 
       const example = page.example('js').replace('/var/lib', page.path('lib'));
-      const ends = 'console.log((await rt.list()).length); await rt.close();';
-      expect(await page.node(LOAD, "const pool = 'another.db';", example, ends)).toBe('0');
+      const ends = "console.log((await rt.create('billing.Subscription')).state.phase); await rt.close();";
+      expect(await page.node(LOAD, "const pool = 'another.db';", example, ends)).toBe('New');
     },
   },
 };
