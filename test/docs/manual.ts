@@ -19,7 +19,7 @@ export const TUTORIAL = { page: 'docs/tutorial.md', test: 'test/tutorial.test.ts
 
 export const textOf = (path) => readFileSync(path, 'utf8');
 
-const PROGRAMS = 'poly npx npm pnpm yarn node nix nix-store git python3 pip sudo apt-get sqlite3 curl psql export';
+const PROGRAMS = 'poly npx npm pnpm yarn node nix nix-store git python3 pip sudo apt-get sqlite3 curl psql spin export';
 const COMMAND = new RegExp(`^(\\w+=\\S+ )*((${PROGRAMS.replaceAll(' ', '|')}) \\S|\\./\\S+ |\\.ci/run$)`);
 
 export const looksLikeCommand = (text) => COMMAND.test(text);
