@@ -2,8 +2,13 @@
 import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sha256Of } from '@poly-lang/pins/files';
 import { expect } from 'vitest';
+import { writeFile } from '../../tools/files.ts';
 import { folderWith, poly } from '../cli.ts';
+
+/** The first that the command made. The others differ only in their script, so Node need not be hashed for each. */
+let usualPin: object | undefined;
 
 /** A folder to work in, with a configuration of its own. */
 export function workplace(files = {}) {
@@ -31,7 +36,14 @@ ${body}\n`;
 
   function pin(body, ...flags) {
     script(body);
+    const pinFile = at('config/poly/drafter.json');
+    if (usualPin && flags.length === 0) {
+      const program = { path: at('drafter'), sha256: sha256Of(read('drafter')) };
+      writeFile(pinFile, JSON.stringify({ ...usualPin, program }));
+      return;
+    }
     expect(run(['pins', 'tool', 'drafter', 'drafter', ...flags])).toMatchObject({ status: 0, stderr: '' });
+    if (flags.length === 0) usualPin = JSON.parse(readFileSync(pinFile, 'utf8'));
   }
 
   function json(args, options) {

@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { GUIDE } from '../../packages/poly-new/src/guide.ts';
 import { POLY } from '../cli.ts';
 import { card, replying, until, workplace } from './drafters.ts';
+import { draft } from './scripted.ts';
 
 const RIGHT = card();
 const overspent = (promise) => card({ guard: 'n <= balance', promise });
@@ -13,16 +14,6 @@ const BROKEN = overspent();
 
 /** These drafts are too small to pass a grade. */
 const UNGRADED = ['--min', '0'];
-
-function draft(replies, ...flags) {
-  const place = workplace();
-  place.pin(replying(...replies));
-  const report = place.json(['new', 'p', 'gift cards', ...UNGRADED, ...flags]);
-  const kinds = report.rounds.map(({ verdict, objections }) =>
-    [verdict, ...objections.map(({ kind }) => kind)].join(' '),
-  );
-  return { ...place, report, kinds, prompts: place.calls().map(({ prompt }) => prompt) };
-}
 
 it.each([0, 1])("the guide's example %d checks CLEAN", async (at) => {
   const [, program] = [...GUIDE.matchAll(/```poly\n(.*?)```/gs)][at];
@@ -87,14 +78,14 @@ describe('a property that the check broke', () => {
       'FINDINGS dropped',
     ],
     ['moved to a decoy', overspent('invariant other: held <= 5').replace('Card', 'Real') + decoy, 'FINDINGS dropped'],
-  ])('cannot be %s', (_, evasion, judged) => {
-    const { report, kinds, prompts, read, run } = draft([BROKEN, evasion], '--rounds', '3');
+  ])('cannot be %s', async (_, evasion, judged) => {
+    const { report, kinds, prompts, read } = await draft([BROKEN, evasion], { rounds: '3' });
     expect(kinds).toEqual(['FINDINGS', judged, judged]);
     expect(prompts[2]).toMatch(/Not accepted: it \w+ covered.*word for word.*invariant covered: held <= balance\n/s);
     expect(report).toMatchObject({ status: 1, verdict: 'FINDINGS', keptRound: 1 });
     expect(report.objections[0].property).toBe('covered');
     expect(read('p/shop.poly')).toBe(BROKEN);
-    expect(run(['check', 'p']).status).toBe(1);
+    expect((await checkSource(read('p/shop.poly'))).verdict).toBe('FINDINGS');
   });
 
   it('is named at the end if it stays dropped', () => {
@@ -103,44 +94,48 @@ describe('a property that the check broke', () => {
     expect(run(['new', 'p', 'x', '--rounds', '2']).stdout).toContain('last draft was not accepted: it dropped covered');
   });
 
-  it('is still owed after a draft that was refused', () => {
-    const { kinds } = draft([BROKEN, 'module shop\nmachine Card {', overspent('invariant other: held <= 5'), RIGHT]);
+  it('is still owed after a draft that was refused', async () => {
+    const { kinds } = await draft([
+      BROKEN,
+      'module shop\nmachine Card {',
+      overspent('invariant other: held <= 5'),
+      RIGHT,
+    ]);
     expect(kinds).toEqual(['FINDINGS', 'REFUSED', 'FINDINGS dropped', 'CLEAN']);
   });
 
-  it('cannot be made vacuous first, and then rewritten', () => {
+  it('cannot be made vacuous first, and then rewritten', async () => {
     const promise = 'invariant covered: held > 0 implies held <= balance';
-    const { kinds } = draft(
+    const { kinds } = await draft(
       [
         overspent(promise),
         overspent(promise).replace('held == 0', 'held == 1'),
         overspent('invariant covered: held <= 5'),
       ],
-      '--rounds',
-      '3',
+      { rounds: '3' },
     );
     expect(kinds).toEqual(['FINDINGS', 'FINDINGS emptied', 'FINDINGS reworded']);
   });
 
-  it('is owed only as it was first written', () => {
-    const { kinds } = draft([BROKEN, overspent('invariant covered: held <= balance + 1'), RIGHT]);
+  it('is owed only as it was first written', async () => {
+    const { kinds } = await draft([BROKEN, overspent('invariant covered: held <= balance + 1'), RIGHT]);
     expect(kinds).toEqual(['FINDINGS', 'FINDINGS reworded', 'CLEAN']);
   });
 
-  it('is not asked of a like machine that never had it', () => {
+  it('is not asked of a like machine that never had it', async () => {
     const twin = overspent('').replace('module shop', '').replace('Card', 'Loose');
-    expect(draft([BROKEN + twin, RIGHT + twin]).kinds).toEqual(['FINDINGS', 'CLEAN']);
+    expect((await draft([BROKEN + twin, RIGHT + twin])).kinds).toEqual(['FINDINGS', 'CLEAN']);
   });
 
-  it('may be laid out anew, in a machine of another name', () => {
+  it('may be laid out anew, in a machine of another name', async () => {
     const moved = card({ promise: 'invariant covered:\n (held /* now */ <=\n balance)' }).replace('Card', 'GiftCard');
-    expect(draft([BROKEN, moved]).kinds).toEqual(['FINDINGS', 'CLEAN']);
+    expect((await draft([BROKEN, moved])).kinds).toEqual(['FINDINGS', 'CLEAN']);
   });
 
-  it('includes a liveness property whose completion can be lost', () => {
+  it('includes a liveness property whose completion can be lost', async () => {
     const seed = readFileSync('seeds/subscription/subscription.poly', 'utf8');
     const lossy = seed.replace('if phase == Charging {', "if phase == Charging {\n phase' = Active");
-    const { report, kinds } = draft([lossy, seed.replace(/^ {2}liveness.*\n/m, '')], '--rounds', '2');
+    const { report, kinds } = await draft([lossy, seed.replace(/^ {2}liveness.*\n/m, '')], { rounds: '2' });
     expect(report.rounds[0].codes).toContain('PL5409');
     expect(kinds).toEqual(['FINDINGS', 'FINDINGS dropped']);
   });
@@ -149,31 +144,29 @@ describe('a property that the check broke', () => {
 it.each([
   ['refused', card({ promise: 'invariant covered: held <= funds' }), 'REFUSED'],
   ['vacuous', card({ promise: 'invariant covered: held > balance implies held == 0' }), 'INCONCLUSIVE'],
-])('a property that was %s may be rewritten', (_, first, verdict) => {
-  expect(draft([first, RIGHT]).kinds).toEqual([verdict, 'CLEAN']);
+])('a property that was %s may be rewritten', async (_, first, verdict) => {
+  expect((await draft([first, RIGHT])).kinds).toEqual([verdict, 'CLEAN']);
 });
 
 it.each(['', 'invariant fine: true', 'invariant fine: 1 < 2'])(
   'a draft whose only property is %j is sent back',
-  (promise) => {
-    const { report, prompts } = draft([card({ promise })], '--rounds', '2');
+  async (promise) => {
+    const { report, prompts } = await draft([card({ promise })], { rounds: '2' });
     expect(prompts[1]).toContain('Not accepted: it has no property');
     expect(report).toMatchObject({ status: 2, verdict: 'UNDERPOWERED', objections: [{ kind: 'no-property' }] });
   },
 );
 
-it('a draft with too many states is sent back', () => {
-  const { report, prompts } = draft([RIGHT], '--rounds', '2', '--max-states', '3');
+it('a draft with too many states is sent back', async () => {
+  const { report, prompts } = await draft([RIGHT], { rounds: '2', 'max-states': '3' });
   expect(prompts[1]).toContain('PL3903');
   expect(report).toMatchObject({ status: 2, verdict: 'INCONCLUSIVE' });
 });
 
-it('the best draft is kept, and not the last', () => {
-  const { report, read } = draft(
-    ['module shop\nmachine {', BROKEN, 'module shop\nmachine Card {', 'no'],
-    '--rounds',
-    '4',
-  );
+it('the best draft is kept, and not the last', async () => {
+  const { report, read } = await draft(['module shop\nmachine {', BROKEN, 'module shop\nmachine Card {', 'no'], {
+    rounds: '4',
+  });
   expect(report).toMatchObject({ status: 1, keptRound: 2, properties: [{ name: 'covered', status: 'broken' }] });
   expect(read('p/shop.poly')).toBe(BROKEN);
 });
@@ -203,8 +196,8 @@ it('a seed that comes back unchanged is said to be one', () => {
   expect(run(['new', 'p', 'refunds']).stdout).toContain('gave back the refund seed, unchanged');
 });
 
-it('a repair is preferred to the old draft that is quoted after it', () => {
-  expect(draft([BROKEN, `\x1b[0m${RIGHT}\nIt was:\n${BROKEN}`]).kinds).toEqual(['FINDINGS', 'CLEAN']);
+it('a repair is preferred to the old draft that is quoted after it', async () => {
+  expect((await draft([BROKEN, `\x1b[0m${RIGHT}\nIt was:\n${BROKEN}`])).kinds).toEqual(['FINDINGS', 'CLEAN']);
 });
 
 it('a drafter that only echoes the prompt has drafted nothing, and the command can be run again', () => {

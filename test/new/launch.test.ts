@@ -14,6 +14,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { launch } from '@poly-lang/pins/launch';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../../tools/test/outside-programs.ts';
@@ -44,19 +45,21 @@ const spawnAfter =
     return spawn(...args);
   };
 
-function expectNoAnswer({ run, lines, at }, ended, message, args = []) {
-  expect(run(['new', 'p', 'x', ...args])).toMatchObject({ status: 4, stderr: expect.stringMatching(message) });
+function expectNoAnswer({ run, lines, at }, ended, message, options = {}) {
+  const outcome = run(['new', 'p', 'x'], options);
+  expect(outcome).toMatchObject({ status: 4, stderr: expect.stringMatching(message) });
   expect(lines('p/drafting/launches.jsonl')).toMatchObject([{ ended }]);
   expect(existsSync(at('p/shop.poly'))).toBe(false);
+  return outcome;
 }
 
 it('user text travels on standard input only, and the launch is recorded', () => {
   const { pin, json, calls, at, lines } = workplace();
   pin(ANSWER, '--env', 'ALLOWED,UNSET', '--', '$HOME', '; touch made');
-  const text = `$(touch made) \`touch made\` "; --flag ${'long '.repeat(60_000)}end`;
-  const { status, launches } = json(['new', 'p', '--from', '-'], { input: text, env: { ALLOWED: 'hush' } });
+  const words = `$(touch made) \`touch made\` "; --flag ${'long '.repeat(60_000)}end`;
+  const { status, launches } = json(['new', 'p', '--from', '-'], { input: words, env: { ALLOWED: 'hush' } });
   expect(status).toBe(0);
-  expect(calls()).toMatchObject([{ argv: ['$HOME', '; touch made'], prompt: expect.stringContaining(text) }]);
+  expect(calls()).toMatchObject([{ argv: ['$HOME', '; touch made'], prompt: expect.stringContaining(words) }]);
   expect(existsSync(at('made'))).toBe(false);
   expect(launches).toEqual([
     {
@@ -184,25 +187,32 @@ describe('a child that ignores SIGTERM is gone, with its grandchildren', () => {
     return { ...place, count: kin.length + 1 };
   }
 
-  it('after the time limit', () => {
+  /** Gives the place once all its processes have started, and how the command ends. */
+  async function started(...flags) {
     const place = stubborn();
-    expectNoAnswer(place, 'timed-out', /time limit of 6s.*--timeout/, ['--timeout', '6s']);
-    expect(place.lines('pids').map(isRunning)).toEqual(Array(place.count).fill(false));
-  });
-
-  it.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('after %s', async (signal) => {
-    const { cwd, env, lines, count, at } = stubborn();
-    const poly = spawn(process.execPath, [POLY, 'new', 'p', 'x'], {
-      cwd,
-      env: { ...PLAIN_ENV, ...env },
-      stdio: 'ignore',
-    });
+    const { cwd, env, lines, count } = place;
+    const poly = spawn(process.execPath, [POLY, 'new', 'p', 'x', ...flags], { cwd, env: { ...PLAIN_ENV, ...env } });
+    const ending = Promise.all([once(poly, 'exit'), text(poly.stderr)]);
     await until(() => lines('pids').length === count);
-    poly.kill(signal);
-    expect(await once(poly, 'exit')).toEqual([4, null]);
-    expect(lines('pids').filter(isRunning)).toEqual([]);
-    expect(lines('p/drafting/launches.jsonl')).toMatchObject([{ ended: 'interrupted' }]);
+    return { ...place, poly, ending };
+  }
+
+  async function expectGone({ lines, at, count, ending }, ended, message) {
+    expect(await ending).toEqual([[4, null], expect.stringMatching(message)]);
+    expect(lines('pids').map(isRunning)).toEqual(Array(count).fill(false));
+    expect(lines('p/drafting/launches.jsonl')).toMatchObject([{ ended }]);
     expect(existsSync(at('p/shop.poly'))).toBe(false);
+  }
+
+  // One test, so that the signals are tried while the time limit runs.
+  it('after the time limit, SIGINT, SIGTERM and SIGHUP', async () => {
+    const limited = await started('--timeout', '6s');
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+      const place = await started();
+      place.poly.kill(signal);
+      await expectGone(place, 'interrupted', /was interrupted/);
+    }
+    await expectGone(limited, 'timed-out', /time limit of 6s.*--timeout/);
   });
 
   it('after the child exits and leaves its output open, which is no answer', () => {
@@ -224,10 +234,10 @@ it.each([
   place.pin(
     `${ANSWER} process.on('SIGTERM', () => {}); for (const piece = Buffer.alloc(65536, 10); ; ) try { fs.writeSync(${stream}, piece); } catch {}`,
   );
-  expectNoAnswer(place, 'output-capped', new RegExp(`output cap: it wrote over 4,194,304 bytes to ${name}`));
-  const { stdout } = place.run(['new', 'q', 'x'], { env: { NODE_OPTIONS: '--require ./peak.cjs' } });
+  const message = new RegExp(`output cap: it wrote over 4,194,304 bytes to ${name}`);
+  const { stdout } = expectNoAnswer(place, 'output-capped', message, { env: { NODE_OPTIONS: '--require ./peak.cjs' } });
   expect(Number(stdout) / 1024).toBeLessThan(150);
-  expect(place.calls().map(({ pid }) => isRunning(pid))).toEqual([false, false]);
+  expect(place.calls().map(({ pid }) => isRunning(pid))).toEqual([false]);
 });
 
 it.each([
