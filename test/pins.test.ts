@@ -53,8 +53,12 @@ describeWith(['npm', 'sh'], 'with the real npm', () => {
       notChecked: ['toolchain', 'lockfile'],
     });
     expect([status, (await installed('--all')).status]).toEqual([0, 2]);
-    appendFileSync(join(app, 'node_modules/@poly-lang/poly/dist/index.js'), ' ');
+    const changed = ['dist/check-command.bytecode', 'dist/index.js'];
+    for (const path of changed) appendFileSync(join(app, 'node_modules/@poly-lang/poly', path), ' ');
     const after = await installed();
-    expect([after.status, ...named(JSON.parse(after.stdout).parts)]).toEqual([1, 'changed dist/index.js']);
+    expect([after.status, ...named(JSON.parse(after.stdout).parts)]).toEqual([
+      1,
+      ...changed.map((path) => `changed ${path}`),
+    ]);
   });
 });

@@ -22,6 +22,8 @@ function copyOfPoly(): string {
   return root;
 }
 
+const isBytecodeTaken = (root) => compileScript(pathToFileURL(join(root, SCRIPT))).cachedDataRejected === false;
+
 const rewrite = (path, change) => writeFileSync(path, change(readFileSync(path, 'latin1')), 'latin1');
 
 describe('the CommonJS command', () => {
@@ -60,26 +62,23 @@ describe('the CommonJS command', () => {
 
 describe('the bytecode of a check', () => {
   it('is taken by the Node that built it', () => {
-    expect(compileScript(pathToFileURL(SCRIPT)).cachedDataRejected).toBe(false);
+    expect(isBytecodeTaken('.')).toBe(true);
   });
 
   it('is what the script compiles to, byte for byte', () => {
     expect(bytecodeOf(readFileSync(SCRIPT, 'utf8')).equals(readFileSync(BYTECODE))).toBe(true);
   });
 
-  it('is pinned', () => {
-    expect(JSON.stringify(JSON.parse(readFileSync('dist/pins.json', 'utf8')).files)).toContain(BYTECODE);
-  });
-
   it.each([
     ['missing', (path) => rmSync(path)],
     ['empty', (path) => rewrite(path, () => '')],
     ['cut short', (path) => rewrite(path, (bytes) => bytes.slice(0, -1000))],
+    ['damaged', (path) => rewrite(path, (bytes) => bytes.replace(/^(.*) validated/s, '$1 VALIDATED'))],
     ['of another Node', (path) => rewrite(path, (bytes) => bytes.replace(/"node":"\d/, '"node":"0'))],
   ])('is done without when it is %s', (_, spoil) => {
     const root = copyOfPoly();
     spoil(join(root, BYTECODE));
-    expect(compileScript(pathToFileURL(join(root, SCRIPT))).cachedDataRejected).not.toBe(false);
+    expect(isBytecodeTaken(root)).toBe(false);
     expect(outcomeOf(node(join(root, COMMAND), ...CHECK))).toEqual(CLEAN);
   });
 

@@ -17,7 +17,7 @@ export interface Row {
   readonly measure: () => Measurement | Promise<Measurement>;
 }
 
-export const POLY = 'dist/poly.js';
+export const POLY = 'dist/poly.cjs';
 export const poly = (...args: string[]): Command => [process.execPath, POLY, ...args];
 export const BARE_NODE: Command = [process.execPath, '-e', '0'];
 

@@ -8,12 +8,8 @@ import { BARE_NODE, execute, type Measurement, poly, type Row, race, seconds } f
 import { MINE_ROWS } from './mine-rows.ts';
 import { RUN_ROWS } from './run-rows.ts';
 import { SEARCH_ROWS } from './search-rows.ts';
+import { START_UP_ROWS } from './start-up-rows.ts';
 import { WAVE_ROWS } from './wave-rows.ts';
-
-function startUp(): Measurement {
-  const [ours, peer] = race(41, [() => execute(poly('check', 'seeds/refund')), () => execute(BARE_NODE)]);
-  return { ours: seconds(ours), peer: `node -e 0 ${seconds(peer)}`, figure: ours / peer };
-}
 
 function vendorVerify(): Measurement {
   const copies = readdirSync('vendor', { withFileTypes: true }).flatMap((entry) =>
@@ -34,7 +30,7 @@ function vendorVerify(): Measurement {
 
 export const ROWS: readonly Row[] = [
   ...SEARCH_ROWS,
-  { name: 'start-up', unit: '×', goal: 3, measure: startUp },
+  ...START_UP_ROWS,
   { name: 'vendor-verify', unit: '×', goal: 3, measure: vendorVerify },
   ...EDITOR_ROWS,
   ...MINE_ROWS,

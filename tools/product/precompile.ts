@@ -1,19 +1,20 @@
 // The script of `poly check` and its bytecode, as packages/poly-cli/src/precompiled.ts loads them.
 import { execFileSync } from 'node:child_process';
 import { basename } from 'node:path';
-import { bytecodeFileOf, originOf } from '@poly-lang/cli/precompiled';
+import { bytecodeFileOf, CHECKSUM_FLAG, originOf } from '@poly-lang/cli/precompiled';
 import { build } from 'esbuild';
 import { CHECK_SCRIPT } from '../bundle.ts';
 
 /**
  * Compiles every function and runs none, so that no kind of program is favoured and nothing depends on a clock.
- * The flag is put back because V8 refuses bytecode that was stored under other flags.
+ * Laziness is put back because V8 refuses bytecode that was stored under other flags.
  */
 const COMPILER = `
   const text = fs.readFileSync(0, 'utf8');
   v8.setFlagsFromString('--no-lazy');
   const script = new vm.Script(text);
   v8.setFlagsFromString('--lazy');
+  v8.setFlagsFromString('--${CHECKSUM_FLAG}');
   process.stdout.write(script.createCachedData());`;
 
 /** The same bytes every time, for one Node. They hold strings' hashes, which V8 would otherwise seed at random. */

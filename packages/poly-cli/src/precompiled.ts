@@ -32,10 +32,19 @@ function bytecodeFor(script: Buffer, url: URL): Buffer | undefined {
   return rest;
 }
 
-/** From its bytecode if that is of this very text and Node, and otherwise from the text, which costs only time. */
+/** Unless this is set both when bytecode is stored and when it is loaded, V8 runs damaged bytecode as it finds it. */
+export const CHECKSUM_FLAG = 'verify-snapshot-checksum';
+
+/** From its bytecode if that is whole, and of this very text and Node. Otherwise from the text, which costs only time. */
 export function compileScript(url: URL): Script {
   const script = readFileSync(url);
-  return new Script(script.toString(), { filename: url.href, cachedData: bytecodeFor(script, url) });
+  const cachedData = bytecodeFor(script, url);
+  // Not imported, since it loads all of Node's streams, and other commands start from this file too.
+  const v8: typeof import('node:v8') | undefined = cachedData && createRequire(url)('node:v8');
+  v8?.setFlagsFromString(`--${CHECKSUM_FLAG}`);
+  const compiled = new Script(script.toString(), { filename: url.href, cachedData });
+  v8?.setFlagsFromString(`--no-${CHECKSUM_FLAG}`);
+  return compiled;
 }
 
 export function runScript(url: URL): void {

@@ -5,6 +5,7 @@ import { checksumsOf, filesUnder, readJson, writeFile } from '../../../files.ts'
 import { SYSTEM } from '../../../nix/flake.ts';
 import { storeIn } from '../../../nix/store.ts';
 import { INSTALLED_AT } from '../../../sandbox/plan.ts';
+import { underThisNode } from '../bytecode.ts';
 import { refusal, succeed } from '../processes.ts';
 import { ROOT, withServer } from '../workshop.ts';
 
@@ -51,8 +52,9 @@ export function flakeInput(shop) {
       const out = await build('direct');
       expect(await build('overlay')).toBe(out);
       expect(readFileSync(join(store, out, 'bin/poly'), 'utf8').split('\n')[0]).toBe(`#!${NODE_PREFIX}/bin/node`);
+      const pinned = join(await shop.built('poly'), INSTALLED_AT);
       expect(checksumsOf(join(store, out, INSTALLED_AT))).toBe(
-        checksumsOf(join(await shop.built('poly'), INSTALLED_AT)),
+        underThisNode(checksumsOf(pinned), join(pinned, 'dist')),
       );
 
       const { stdout } = await succeed('nix', ['run', '.#direct', '--', 'check', join(ROOT, 'seeds/refund')], options);

@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { checksumsOf, copy, filesUnder, jsonText, writeFile } from '../../../files.ts';
 import { INSTALLED_AT } from '../../../sandbox/plan.ts';
+import { underThisNode } from '../bytecode.ts';
 import { attempt, succeed } from '../processes.ts';
 import { ROOT, withChangedByte } from '../workshop.ts';
 import { TARBALL } from './release-files.ts';
@@ -81,7 +82,8 @@ export function installs(shop) {
     it('has the same code as the Nix build', async () => {
       // The records of pins differ, since only the tarball's package.json is stripped.
       const codeOf = (dist) => checksumsOf(dist).replace(/^.* pins\.json\n/m, '');
-      expect(codeOf(installed('dist'))).toBe(codeOf(join(await shop.built('poly'), INSTALLED_AT, 'dist')));
+      const built = join(await shop.built('poly'), INSTALLED_AT, 'dist');
+      expect(codeOf(installed('dist'))).toBe(origin === 'git' ? underThisNode(codeOf(built), built) : codeOf(built));
     });
   });
 }
