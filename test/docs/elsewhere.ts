@@ -15,6 +15,7 @@ const PLACES = {
     ['apt-get install nix-bin', 'nix:nix-bin'],
   ],
   'tools/soak.ts': [
+    ['npm run nix -- flake check', "['run', 'nix', '--', 'flake', 'check'"],
     ['npm run release', "['run', 'release']"],
     ['npm run release -- --verify', "['run', 'release', '--', '--verify']"],
     ['POLY_SOAK=1 npx vitest run test/audit/peers.test.ts', "POLY_SOAK: '1'"],
@@ -28,8 +29,10 @@ const PLACES = {
   [`${BUILD}/suites/changed-inputs.ts`]: [['npm run nix -- --from ../poly-inputs', "'--from', shop.exported"]],
   [`${BUILD}/suites/flake-outputs.ts`]: [
     ['nix develop', "'develop'"],
+    ['npm run nix -- develop', "'develop'"],
     ['nix flake check', "'flake', 'check'"],
   ],
+  [`${BUILD}/suites/packages.ts`]: [['npm run nix -- build .#poly-py', "npmRun('nix', 'build', '.#poly-py'"]],
   [`${BUILD}/suites/rebuilds.ts`]: [
     ['nix build --rebuild', "'--rebuild'"],
     ['nix build .#release', "shop.built('release')"],
@@ -50,7 +53,7 @@ const PLACES = {
     ['nix flake init --template git+file:///path/to/poly', "'nix', 'flake', 'init', '--template'"],
   ],
   'tools/test/pin.test.ts': [['node tools/run.js pin patchelf@0.19.2', 'patchelf@']],
-  'test/docs/managers.test.ts': [
+  'test/audit/recipe.test.ts': [
     'pnpm install --frozen-lockfile --ignore-scripts',
     'yarn install --frozen-lockfile --ignore-scripts',
     'yarn install --immutable --mode=skip-build',
@@ -83,13 +86,8 @@ export const RUN_ELSEWHERE = Object.entries(PLACES).flatMap(([place, rows]) =>
 
 /** Commands of the prose that no test runs, by the reason. */
 export const NEVER_RUN = {
-  'it runs the tests, this one too': ['.ci/run', 'npm run soak', 'npm test -- packages/poly-py'],
+  'it runs the tests, this one too': ['.ci/run', 'npm run soak'],
   'it takes a quiet machine a quarter of an hour; the soak runs some of its rows': ['npm run bench'],
-  'the Nix suite gives these commands to Nix itself': [
-    'npm run nix -- flake check',
-    'npm run nix -- develop',
-    'npm run nix -- build .#poly-py',
-  ],
   'it names a command that needs more words': ['poly grant', 'poly mandate', 'poly new', 'poly run --mcp'],
   'it changes the machine': ['sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0'],
   'it is part of a command, or no command': ['npx --no', 'npx --no poly', 'git add', './pan -m1100000', 'poly root 1'],

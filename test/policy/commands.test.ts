@@ -34,19 +34,6 @@ it('what `poly check` starts from holds nothing of Cedar', () => {
   );
 });
 
-it("the manual's policy gets the manual's answers", () => {
-  const page = readFileSync('docs/policies.md', 'utf8');
-  const blocks = (language) =>
-    [...page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\`$`, 'gms'))].map(([, text]) => text);
-  const [program, policy] = blocks('poly');
-  const cwd = folderWith({ 'expenses.poly': program, 'expenses.policy.poly': policy });
-  expect(poly(['fmt', '--check'], { cwd }).status).toBe(0);
-  expect(poly(['check'], { cwd })).toMatchObject({ status: 0, stdout: blocks('text')[0] });
-  expect(poly(['export', 'cedar'], { cwd }).stdout).toContain(blocks('cedar')[0]);
-  edit(cwd, 'expenses.policy.poly', 'else deny', 'else escalate');
-  expect(poly(['check'], { cwd }).stdout).toContain(blocks('text')[1]);
-});
-
 it.each([['graph'], ['types'], ['graph', 'a.policy.poly']])('`poly %s` passes over a policy', async (...words) => {
   const [beside, alone] = [FILES, { 'a.poly': SHOP }].map(folderWith);
   expect((await command(words, beside)).text).toBe((await command(words.slice(0, 1), alone)).text);

@@ -4,4 +4,7 @@ import { expect } from 'vitest';
 
 const FETCHES = /^(tools\/test\/|test\/(audit\/|vendor|pins)|packages\/poly-(pins|audit)\/)/;
 
-if (!FETCHES.test(relative('.', expect.getState().testPath))) delete process.env.NODE_EXTRA_CA_CERTS;
+const path = relative('.', expect.getState().testPath);
+const fetchesInSoak = process.env.POLY_SOAK && path === 'test/docs/pages.test.ts';
+
+if (!FETCHES.test(path) && !fetchesInSoak) delete process.env.NODE_EXTRA_CA_CERTS;

@@ -1,12 +1,12 @@
 // What takes too long for every run: commands for a checkout, a release's tarball, and Spin.
 import { expect } from 'vitest';
 import { cloneInto } from '../../../tools/test/build/workshop.ts';
-import { quoted } from '../shell.ts';
+import { PUBLISHED } from '../../installed.ts';
 
 export const CHECKOUT = {
   'docs/architecture.md': {
     isLong: true,
-    needs: ['npm', 'git', 'micromamba'],
+    needs: ['npm', 'git', 'micromamba', 'python3'],
     setUp: { env: { npm_config_prefer_offline: 'true' }, programs: { npx: null, poly: null } },
     async play(page) {
       await cloneInto(page.path('.'));
@@ -20,7 +20,8 @@ export const CHECKOUT = {
         node tools/run.js pin quickjs-emscripten-core@0.32.0 @jitl/quickjs-wasmfile-release-sync@0.32.0
         node tools/run.js pin tar@7.5.24
         node tools/run.js pin stdlib
-        node -e 0`);
+        node -e 0
+        npm test -- packages/poly-py`);
       await page.sh('git diff --exit-code');
 
       // Whether a goal is met is the benchmark's to say, on a quiet machine.
@@ -35,7 +36,15 @@ export const CHECKOUT = {
     needs: ['npm', 'npx', 'tar', 'diff'],
     setUp: { files: { 'package.json': '{}' }, words: { 'path/to/': './' }, programs: { npx: null, poly: null } },
     // The Nix suite holds that the release's tarball has the same code.
-    play: (page) => page.sh(`npm pack --ignore-scripts ${quoted(process.cwd())}`),
+    async play(page) {
+      for (const path of PUBLISHED) page.copy(path, `package/${path}`);
+      await page.sh(
+        `tar -czf poly-lang-poly-${JSON.parse(page.read('package/package.json')).version}.tgz package && rm -r package`,
+      );
+      await page.toEnd();
+      await page.type('export PATH="$PWD/node_modules/.bin:$PATH"');
+      expect(await page.sh('command -v poly')).toBe(page.path('node_modules/.bin/poly'));
+    },
   },
 
   'bench/README.md': {

@@ -5,12 +5,15 @@ import { applyDiff } from '../markdown.ts';
 
 const SET_UPS = {
   billing: { env: { PORT: '0' }, servers: ['node start.mjs'] },
-  concierge: { servers: ['poly run'] },
+  concierge: { servers: ['npx --no poly run'] },
 };
 
 const MORE = {
   refund: (page) => page.type('npx --no poly grade'),
-  concierge: (page) => page.type('poly token --key helper'),
+  concierge: (page) =>
+    page.type(`
+      poly token --key helper
+      PAYMENTS_KEY=sk_your_key poly run --mcp --key helper`),
 };
 
 const sceneOf = (seed) => ({

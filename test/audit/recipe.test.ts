@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { write } from '../../packages/poly-pins/test/fixtures.ts';
 import { describeWith } from '../../tools/test/outside-programs.ts';
-import { withManagers } from '../audit/managers.ts';
-import { blocks } from './markdown.ts';
+import { blocks } from '../docs/markdown.ts';
+import { withManagers } from './managers.ts';
 
 const [, FETCH, AUDIT] = blocks('docs/audit.md', 'sh')
   .find((block) => block.includes('--print-missing'))
