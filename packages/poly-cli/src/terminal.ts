@@ -1,6 +1,6 @@
 // Runs one command in this process: its output, colours, signals and exit code.
 import type { Invocation } from '@poly-lang/api/commands';
-import { EXIT_FAILURE, EXIT_USAGE, Failure, printable } from '@poly-lang/core';
+import { EXIT_FAILURE, EXIT_USAGE, Failure, isExpected, printable } from '@poly-lang/core';
 import manifest from '../package.json' with { type: 'json' };
 import type { Request } from './command-arguments.ts';
 import { isTerminal, writeDirectly } from './output.ts';
@@ -94,13 +94,10 @@ async function main(parse: Parse): Promise<number> {
 function report(error: unknown): number {
   clearProgress();
   const message = error instanceof Error ? error.message : String(error);
-  // By name, since a command that is bundled apart has its own copy of each class.
-  const kind = error instanceof Error ? error.name : undefined;
-  const expected = kind === 'UsageError' || kind === 'Failure';
-  const text = expected ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
+  const text = isExpected(error) ? message : `an unexpected failure, which may be a bug in Poly: ${message}`;
   process.stderr.write(`poly: ${eachLinePrintable(text)}\n`);
   if (process.argv.includes('--json') && !stream?.errored) print(jsonText({ error: text }));
-  return kind === 'UsageError' ? EXIT_USAGE : EXIT_FAILURE;
+  return error instanceof Error && error.name === 'UsageError' ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 export async function runInTerminal(parse: Parse): Promise<void> {

@@ -5,8 +5,12 @@ export class UsageError extends Error {
 
 /** The work could not be done, through no bug of Poly's. The message names the cause and the fix. */
 export class Failure extends Error {
-  override readonly name = 'Failure';
+  override readonly name: string = 'Failure';
 }
+
+/** Whether its message is all that a user needs. By name, since a command that is bundled apart has its own copy of each class. */
+export const isExpected = (error: unknown): boolean =>
+  error instanceof Error && ['UsageError', 'Failure', 'RuntimeError'].includes(error.name);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 

@@ -19,6 +19,7 @@ export type RuntimeErrorCode =
 
 /** A call to the runtime that took no step. A step that the machine rejects is a result, and not one of these. */
 export class RuntimeError extends Failure {
+  override readonly name = 'RuntimeError';
   readonly code: RuntimeErrorCode;
   constructor(code: RuntimeErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);

@@ -43,7 +43,7 @@ function claimsFlag({ options }: Invocation): JsonObject {
   return Object.fromEntries(claims);
 }
 
-function entryJson({ id, name, kind, publicKey, claims, revoked, revokedSince, recovery }: KeyEntry): object {
+function entryJson({ id, name, kind, publicKey, claims, revoked, revokedSince, recovery }: KeyEntry) {
   return { id, name, kind, publicKey: publicKeyText(publicKey), claims, revoked, revokedSince, recovery };
 }
 
