@@ -61,7 +61,12 @@ export interface VerifyResult {
     readonly signedBy: string;
     readonly poly: string;
     readonly files: readonly string[];
-    readonly assumptions: readonly { readonly kind: string; readonly machine: string; readonly message: string }[];
+    readonly assumptions: readonly {
+      readonly kind: string;
+      readonly machine: string;
+      readonly subject: string;
+      readonly message: string;
+    }[];
     readonly acceptances: readonly Objection[];
   } | null;
 }
