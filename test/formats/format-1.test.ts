@@ -5,10 +5,10 @@ import { expect, it, vi } from 'vitest';
 import { openDatabase } from '../../packages/poly-api/src/running/places.ts';
 import { withOwnConfiguration } from '../admission/projects.ts';
 import { folderWith } from '../cli.ts';
-import { eventually, loaded } from './shop.ts';
-import { onBothStores } from './stores.ts';
+import { eventually, loaded } from '../run/shop.ts';
+import { onBothStores } from '../run/stores.ts';
 
-const { files, keyrings, schema, tables } = JSON.parse(readFileSync('test/run/format-1.json', 'utf8'));
+const { files, keyrings, schema, tables } = JSON.parse(readFileSync('test/formats/format-1.json', 'utf8'));
 
 withOwnConfiguration();
 

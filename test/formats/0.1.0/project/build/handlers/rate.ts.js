@@ -1,0 +1,1 @@
+export default ({ size }) => ({ answer: size > 4 ? 'High' : 'Low', confidence: 0.9 });
