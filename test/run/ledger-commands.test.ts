@@ -140,7 +140,7 @@ describe('the ledger commands', () => {
     const project = await projectOn(newStore(), { 'shop.poly': SHOP }, ['pay.charge']);
     const body = await project.running((rt) => rt.put('text'));
     for (const [args, name, message] of [
-      [['show', 'nobody'], 'Failure', 'There is no instance "nobody"'],
+      [['show', 'nobody'], 'RuntimeError', 'There is no instance "nobody"'],
       [['export', '--machine', 'Nope', '--out', 'x.jsonl'], 'Failure', 'no instances of a machine `Nope`'],
       [['erase'], 'UsageError', 'Name the bodies'],
       [['erase', body, 'f'.repeat(64)], 'Failure', 'nothing was erased'],
