@@ -31,6 +31,7 @@ it.each([
   ['variables', variableLines],
   ['metrics', metricLines],
   ['settings', settingLines],
+  ['natures', () => readJson('pins/stdlib.json').natures],
 ])('the %s are as listed', (name, linesOf) => hold(listOf(name), newSurface(linesOf())));
 
 it('the types are as listed, for `import` and for `require`', () => {
@@ -82,6 +83,8 @@ describe('the JSON', () => {
   });
 
   it('of each route is as listed', () => hold(listOf('routes'), wire.routes));
+
+  it('of MCP results, watch mode and the log is as listed', () => hold(listOf('streams'), wire.streams));
 
   // The lists come from types, so this sees that types and output agree.
   it.each([

@@ -8,6 +8,7 @@ import { exportsOf, resolved, shapesIn, withProgram } from './shapes.ts';
 const ENTRIES = ['index.ts', 'testing/index.ts'].map((file) => resolve('packages/poly-api/src', file));
 const TABLE = resolve('packages/poly-api/src/commands/table.ts');
 const SERVICE = resolve('packages/poly-serve/src/service.ts');
+const SERVERS = ['mcp/program', 'watch'].map((folder) => resolve('packages/poly-agent/src', folder, 'index.ts'));
 const CODE = [SyntaxKind.FunctionDeclaration, SyntaxKind.VariableDeclaration];
 
 function nodesUnder(root, found = []) {
@@ -62,7 +63,7 @@ function objectsWith(program, folder, fields) {
     .getSourceFileNames()
     .filter((file) => folder.test(file))
     .flatMap((file) => nodesUnder(program.getSourceFile(file)))
-    .filter((node) => fields.every((name) => fieldOf(node, name)));
+    .filter((node) => node.kind === SyntaxKind.ObjectLiteralExpression && fields.every((name) => fieldOf(node, name)));
 }
 
 function commandResults(program, checker, write) {
@@ -104,9 +105,33 @@ function routeBodies(program, checker, write) {
   return surface;
 }
 
+/** What the commands that go on running write as they go. */
+function streams(program, checker, write) {
+  const surface = newSurface();
+  const add = (path, node) => write(surface, path, checker.getTypeAtLocation(node));
+  for (const answer of objectsWith(program, /poly-agent.src.mcp.program/, ['json']))
+    add('a result of poly run --mcp', heldBy(fieldOf(answer, 'json')));
+  for (const node of nodesUnder(program.getSourceFile(SERVERS[1]))) {
+    const json = argumentOf(checker, node, 'json');
+    if (json) add('a line of poly check --watch --json', json);
+  }
+  const objects = objectsWith(program, /poly-(serve.src|api.src.(serving|commands.run)|agent.src.mcp.program)/, []);
+  const types = checker.getTypeAtLocation(objects);
+  for (const entry of objects.filter((_, at) => types[at].getProperty('event') && types[at].getProperty('level'))) {
+    const event = fieldOf(entry, 'event')?.initializer;
+    if (event?.kind === SyntaxKind.StringLiteral) surface.lines.add(`a line of the log.event: "${event.text}"`);
+    add('a line of the log', entry);
+  }
+  return surface;
+}
+
 export const wireFormats = () =>
-  withProgram([...ENTRIES, TABLE, SERVICE], (program, checker) => {
+  withProgram([...ENTRIES, TABLE, SERVICE, ...SERVERS], (program, checker) => {
     const exported = ENTRIES.flatMap((file) => exportsOf(checker, file));
     const write = shapesIn(checker, exported);
-    return { results: commandResults(program, checker, write), routes: routeBodies(program, checker, write) };
+    return {
+      results: commandResults(program, checker, write),
+      routes: routeBodies(program, checker, write),
+      streams: streams(program, checker, write),
+    };
   });
