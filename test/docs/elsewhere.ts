@@ -68,6 +68,7 @@ const PLACES = {
     ['pnpm install --frozen-lockfile', 'pnpm10 install --frozen-lockfile'],
   ],
   'test/release/second-deploy.test.ts': [['result/bin/billing upgrade --dry-run', "command('upgrade', '--dry-run')"]],
+  'test/formats/frozen.test.ts': [['node tools/run.js formats', "'tools/run.js', 'formats'"]],
   'test/embed/packed.test.ts': [['node --test', "node(['--test'"]],
   'test/serve/demo.test.ts': [
     ['node demo.js', 'desk/demo.js'],
@@ -89,6 +90,7 @@ export const NEVER_RUN = {
   'it runs the tests, this one too': ['.ci/run', 'npm run soak'],
   'it takes a quiet machine a quarter of an hour; the soak runs some of its rows': ['npm run bench'],
   'it names a command that needs more words': ['poly grant', 'poly mandate', 'poly new', 'poly run --mcp'],
+  'it rewrites the lists that the tests are held to': ['npm run surface'],
   'it changes the machine': ['sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0'],
   'it is part of a command, or no command': ['npx --no', 'npx --no poly', 'git add', './pan -m1100000', 'poly root 1'],
 };
