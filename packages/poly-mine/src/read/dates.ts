@@ -126,12 +126,14 @@ function digitsAt(text: string, start: number, end: number): number {
   return value;
 }
 
+const POWERS_OF_TEN = Array.from({ length: 10 }, (_, digits) => 10 ** digits);
+
 /** Most logs have only this spelling, so it is read by position. */
 function readIso(text: string): Spelled {
   const { length } = text;
   const sign = length < 25 ? 0 : text[length - 6] === '+' ? 1 : text[length - 6] === '-' ? -1 : 0;
-  const end = length - (sign !== 0 ? 6 : text.endsWith('Z') ? 1 : 0);
-  const fraction = end > 20 ? digitsAt(text, 20, end) / 10 ** (end - 20) : 0;
+  const end = length - (sign !== 0 ? 6 : text[length - 1] === 'Z' ? 1 : 0);
+  const fraction = end > 20 ? digitsAt(text, 20, end) / POWERS_OF_TEN[end - 20] : 0;
   const offsetMinutes = sign && sign * (digitsAt(text, end + 1, end + 3) * 60 + digitsAt(text, end + 4, end + 6));
   const midnight = midnightOf(digitsAt(text, 0, 4), digitsAt(text, 5, 7), digitsAt(text, 8, 10));
   const clock = clockMs(digitsAt(text, 11, 13), digitsAt(text, 14, 16), digitsAt(text, 17, 19) + fraction);
