@@ -31,4 +31,4 @@ writeFile(join(root, 'package.json'), jsonText(Object.fromEntries(published)));
 writeReleaseRecord(root, { lockfile: 'package-lock.json' });
 
 const entry = JSON.stringify(join(root, manifest.bin.poly));
-writeFile(join(out, 'bin/poly'), `#!${node}\nimport(${entry});\n`, { executable: true });
+writeFile(join(out, 'bin/poly'), `#!${node}\nrequire(${entry});\n`, { executable: true });
