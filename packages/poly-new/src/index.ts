@@ -1,5 +1,5 @@
 export { readDescription } from './description.ts';
-export type { Checker, Grader } from './draft.ts';
+export type { Checker } from './draft.ts';
 export { claimFolder } from './folder.ts';
 export { rankSeeds } from './nearest.ts';
 export { readSeeds, type Seed, seedCalled } from './seeds.ts';
