@@ -44,7 +44,7 @@ const declaredLines = () =>
 
 /** What all commands share is in no table, so the built `poly` is asked. */
 export function commandLines() {
-  const works = ['--help', '-h', 'help', '--version', 'explain --help', 'explain --json'].filter(
+  const works = ['--help', '-h', 'help', '--version', 'version', 'explain --help', 'explain --json'].filter(
     (words) => poly(words.split(' ')).status === 0,
   );
   const failure = Object.keys(JSON.parse(poly(['no-such-command', '--json']).stdout));
@@ -70,7 +70,7 @@ export function variableLines() {
     filesUnder(folder)
       .filter((path) => file.test(path))
       .flatMap((path) => readFileSync(join(folder, path), 'utf8').match(pattern) ?? []);
-  const own = namesIn('dist', /\.js$/, /\b(POLY|XDG)_[A-Z_]+\b/g);
+  const own = namesIn('dist', /\.c?js$/, /\b(POLY|XDG)_[A-Z_]+\b/g);
   // The name of a passphrase's file is put together at run time.
   const [suffix] = namesIn('packages/poly-api/src/admission', /passphrase/, /(?<=\$\{\w+\})_[A-Z]+/g);
   return [
