@@ -111,7 +111,7 @@ export async function openPage(page, setUp = {}) {
   }
 
   const read = (path) => readFileSync(resolve(folder, path), 'utf8');
-  const write = (path, text) => put(resolve(folder, path), text);
+  const write = (path, text, mode) => put(resolve(folder, path), text, mode);
 
   async function take(count) {
     let printed = '';

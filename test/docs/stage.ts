@@ -1,6 +1,7 @@
 // A page as its scene has it: the reader, with the page's examples, and this Poly where a script can import it.
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { lockKey, newPrivateKey, signerOf } from '@poly-lang/trust';
 import { expect } from 'vitest';
 import { POLY } from '../cli.ts';
 import { EXAMPLES_ELSEWHERE, RUN_ELSEWHERE, UNCHECKED_LANGUAGES } from './elsewhere.ts';
@@ -40,6 +41,12 @@ export async function playScene(name, { setUp = {}, play } = {}) {
       mkdirSync(page.path('node_modules/.bin'));
       symlinkSync(POLY, page.path('node_modules/.bin/poly'));
       symlinkSync(resolve('node_modules/pg'), page.path('node_modules/pg'));
+    },
+    /** Starts the keyrings with a key that has no passphrase, which is slow on purpose. Scenes that make their own have one. */
+    async initAsAlice(flags = '') {
+      const key = lockKey(signerOf('alice', 'person', newPrivateKey()), null);
+      page.write(`${await page.sh('echo "$XDG_CONFIG_HOME"')}/poly/keys/alice.key`, JSON.stringify(key), 0o600);
+      await page.sh(`poly init --name alice ${flags}`);
     },
     /** Runs these parts as one module, and gives what it printed. */
     node(...parts) {

@@ -65,9 +65,9 @@ export const PEOPLE = {
       };
       page.write('desk/poly.json', settings({ ...more, ...JSON.parse(page.example('json')) }));
       page.write('stricter.policy.poly', STRICTER);
-      await page.sh(
-        'cd desk && poly init --name alice && poly keys add helper --agent && poly keys add junior --agent',
-      );
+      await page.sh('cd desk');
+      await page.initAsAlice();
+      await page.sh('poly keys add helper --agent && poly keys add junior --agent');
       await page.sh('poly admit');
       const passedOn = await page.through('poly mandate junior');
       page.words['3f9a'] = /poly revoke (\w{4})/.exec(passedOn)[1];
@@ -107,7 +107,9 @@ export const PEOPLE = {
     },
     async play(page) {
       page.install();
-      await page.sh('cd desk && poly init --name alice && poly admit');
+      await page.sh('cd desk');
+      await page.initAsAlice();
+      await page.sh('poly admit');
       await page.upTo('poly verdict');
       await page.type('poly run &');
       await page.sh('poly send Claim/a Look');

@@ -77,7 +77,8 @@ export const RUNNING = {
     // A test's server listens on loopback.
     setUp: { files: DESK, words: { '0.0.0.0': '127.0.0.1' }, servers: ['poly run'] },
     async play(page) {
-      await page.sh('poly init --name alice && poly admit');
+      await page.initAsAlice();
+      await page.sh('poly admit');
       const { consoleFile } = JSON.parse((await page.toEnd()).match(/.*"listening".*/)[0]);
       expect(page.read(consoleFile)).toMatch(/^https:\/\/poly\.example\.com\/console\/#code=/);
     },
@@ -87,7 +88,7 @@ export const RUNNING = {
     setUp: { files: { 'refund.poly': REFUND }, input: { mcp: MCP_HELLO } },
     async play(page) {
       page.write('poly.json', page.example('json'));
-      await page.sh('poly init --name alice');
+      await page.initAsAlice();
       await page.toEnd();
       expect(await page.type('poly mcp')).toContain('"serverInfo"');
       expect(await page.type('npx --no poly run --mcp --key bot')).toContain('"serverInfo"');
@@ -99,7 +100,8 @@ export const RUNNING = {
     setUp: { files: { ...inFolder('desk', DESK), 'next/refund.poly': REFUND }, repeated: ['poly ledger verify'] },
     async play(page) {
       await page.sh('cd desk');
-      await page.sh('poly init --name alice && poly admit && poly send Desk/main Ask order=A-1 cents=25000');
+      await page.initAsAlice();
+      await page.sh('poly admit && poly send Desk/main Ask order=A-1 cents=25000');
       await page.type('poly run &');
       expect(await page.type('poly ledger verify')).toContain('CLEAN');
       expect(await page.toEnd()).toContain('CLEAN');
@@ -115,7 +117,8 @@ export const RUNNING = {
     },
     async play(page) {
       await page.sh('cd desk');
-      await page.sh('poly init --name alice --recovery ../recovery.key && poly admit && poly create Desk/main');
+      await page.initAsAlice('--recovery ../recovery.key');
+      await page.sh('poly admit && poly create Desk/main');
       await page.type('poly run &');
       await page.type('poly pause');
       expect(await page.type('poly ls --attention')).toContain('poly resume');

@@ -40,7 +40,8 @@ export const SERVICES = {
     },
     async play(page) {
       page.install();
-      await page.sh('poly init loans --name alice && poly admit loans');
+      await page.initAsAlice('loans');
+      await page.sh('poly admit loans');
       const applies = `const askYourModel = () => ({ answer: 'Low', conf: 0.93 });
         for (const text of ['a roof', '']) {
           const { id } = await rt.create('loans.Loan');
@@ -90,7 +91,8 @@ export const SERVICES = {
     },
     async play(page) {
       page.install();
-      await page.sh('poly init refunds --name alice && poly keys add support-bot --agent && poly admit refunds');
+      await page.initAsAlice('refunds');
+      await page.sh('poly keys add support-bot --agent && poly admit refunds');
       const [start, end] = page
         .example('js')
         .replace('/var/lib/refunds', page.path('state'))
@@ -115,7 +117,8 @@ export const SERVICES = {
     async play(page) {
       page.install();
       page.write('.gitignore', 'node_modules\n');
-      await page.sh('git init && poly init --name alice');
+      await page.sh('git init');
+      await page.initAsAlice();
       await page.upTo('export POLY_KEYRINGS');
       await page.type('git add --force build');
 
