@@ -32,6 +32,7 @@ const PLACES = {
     ['npm run nix -- develop', "'develop'"],
     ['nix flake check', "'flake', 'check'"],
   ],
+  [`${BUILD}/suites/installs.ts`]: [['poly pins verify', "npx('pins', 'verify')"]],
   [`${BUILD}/suites/packages.ts`]: [['npm run nix -- build .#poly-py', "npmRun('nix', 'build', '.#poly-py'"]],
   [`${BUILD}/suites/rebuilds.ts`]: [
     ['nix build --rebuild', "'--rebuild'"],

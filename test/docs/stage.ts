@@ -5,11 +5,11 @@ import { lockKey, newPrivateKey, signerOf } from '@poly-lang/trust';
 import { expect } from 'vitest';
 import { POLY } from '../cli.ts';
 import { EXAMPLES_ELSEWHERE, RUN_ELSEWHERE, UNCHECKED_LANGUAGES } from './elsewhere.ts';
-import { blockCommandsOf, textOf } from './manual.ts';
+import { blockCommandsOf, plain, textOf } from './manual.ts';
 import { isShell, readBlocks } from './markdown.ts';
 import { openPage } from './reader.ts';
 
-const isElsewhere = (command) => RUN_ELSEWHERE.some((row) => row.command === command);
+const isElsewhere = (command) => RUN_ELSEWHERE.some((row) => row.command === plain(command));
 
 export const commandsToRun = (page) => blockCommandsOf(page).filter((command) => !isElsewhere(command));
 
