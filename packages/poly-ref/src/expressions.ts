@@ -314,7 +314,8 @@ export function quantify(quantifier: Quantifier, body: Term, cell: Cell, first: 
     let total = 0;
     for (let i = first; i <= last; i++) {
       cell.value = i;
-      total = exact(total + Number(evaluate(state, offer)));
+      const value = evaluate(state, offer);
+      if (value !== false) total = exact(total + (value === true ? 1 : (value as number)));
     }
     return total;
   });

@@ -61,6 +61,10 @@ function fieldOf({ member: { first, fields }, index }: Instance, field: number):
     const position = first + (index.form.value as number);
     return computed(shape, (states) => (states[position] as Compound)[field]);
   }
+  if (index.form.kind === 'cell') {
+    const { cell } = index.form;
+    return computed(shape, (states) => (states[first + (cell.value as number)] as Compound)[field]);
+  }
   const { evaluate } = index;
   return computed(shape, (states, offer) => (states[first + (evaluate(states, offer) as number)] as Compound)[field]);
 }

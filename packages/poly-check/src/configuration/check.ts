@@ -43,6 +43,7 @@ function fairnessFor({ model, configuration, listedAs }: Prepared, property: Liv
   const { groupCount, groupsOf } = fairnessOf(offers, listed, property);
   const deliveries = Array.from({ length: model.messageCount }, (_, message) => [groupCount + message]);
   return {
+    offerCount: offers.length + deliveries.length,
     groupCount: groupCount + deliveries.length,
     groupsOf: (offer) => (offer < offers.length ? groupsOf(offer) : deliveries[offer - offers.length]),
   };

@@ -54,7 +54,7 @@ export class ConfigurationModel implements Model {
   /** The numbers of the messages in transit. */
   private readonly waiting: Int32Array;
   private readonly standings: Standing[];
-  private readonly known: readonly Map<number, Standing>[];
+  private readonly known: (Standing | undefined)[][];
   /** For each input, its position among those of its instance. */
   private readonly localInputs: readonly number[];
   private remembered = 0;
@@ -72,7 +72,7 @@ export class ConfigurationModel implements Model {
     const numbersMax = instances.map(({ fieldDomains }) => sizeOfDomains(fieldDomains) - 1);
     this.lanes = new Lanes([...numbersMax, ...Array<number>(transit).fill(messagesMax)]);
     this.waiting = new Int32Array(transit);
-    this.known = instances.map(() => new Map());
+    this.known = instances.map(() => []);
     this.standings = instances.map((instance, at) => this.standingOf(at, instance.numberOf(initial[at])));
     this.initial = new Int32Array(this.lanes.words);
     for (const [at, { number }] of this.standings.entries()) this.lanes.set(this.initial, at, number);
@@ -82,15 +82,15 @@ export class ConfigurationModel implements Model {
   }
 
   private standingOf(instance: number, number: number): Standing {
-    let standing = this.known[instance].get(number);
+    let standing = this.known[instance][number];
     if (standing) return standing;
     if (this.remembered > REMEMBERED_MAX) {
-      for (const each of this.known) each.clear();
+      for (const each of this.known) each.length = 0;
       this.remembered = 0;
     }
     const state = this.instances[instance].stateNumbered(number);
     standing = { number, state, byInput: [], byMessage: new Map() };
-    this.known[instance].set(number, standing);
+    this.known[instance][number] = standing;
     this.remembered += 4 + this.instances[instance].width;
     return standing;
   }
@@ -132,8 +132,9 @@ export class ConfigurationModel implements Model {
   private moveFor(offer: number): LocalMove {
     const { byInput, byMessage } = this.standings[this.addressOf(offer).instance];
     if (offer < this.inputs.length) {
-      byInput[this.localInputs[offer]] ??= this.work(offer);
-      return byInput[this.localInputs[offer]] as LocalMove;
+      const local = this.localInputs[offer];
+      byInput[local] ??= this.work(offer);
+      return byInput[local];
     }
     const known = byMessage.get(offer);
     if (known) return known;

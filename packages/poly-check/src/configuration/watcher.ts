@@ -9,6 +9,8 @@ import {
   type MachineModule,
   newLog,
   offsetsOf,
+  type Reader,
+  type Writer,
   widthOf,
 } from '@poly-lang/lower';
 import type { State } from '@poly-lang/ref';
@@ -18,8 +20,11 @@ type View = TypedConfiguration['views'][number];
 
 /** Where the watcher holds one thing about one instance. */
 interface Window extends Pick<View, 'of' | 'field'> {
-  readonly write: (value: Value) => void;
-  readonly read: () => Value;
+  readonly at: number;
+  readonly write: Writer;
+  readonly read: Reader;
+  /** What was last written there. */
+  shown: Value | undefined;
 }
 
 export class Watcher {
@@ -47,19 +52,18 @@ export class Watcher {
       for (const [index, instance] of instances.entries()) {
         const at = offsets[position] + index * widthOf(shape);
         if (of === 'refs') write(description.instances[instance].name, slots, at);
-        else
-          this.windows[instance].push({
-            of,
-            field,
-            write: (value) => write(value, slots, at),
-            read: () => read(slots, at),
-          });
+        else this.windows[instance].push({ of, field, at, write, read, shown: undefined });
       }
     }
   }
 
   show(instance: number, state: State, of: View['of'] = 'current'): void {
-    for (const window of this.windows[instance]) if (window.of === of) window.write(state[window.field]);
+    for (const window of this.windows[instance]) {
+      const value = state[window.field];
+      if (window.of !== of || window.shown === value) continue;
+      window.write(value, this.slots, window.at);
+      window.shown = value;
+    }
   }
 
   /** From the states that their machines declare to those that the configuration gives them. Call it first, and once. */
@@ -70,7 +74,9 @@ export class Watcher {
     if (module.step(slots, 0, new Float64Array(0), 0, 0, log) === ACCEPTED) applyWrites(log, slots);
     return declared.map((state, instance) => {
       const started = [...state];
-      for (const { of, field, read } of this.windows[instance]) if (of === 'current') started[field] = read();
+      for (const window of this.windows[instance]) {
+        if (window.of === 'current') started[window.field] = window.shown = window.read(slots, window.at);
+      }
       this.show(instance, started, 'initial');
       return started;
     });

@@ -41,7 +41,7 @@ export function fairnessOf(
   const alone = groups.map((own, offer) =>
     own.length === 0 ? shared[offer] : shared[offer].length === 0 ? own : null,
   );
-  return { groupCount, groupsOf: (offer) => alone[offer] ?? shared[offer].concat(groups[offer]) };
+  return { offerCount: offers.length, groupCount, groupsOf: (offer) => alone[offer] ?? shared[offer].concat(groups[offer]) };
 }
 
 /** The first case of the property that some fair run breaks. Its probes start at `first`. */
