@@ -5,6 +5,7 @@ import { noConclusions } from './conclusions.ts';
 import type { Environment } from './environment.ts';
 import { examine } from './examine.ts';
 import { type Hearing, judgeSign, judgeWhole } from './judge.ts';
+import { isOfRuns } from './properties/runs.ts';
 import { SafetyObserver, type Sign } from './properties/safety.ts';
 import { machineRestsOn } from './rests-on.ts';
 import { Budget } from './search/budget.ts';
@@ -62,6 +63,7 @@ async function prepare(heading: Heading, parsed: Module, lowered: Lowered, envir
       onProgress({ machine: heading.name, ...counts(), waiting: search.store.count - search.current }),
     );
     const search: Search = new Search(model, budget, within);
+    if (model.description.properties.some(isOfRuns)) search.keepEdges();
     const sightings = new Map<Sign, Hop>();
     const observer = new SafetyObserver(model, (sign, offer) => {
       sightings.set(sign, { state: search.current, offer });

@@ -6,7 +6,7 @@ import { type MachineModel, probeOffsets } from './machine/model.ts';
 import { lostCompletion } from './properties/completions.ts';
 import { breakLiveness, fairnessOf, type Liveness } from './properties/liveness.ts';
 import { judgeRetries, type StandardLibrary } from './properties/retries.ts';
-import { breakPathProperty, type PathProperty, type Runs, traceRuns } from './properties/runs.ts';
+import { breakPathProperty, isOfRuns, type PathProperty, type Runs, traceRuns } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';
 import { Stopped } from './search/budget.ts';
 import type { Hop } from './search/run.ts';
@@ -161,7 +161,7 @@ export async function judgeWhole(
   const coverage: Coverage = { tested, emitted, extent: isSampled ? 'sampled' : isCut ? 'cut' : 'whole' };
   const { properties } = hearing.machine.description;
   concludeSafety(hearing, coverage);
-  if (!properties.some(({ kind }) => kind === 'path' || kind === 'liveness')) return;
+  if (!properties.some(isOfRuns)) return;
   const runs = await traceRuns(hearing.model, hearing.search);
   for (const [at, property] of properties.entries()) {
     if (property.kind === 'path') conclude(hearing, coverage, at, await pathProblem(hearing, runs, at, property));

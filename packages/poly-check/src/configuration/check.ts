@@ -13,11 +13,12 @@ import type { Environment } from '../environment.ts';
 import { examine } from '../examine.ts';
 import { livenessFinding } from '../findings.ts';
 import { breakLiveness, fairnessOf, type Liveness } from '../properties/liveness.ts';
+import { isOfRuns } from '../properties/runs.ts';
 import { truthTable } from '../properties/truth-table.ts';
 import { configurationRestsOn } from '../rests-on.ts';
 import { Budget } from '../search/budget.ts';
-import type { Fairness } from '../search/fair-components.ts';
-import { buildGraph } from '../search/graph.ts';
+import type { Fairness } from '../search/fairness.ts';
+import { buildGraph, eachState } from '../search/graph.ts';
 import { Search } from '../search/search.ts';
 import type { Store } from '../search/store.ts';
 import {
@@ -58,15 +59,13 @@ async function judgeWhole(
   const { configuration, watcher } = prepared;
   const { properties } = configuration.description;
   concludeSafety(conclusions, coverage);
-  if (!properties.some(({ kind }) => kind === 'liveness')) return;
+  if (!properties.some(isOfRuns)) return;
   const { note, holds } = truthTable(search.budget, search.store.count, watcher.truths.length);
   const probe = prober(prepared);
-  const graph = await buildGraph(search, {
-    state(state) {
-      const truths = probe();
-      for (let at = 0; at < truths.length; at++) if (truths[at] === 1) note(at, state);
-    },
-    edge() {},
+  const graph = await buildGraph(search);
+  await eachState(search, (state) => {
+    const truths = probe();
+    for (let at = 0; at < truths.length; at++) if (truths[at] === 1) note(at, state);
   });
   for (const [at, property] of properties.entries()) {
     if (property.kind !== 'liveness') continue;
@@ -95,6 +94,7 @@ async function examineStates(
   const { model, configuration } = prepared;
   const search = new Search(model, budget, within);
   watch(search);
+  if (configuration.description.properties.some(isOfRuns)) search.keepEdges();
   const sightings: { seen: Parameters<OnSight>[0]; state: number; offer: number }[] = [];
   const observer = new ConfigurationObserver(prepared, (seen, offer) =>
     sightings.push({ seen, state: search.current, offer }),

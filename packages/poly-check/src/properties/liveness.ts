@@ -1,8 +1,8 @@
 // Liveness, for a machine or a configuration.
 import { type ActionDescription, type PropertyDescription, placesToJson } from '@poly-lang/core';
 import type { Offer } from '@poly-lang/ref';
-import type { Fairness } from '../search/fair-components.ts';
 import { findFairEscape, type Lasso } from '../search/fair-runs.ts';
+import type { Fairness } from '../search/fairness.ts';
 import type { Graph } from '../search/graph.ts';
 import type { Search } from '../search/search.ts';
 import type { TruthTable } from './truth-table.ts';
@@ -41,7 +41,11 @@ export function fairnessOf(
   const alone = groups.map((own, offer) =>
     own.length === 0 ? shared[offer] : shared[offer].length === 0 ? own : null,
   );
-  return { offerCount: offers.length, groupCount, groupsOf: (offer) => alone[offer] ?? shared[offer].concat(groups[offer]) };
+  return {
+    offerCount: offers.length,
+    groupCount,
+    groupsOf: (offer) => alone[offer] ?? shared[offer].concat(groups[offer]),
+  };
 }
 
 /** The first case of the property that some fair run breaks. Its probes start at `first`. */

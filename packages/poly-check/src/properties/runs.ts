@@ -1,7 +1,7 @@
 // The properties of whole runs, judged on the graph of a finished search.
 import type { PathRule, PropertyDescription, Value } from '@poly-lang/core';
 import type { MachineModel } from '../machine/model.ts';
-import { buildGraph, type Graph } from '../search/graph.ts';
+import { buildGraph, eachState, type Graph } from '../search/graph.ts';
 import type { Hop } from '../search/run.ts';
 import type { Search } from '../search/search.ts';
 import { BROKEN, SAFE, shortestBreak, type Watch } from '../search/watch.ts';
@@ -22,25 +22,32 @@ export interface Runs {
   isTerminal(state: number): boolean;
 }
 
+export const isOfRuns = ({ kind }: PropertyDescription): boolean => kind === 'path' || kind === 'liveness';
+
 export async function traceRuns(model: MachineModel, search: Search): Promise<Runs> {
   const { budget, store } = search;
-  const { effects } = model.description;
+  const { properties, effects } = model.description;
+  const readsEmissions =
+    effects.some(({ completions }) => completions.length > 0) ||
+    (effects.length > 0 && properties.some(({ kind }) => kind === 'path'));
   const terminalBit = model.stateTruths.length;
   const { note, holds } = truthTable(budget, store.count, terminalBit + 1);
-  const labels = budget.allocate(Int32Array, effects.length > 0 ? search.transitions : 0);
+  const labels = budget.allocate(Int32Array, readsEmissions ? search.transitions : 0);
   const { lists, numberOfLast } = emissionLists(model, budget);
 
-  const graph = await buildGraph(search, {
-    state(state) {
-      const truths = model.probeState();
-      for (let probe = 0; probe < terminalBit; probe++) if (truths[probe] === 1) note(probe, state);
-      if (model.isTerminal()) note(terminalBit, state);
-    },
-    edge(edge) {
-      if (model.log.intentsLength > 0 && effects.length > 0) labels[edge] = numberOfLast();
-    },
+  const graph = await buildGraph(search);
+  const { first, targets, offers } = graph;
+  await eachState(search, (state) => {
+    const truths = model.probeState();
+    for (let probe = 0; probe < terminalBit; probe++) if (truths[probe] === 1) note(probe, state);
+    if (first[state] === first[state + 1] && model.isTerminal()) note(terminalBit, state);
+    for (let edge = first[state]; readsEmissions && edge < first[state + 1]; edge++) {
+      if (targets[edge] < 0) continue;
+      model.offer(offers[edge]);
+      labels[edge] = numberOfLast();
+    }
   });
-  const listOn = (edge: number): number => (effects.length > 0 ? labels[edge] : 0);
+  const listOn = (edge: number): number => (readsEmissions ? labels[edge] : 0);
   return {
     model,
     search,

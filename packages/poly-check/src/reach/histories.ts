@@ -2,7 +2,7 @@
 // apart, so each is looked for apart.
 import type { MachineDescription, Part } from '@poly-lang/core';
 import { valueFromJson } from '@poly-lang/lower';
-import { buildGraph, type Graph } from '../search/graph.ts';
+import { buildGraph, eachState, type Graph } from '../search/graph.ts';
 import type { Search } from '../search/search.ts';
 import { BROKEN, type Counted, counterAfter, eachLevel, namesKind } from './counters.ts';
 import { copyNaming, countMet, keyOf, type Naming } from './naming.ts';
@@ -28,18 +28,21 @@ export async function trace(space: Space, search: Search): Promise<Traced> {
   const labels = search.budget.allocate(Int32Array, search.transitions);
   const lists: Emitting[] = [{ instance: -1, emissions: [] }];
   const labelOf = new Map<string, number>();
-  const graph = await buildGraph(search, {
-    state() {},
-    edge(edge) {
+  const graph = await buildGraph(search);
+  const { first, targets, offers } = graph;
+  await eachState(search, (state) => {
+    for (let edge = first[state]; edge < first[state + 1]; edge++) {
+      if (targets[edge] < 0) continue;
+      space.model.take(offers[edge]);
       const emitting = space.emitting();
-      if (emitting.emissions.length === 0) return;
+      if (emitting.emissions.length === 0) continue;
       const key = JSON.stringify(emitting);
       if (!labelOf.has(key)) {
         search.budget.reserve(emitting.emissions.length * BYTES_PER_EMISSION);
         labelOf.set(key, lists.push(emitting) - 1);
       }
       labels[edge] = labelOf.get(key) as number;
-    },
+    }
   });
   return { space, search, graph, labels, lists };
 }

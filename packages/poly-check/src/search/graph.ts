@@ -1,5 +1,5 @@
 // The accepted steps between the states of a finished search. Only properties of whole runs need them.
-import { LEFT, MOVED } from './model.ts';
+import { MOVED, STAYED } from './model.ts';
 import type { Search } from './search.ts';
 
 export interface Graph {
@@ -11,39 +11,40 @@ export interface Graph {
   readonly offers: Int32Array;
 }
 
-/** Called while the model is in that state, or at that step. */
-export interface Labeller {
-  state(state: number): void;
-  edge(edge: number): void;
-}
-
-export async function buildGraph(search: Search, labeller: Labeller): Promise<Graph> {
-  const { model, store, budget, transitions } = search;
-  const first = budget.allocate(Int32Array, store.count + 1);
-  const targets = budget.allocate(Int32Array, transitions);
-  const offers = budget.allocate(Int32Array, transitions);
-
-  function addEdges(state: number): void {
-    const offered = search.enter(state);
+export async function buildGraph(search: Search): Promise<Graph> {
+  const { model, store, budget, transitions, edges } = search;
+  const states = store.count;
+  if (edges) {
+    // The spare room has never been written to, and so takes no memory.
+    budget.reserve((states + 1 + 2 * transitions) * Int32Array.BYTES_PER_ELEMENT);
+    edges.first[states] = transitions;
+    const [targets, offers] = [edges.targets, edges.offers].map((table) => table.subarray(0, transitions));
+    return { states, first: edges.first.subarray(0, states + 1), targets, offers };
+  }
+  const [first, targets, offers] = [states + 1, transitions, transitions].map((size) =>
+    budget.allocate(Int32Array, size),
+  );
+  store.targets = targets;
+  await eachState(search, (state, offered) => {
     let edge = first[state];
-    labeller.state(state);
     for (let offer = model.seek(0); offer < offered; offer = model.seek(offer + 1)) {
       const move = model.land();
-      if (move === MOVED) store.ask(model.next, targets, edge);
-      else targets[edge] = move === LEFT ? -1 : state;
       offers[edge] = offer;
-      if (move !== LEFT) labeller.edge(edge);
+      targets[edge] = move === STAYED ? state : -1;
+      if (move === MOVED && search.isWithin(model.next)) store.propose(model.next, state, edge);
       edge++;
     }
     first[state + 1] = edge;
-  }
+  });
+  store.flush();
+  return { states, first, targets, offers };
+}
 
+/** Calls `visit` while the model is in each state of a finished search. */
+export async function eachState(search: Search, visit: (state: number, offered: number) => void): Promise<void> {
+  const { model, store, budget } = search;
   for (let state = 0; state < store.count; state++) {
-    addEdges(state);
-    if (!budget.due(model.workPerState)) continue;
-    store.answer(targets);
-    await budget.breathe();
+    visit(state, search.enter(state));
+    if (budget.due(model.workPerState)) await budget.breathe();
   }
-  store.answer(targets);
-  return { states: store.count, first, targets, offers };
 }

@@ -1,5 +1,6 @@
 // Breadth first and on one thread, so states are numbered alike on every run and the first witness found is shortest.
 import { type Budget, WORK_PER_BREATH } from './budget.ts';
+import { EdgeRecord } from './edge-record.ts';
 import { MOVED, type Model, type Observer, REFUSED, STAYED } from './model.ts';
 import { type Hop, traceBack } from './run.ts';
 import { Store } from './store.ts';
@@ -17,12 +18,19 @@ export class Search {
   transitions = 0;
   /** The first state that is deeper. */
   private depthEnd = 1;
+  /** Null unless `keepEdges` was called, and they have fitted. */
+  edges: EdgeRecord | null = null;
 
   constructor(model: Model, budget: Budget, within?: Store) {
     this.within = within;
     this.model = model;
     this.budget = budget;
     this.store = new Store(model.initial.length, budget);
+  }
+
+  /** For a search whose graph will be wanted. */
+  keepEdges(): void {
+    this.edges = new EdgeRecord(this.budget.limits);
   }
 
   /** `explored` is told of each run of states as it is finished, and ends the search by returning false. */
@@ -46,10 +54,12 @@ export class Search {
   }
 
   private explore(until: number, observer: Observer): void {
-    const { model, store, within } = this;
+    const { model, store } = this;
     for (; this.current < until && this.current < store.count; this.current++) {
       const offers = this.enter(this.current);
       const { seesRefusals } = observer;
+      const { transitions } = this;
+      const edges = this.edges && this.openEdges(this.edges, offers);
       let accepted = 0;
       observer.enter();
       for (let offer = 0; offer < offers; offer++) {
@@ -57,8 +67,13 @@ export class Search {
         if (offer === offers) break;
         const move = seesRefusals ? model.take(offer) : model.land();
         observer.step(offer, move);
-        if (move === MOVED && (!within || within.find(model.next) >= 0)) store.propose(model.next, this.current);
-        if (move !== REFUSED) accepted++;
+        if (move === REFUSED) continue;
+        const edge = transitions + accepted++;
+        if (edges) {
+          edges.offers[edge] = offer;
+          edges.targets[edge] = move === STAYED ? this.current : -1;
+        }
+        if (move === MOVED && this.isWithin(model.next)) store.propose(model.next, this.current, edge);
       }
       this.transitions += accepted;
       observer.leave(accepted);
@@ -70,6 +85,16 @@ export class Search {
         this.depthEnd = store.count;
       }
     }
+  }
+
+  private openEdges(edges: EdgeRecord, offered: number): EdgeRecord | null {
+    if (!edges.open(this.current, this.transitions, offered)) this.edges = null;
+    this.store.targets = this.edges && edges.targets;
+    return this.edges;
+  }
+
+  isWithin(state: Int32Array): boolean {
+    return !this.within || this.within.find(state) >= 0;
   }
 
   enter(state: number): number {

@@ -20,6 +20,8 @@ export class Store {
   words: Int32Array = new Int32Array(0);
   /** The state from which each was first reached, and -1 for the initial one. */
   parents: Int32Array = new Int32Array(0);
+  /** Where `flush` puts the number of each state that was proposed for an edge. */
+  targets: Int32Array | null = null;
   /**
    * Open addressing, at most half full. The bits of `mask` hold a state's number plus one, and the bits above them
    * are from its hash, so most states that differ are told apart without being fetched.
@@ -29,6 +31,7 @@ export class Store {
   private readonly proposals: Int32Array;
   private readonly hashes = new Int32Array(PROPOSALS_MAX);
   private readonly proposers = new Int32Array(PROPOSALS_MAX);
+  private readonly edges = new Int32Array(PROPOSALS_MAX);
   /** Filling it is what brings the table's entries, and the states that they point at, into the cache. */
   private readonly fetched = new Int32Array(PROPOSALS_MAX);
   private proposed = 0;
@@ -61,28 +64,19 @@ export class Store {
 
   /** The state's number, which is the next if it is new. */
   admit(state: Int32Array): number {
-    this.propose(state, -1);
+    this.propose(state, -1, -1);
     this.flush();
     return this.find(state);
   }
 
   /** Adds the state, if it is new, by the next `flush`. */
-  propose(state: Int32Array, parent: number): void {
+  propose(state: Int32Array, parent: number, edge: number): void {
     if (this.proposed === PROPOSALS_MAX) this.flush();
-    this.hold(state, parent);
-  }
-
-  /** Sets `numbers[at]` to what `find` gives, by the next `answer`. All questions up to then share one `numbers`. */
-  ask(state: Int32Array, numbers: Int32Array, at: number): void {
-    if (this.proposed === PROPOSALS_MAX) this.answer(numbers);
-    this.hold(state, at);
-  }
-
-  private hold(state: Int32Array, proposer: number): void {
     const { width, proposals, proposed } = this;
     for (let word = 0, to = proposed * width; word < width; word++) proposals[to + word] = state[word];
     this.hashes[proposed] = hashOf(state, 0, width);
-    this.proposers[proposed] = proposer;
+    this.proposers[proposed] = parent;
+    this.edges[proposed] = edge;
     this.proposed = proposed + 1;
   }
 
@@ -106,17 +100,13 @@ export class Store {
   }
 
   flush(): void {
-    const { hashes, proposals, width } = this;
+    const { hashes, proposals, width, targets, edges } = this;
     for (let at = 0, held = this.fetchHeld(); at < held; at++) {
       const position = this.locate(proposals, at * width, hashes[at]);
-      if (this.table[position] === 0) this.add(at, position);
+      const known = (this.table[position] & this.mask) - 1;
+      if (known < 0) this.add(at, position);
+      if (targets) targets[edges[at]] = known < 0 ? this.count - 1 : known;
     }
-  }
-
-  answer(numbers: Int32Array): void {
-    const { table, mask, hashes, proposals, proposers, width } = this;
-    for (let at = 0, held = this.fetchHeld(); at < held; at++)
-      numbers[proposers[at]] = (table[this.locate(proposals, at * width, hashes[at])] & mask) - 1;
   }
 
   private add(proposal: number, vacancy: number): void {
