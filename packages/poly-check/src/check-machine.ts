@@ -58,10 +58,7 @@ async function prepare(heading: Heading, parsed: Module, lowered: Lowered, envir
   const { model } = validator;
 
   async function examineStates(within?: Store): Promise<Examination> {
-    const counts = () => ({ states: search.store.count, transitions: search.transitions });
-    const budget = new Budget(limits, host, () =>
-      onProgress({ machine: heading.name, ...counts(), waiting: search.store.count - search.current }),
-    );
+    const budget = new Budget(limits, host, () => onProgress({ machine: heading.name, ...search.progress }));
     const search: Search = new Search(model, budget, within);
     if (model.description.properties.some(isOfRuns)) search.keepEdges();
     const sightings = new Map<Sign, Hop>();
@@ -79,7 +76,8 @@ async function prepare(heading: Heading, parsed: Module, lowered: Lowered, envir
     for (const [sign, where] of sightings) await judgeSign(hearing, sign, where, library);
     thrown ??= await attempt(judgeWhole(hearing, observer.tested, [...sightings.keys()], within !== undefined));
     const validated = pool.submitted * model.offers.list.length;
-    return { conclusions: hearing, ...counts(), validated, stop: stopIn(thrown) };
+    const { states, transitions } = search.progress;
+    return { conclusions: hearing, states, transitions, validated, stop: stopIn(thrown) };
   }
   return { model, examine: examineStates };
 }

@@ -13,7 +13,7 @@ import type { Liveness } from './properties/liveness.ts';
 import type { PathCase, PathProperty } from './properties/runs.ts';
 import type { Sign } from './properties/safety.ts';
 
-export function aboutProperty(
+function aboutProperty(
   { description, spans }: TypedMachine,
   property: number,
 ): Pick<Problem, 'span' | 'subject'> & { subject: string } {

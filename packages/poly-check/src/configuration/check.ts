@@ -156,9 +156,7 @@ export function checkConfiguration(
   async function prepare(): Promise<Subject> {
     let current: Search | undefined;
     const report = (): void => {
-      if (!current) return;
-      const { store, transitions } = current;
-      onProgress({ machine: heading.name, states: store.count, transitions, waiting: store.count - current.current });
+      if (current) onProgress({ machine: heading.name, ...current.progress });
     };
     const budget = new Budget(limits, host, report);
     const prepared = await prepareModel({ heading, parsed, configuration, lowerMachine, budget });

@@ -4,7 +4,7 @@ import type { TypedConfiguration, TypedMachine } from '@poly-lang/lang';
 import { loadModule, type lower, type MachineModule } from '@poly-lang/lower';
 import { type ConfigurationReference, prepareConfiguration, type State } from '@poly-lang/ref';
 import { validatorOf } from '../check-machine.ts';
-import { rowsOf } from '../machine/domains.ts';
+import { offersOf } from '../machine/offers.ts';
 import type { Budget } from '../search/budget.ts';
 import { disagreement, type Heading, Refusal } from '../subject.ts';
 import { differenceIn } from '../validation/difference.ts';
@@ -73,12 +73,9 @@ function inputsOf(
     const hint = 'use smaller groups, or check the parameters of the inputs on fewer values.';
     throw new Refusal({ code: 'PL0902', span: heading.span, subject: heading.bareName, message, hint });
   }
-  return domains.map(({ instance, action, params, claims }) => {
-    const claimed = claims ? rowsOf(claims) : [null];
-    return rowsOf(params).flatMap((data) =>
-      claimed.map((each) => ({ instance, offer: { action, data, claims: each } })),
-    );
-  });
+  return domains.map(({ instance, action, params, claims }) =>
+    offersOf(action, params, claims).map((offer) => ({ instance, offer })),
+  );
 }
 
 export async function prepareModel(request: Request): Promise<Prepared> {

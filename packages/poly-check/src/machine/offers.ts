@@ -28,12 +28,15 @@ export function checkingCodec(module: MachineModule): Codec {
   return codec;
 }
 
+/** One action with every value of its data and claims. */
+export function offersOf(action: number, params: readonly Place[], claims: readonly Place[] | null): Offer[] {
+  const claimed = claims ? rowsOf(claims) : [null];
+  return rowsOf(params).flatMap((data) => claimed.map((each) => ({ action, data, claims: each })));
+}
+
 export function listOffers(codec: Codec): Offers {
   const { actions } = codec.module.description;
-  const list = actions.flatMap(({ params, claims }, action): Offer[] => {
-    const claimed = claims ? rowsOf(claims) : [null];
-    return rowsOf(params).flatMap((data) => claimed.map((each) => ({ action, data, claims: each })));
-  });
+  const list = actions.flatMap(({ params, claims }, action) => offersOf(action, params, claims));
   const shapes = actions.map(({ params, claims }) => [rowOf(params), rowOf(claims ?? [])]);
   const data = new Float64Array(
     list.reduce((sum, { action }) => sum + widthOf(shapes[action][0]) + widthOf(shapes[action][1]), 0),

@@ -190,10 +190,7 @@ export async function findProposals(
       await budget.breathe();
       const source = await prepare(budget);
       await gather(source, budget, (search) => {
-        report = () => {
-          const { store, transitions, current } = search;
-          onProgress({ machine: source.name, states: store.count, transitions, waiting: store.count - current });
-        };
+        report = () => onProgress({ machine: source.name, ...search.progress });
       });
     }
     const stopped = stopIn(await attempt(searchOne()));

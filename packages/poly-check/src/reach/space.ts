@@ -7,10 +7,9 @@ import { headingOf } from '../configuration/check.ts';
 import type { LocalMove } from '../configuration/moves.ts';
 import { prepareModel } from '../configuration/prepare.ts';
 import { MachineModel } from '../machine/model.ts';
+import type { Emission } from '../properties/emission-lists.ts';
 import type { Budget } from '../search/budget.ts';
 import type { Model } from '../search/model.ts';
-
-export type Emission = Extract<Intent, { kind: 'emit' }>;
 
 export interface Emitting {
   readonly instance: number;

@@ -28,6 +28,11 @@ export class Search {
     this.store = new Store(model.initial.length, budget);
   }
 
+  get progress(): { states: number; transitions: number; waiting: number } {
+    const { store, transitions, current } = this;
+    return { states: store.count, transitions, waiting: store.count - current };
+  }
+
   /** For a search whose graph will be wanted. */
   keepEdges(): void {
     this.edges = new EdgeRecord(this.budget.limits);

@@ -37,9 +37,7 @@ export async function survey(program: Program, name: string, options: SurveyOpti
   let [states, leaving] = [0, 0];
   let [pass, search, stopped]: [Pass | null, Search | null, string | null] = [null, null, null];
   const budget = new Budget(limits, host, () => {
-    if (!search) return;
-    const { store, transitions, current } = search;
-    onProgress({ machine: name, states: store.count, transitions, waiting: store.count - current });
+    if (search) onProgress({ machine: name, ...search.progress });
   });
   try {
     pass = await passFor(program, name, nodesMax, budget);

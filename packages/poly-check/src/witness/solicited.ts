@@ -27,7 +27,7 @@ const NODES_MAX = 200_000;
 /** When several requests could have caused an action, this many readings of the run are followed. */
 const READINGS_MAX = 32;
 
-export function requestsIn({ description, module }: MachineModel): Requests {
+function requestsIn({ description, module }: MachineModel): Requests {
   return requestsOf(
     description,
     module.intentForms.flatMap((form) => (form.kind === 'after' ? [form.action] : [])),

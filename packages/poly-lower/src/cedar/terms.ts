@@ -17,7 +17,7 @@ export type Term = { readonly size: number } & Readonly<
 >;
 
 /** In one statement, written out. */
-export const TERMS_MAX = 50_000;
+const TERMS_MAX = 50_000;
 
 /** The message completes "written out for Cedar, it …". */
 export class TooLarge extends Error {}
