@@ -19,6 +19,8 @@ it.each([
   ['pins verfy', '`pins verify`'],
   ['pin audit', '`pins audit`'],
   ['vendro', '`vendor`'],
+  ['key --help', '`keys`'],
+  ['serve', '`run`'],
   ['a.poly', '`check a.poly`'],
 ])('poly %s suggests %s', (typed, suggestion) => {
   expect(() => parseArguments(typed.split(' '), COMMANDS)).toThrow(`did you mean ${suggestion}?`);

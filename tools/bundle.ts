@@ -100,6 +100,8 @@ export const BUNDLE = {
   },
   // A small check is mostly Node reading this code.
   minify: true,
+  // Node prints the whole line on which an uncaught error was thrown.
+  lineLimit: 160,
   plugins: [REQUIRE_BUILTINS, COMMANDS_APART, SERVERS_APART, SDK_WITHOUT_COPIES] as Plugin[],
   metafile: true,
   logLevel: 'warning',
@@ -114,6 +116,8 @@ export const WHOLE_BUNDLES = {
     program: 'packages/poly-cli/src/program.ts',
   },
   splitting: false,
+  // The commands catch every error.
+  lineLimit: 0,
 } satisfies BuildOptions;
 
 const AS_COMMONJS = {
@@ -156,6 +160,7 @@ export const COMMONJS_BUNDLE = {
   target: BUNDLE.target,
   ...AS_COMMONJS,
   minify: true,
+  lineLimit: BUNDLE.lineLimit,
   logLevel: BUNDLE.logLevel,
 } satisfies BuildOptions;
 

@@ -112,7 +112,9 @@ it("`dev` never signs as a person, and replaces a person's certificate only for 
   await admit(root);
   expect(await admit(root, { dev: true })).toMatchObject({ signedBy: 'alice', notes: [] });
   edit(root, 'main.poly', 'UNUSED = 1', 'UNUSED = 2');
-  const notes = [expect.stringContaining('replaced the poly.cert that alice signed')];
+  const notes = ['replaced the poly.cert that alice signed', 'until you restart it'].map((part) =>
+    expect.stringContaining(part),
+  );
   expect(await admit(root, { dev: true })).toMatchObject({ signedBy: 'dev', notes });
 });
 

@@ -69,7 +69,9 @@ export function variableLines() {
   const namesIn = (folder, file, pattern) =>
     filesUnder(folder)
       .filter((path) => file.test(path))
-      .flatMap((path) => readFileSync(join(folder, path), 'utf8').match(pattern) ?? []);
+      // The bundler continues a long string on the next line.
+      .map((path) => readFileSync(join(folder, path), 'utf8').replaceAll('\\\n', ''))
+      .flatMap((text) => text.match(pattern) ?? []);
   const own = namesIn('dist', /\.c?js$/, /\b(POLY|XDG)_[A-Z_]+\b/g);
   // The name of a passphrase's file is put together at run time.
   const [suffix] = namesIn('packages/poly-api/src/admission', /passphrase/, /(?<=\$\{\w+\})_[A-Z]+/g);

@@ -12,6 +12,16 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['simulate', 'try'],
   ['diagram', 'graph'],
   ['mutate', 'grade'],
+  ['sign', 'admit'],
+  ['serve', 'run'],
+  ['start', 'run'],
+  ['status', 'ls'],
+  ['dispatch', 'send'],
+  ['reject', 'deny'],
+  ['migrate', 'upgrade'],
+  ['history', 'ledger show'],
+  ['log', 'ledger show'],
+  ['logs', 'ledger show'],
 ]);
 
 /** The commands that these words may be a slip for: misspelt, cut short, or lacking their first word. */
@@ -34,7 +44,7 @@ export function likelyCommands([first, second = '']: readonly string[], names: r
   const begun = choose(first, wordsAt(0, names)).flatMap((head) => {
     if (names.includes(head)) return [head];
     const family = names.filter((name) => name.startsWith(`${head} `));
-    return head !== first && second === '' ? [head] : ending(choose(second, wordsAt(1, family)), family);
+    return head !== first && /^(-|$)/.test(second) ? [head] : ending(choose(second, wordsAt(1, family)), family);
   });
   return begun.length > 0 ? begun : ending(choose(first, wordsAt(1, names)), names);
 }

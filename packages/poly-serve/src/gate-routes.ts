@@ -37,12 +37,13 @@ const inbox = (call: Call): Promise<HttpReply> =>
 
 /** By the keys that it keeps, so that one which is added later is not told by mistake. */
 function outlineOfWaiting(waiting: Waiting): Waiting {
-  const { intent, instance, machine, key, kind, data, payload, cause, reason, since, deadline } = waiting;
+  const { intent, instance, machine, key, effect, kind, data, payload, cause, reason, since, deadline } = waiting;
   return {
     intent,
     instance,
     machine,
     key,
+    effect,
     kind,
     data,
     payload,

@@ -132,6 +132,9 @@ function refuseKeyUnderDev({ dev, key = DEV_NAME }: AdmitOptions): void {
     throw new UsageError('`--dev` signs with the development key. Leave out `--dev` or `--key`.');
 }
 
+const RESTART_NOTE =
+  'What is running keeps the old policies, limits and callers until you restart it. Open instances keep their code until `poly upgrade`.';
+
 export async function admitProject(dir: string, options: AdmitOptions): Promise<Outcome<AdmitResult>> {
   const { dev = false } = options;
   refuseKeyUnderDev(options);
@@ -161,9 +164,11 @@ export async function admitProject(dir: string, options: AdmitOptions): Promise<
   replaceFile(join(root, CERTIFICATE_PATH), text);
 
   const replaced = entry.dev && current?.signer?.dev === false ? [current.signer.name] : [];
+  const isChanged = current && digestOf(current.body.subject) !== digestOf(body.subject);
   const notes = [
     ...history.notes,
     ...replaced.map((name) => `This replaced the poly.cert that ${name} signed. Do not commit it in that one's place.`),
+    ...(isChanged ? [RESTART_NOTE] : []),
   ];
   return { sources, result: { ...reviewed, built: true, objections, notes, admitted: true, signedBy: entry.name } };
 }

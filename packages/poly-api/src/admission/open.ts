@@ -16,7 +16,7 @@ import {
 import { cannot, readIfThere } from './disk.ts';
 import { devKeyPath, readKeyFile } from './key-files.ts';
 import { keyringsPath, readAnchoredLog } from './keyring-file.ts';
-import { CERTIFICATE_PATH, projectFolder, settingsBytes } from './places.ts';
+import { CERTIFICATE_PATH, notAProject, projectFolder, SETTINGS_PATH, settingsBytes } from './places.ts';
 
 export interface TrustOptions {
   readonly dev?: boolean;
@@ -73,6 +73,7 @@ export function openTrust(dir: string, options: TrustOptions = {}): Trust {
 export function certificateText(root: string, { dev }: TrustOptions): string {
   const bytes = readIfThere(join(root, CERTIFICATE_PATH));
   if (bytes) return bytes.toString();
+  if (!readIfThere(join(root, SETTINGS_PATH))) throw notAProject(root);
   const fix = dev ? '`poly admit --dev`' : '`poly admit`, or `poly admit --dev` to try things out';
   throw new Failure(`There is no poly.cert in ${root}, so the program is not admitted. Run ${fix}.`);
 }

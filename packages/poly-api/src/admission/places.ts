@@ -1,6 +1,7 @@
 // Where admission keeps things: in the project, and in the owner's configuration.
+import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { targetOf } from '@poly-lang/pins/files';
 import { readIfThere } from './disk.ts';
@@ -30,10 +31,35 @@ export function projectFolder(dir: unknown, cwd: string = process.cwd()): string
   );
 }
 
+const isProject = (folder: string): boolean => existsSync(join(folder, SETTINGS_PATH));
+
+const PROJECTS_SHOWN_MAX = 3;
+
+function projectsNear(root: string): string[] {
+  for (let folder = root; folder !== dirname(folder); folder = dirname(folder))
+    if (isProject(dirname(folder))) return [dirname(folder)];
+  try {
+    return readdirSync(root)
+      .sort()
+      .map((name) => join(root, name))
+      .filter(isProject);
+  } catch {
+    return [];
+  }
+}
+
+/** Someone in the wrong folder who is only told to `poly init` would start a second project. */
+export function notAProject(root: string): Failure {
+  const near = projectsNear(root).slice(0, PROJECTS_SHOWN_MAX);
+  const advice =
+    near.length > 0
+      ? `Did you mean the project in ${near.join(' or ')}? Run this there. For a new project here, run \`poly init\`.`
+      : 'Run `poly init` there, or `poly admit --dev` to try things out.';
+  return new Failure(`There is no poly.json in ${root}. ${advice}`);
+}
+
 export function settingsBytes(root: string): Buffer {
   const bytes = readIfThere(join(root, SETTINGS_PATH));
   if (bytes) return bytes;
-  throw new Failure(
-    `There is no poly.json in ${root}. Run \`poly init\` there, or \`poly admit --dev\` to try things out.`,
-  );
+  throw notAProject(root);
 }

@@ -1,11 +1,12 @@
-import { Failure, printable } from '@poly-lang/core';
+import { Failure, type JsonObject, misfit, printable, showDomain, showValue } from '@poly-lang/core';
+import { valueFromJson } from '@poly-lang/lower';
 import { paragraphs } from '@poly-lang/pins/text';
 import { isInstanceId, type Machine, type StepResult } from '@poly-lang/run';
 import type { KeyedStep } from '@poly-lang/run/public';
 import { DEV_NAME } from '@poly-lang/trust';
 import { addressOf, findInstance } from '../serving/address.ts';
 import { dataOf } from '../serving/data.ts';
-import { escalatedLines } from '../serving/progress.ts';
+import { escalatedLines, outdatedLines } from '../serving/progress.ts';
 import { inSession, type Session } from '../serving/session.ts';
 import { machineOf, paramsOf, stateLines } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
@@ -39,6 +40,30 @@ function claimsHint({ module }: Machine, action: string, name: string): string {
   return `It needs the claims ${claims.map((claim) => claim.name).join(', ')}. ${fix}${flags.join('')}\`.`;
 }
 
+function domainHints({ module }: Machine, action: string, given: { data: unknown; claims: unknown }): string[] {
+  const declared = module.description.actions.find((each) => each.name === action);
+  const strays = (
+    [
+      [declared?.params, given.data],
+      [declared?.claims, given.claims],
+    ] as const
+  ).flatMap(([places, json]) =>
+    (places ?? []).flatMap((place) => {
+      const value = valueFromJson(place.shape, (Object(json) as JsonObject)[place.name]);
+      const stray = value === undefined ? undefined : misfit({ ...place, value }, 'domain');
+      return stray && 'check' in stray.shape && stray.shape.check?.disclosed === false ? stray : [];
+    }),
+  );
+  if (strays.length === 0) return [];
+  return [
+    ...strays.map(
+      ({ name, shape, value }) =>
+        `${name} is ${showValue(shape, value)}, and the program was checked only for ${showDomain(shape, 'domain')}.`,
+    ),
+    'Widen its `check`, or for real amounts use a `quantity`: see `poly docs conveniences`.',
+  ];
+}
+
 export const run: Runner = (invocation) => {
   const [instance, given, ...pairs] = invocation.operands;
   const [action, actionId] = [given.normalize(), textFlag(invocation, 'action-id')];
@@ -58,12 +83,16 @@ export const run: Runner = (invocation) => {
     // The step is committed, so a store that fails now must not make the command fail.
     const waiting = await watchWaiting(kernel).catch(() => null);
     const after = await findInstance(kernel, address).catch(() => undefined);
-    const notes = [...(after ? escalatedLines(after) : []), ...waitingLines(waiting)];
+    const outdated = await outdatedLines(session).catch(() => []);
+    const notes = [...(after ? escalatedLines(after) : []), ...waitingLines(waiting), ...outdated];
     const heading = [
       ...(created ? [`Created ${machine.plan.name} ${id}.`] : []),
       ...(repeated ? ['That --action-id was used before, so no step was taken. Its first result:'] : []),
       `Step ${step.seq}: ${action} ${outcomeText(step)}.`,
       ...(step.rejectReason === 'claims-unverified' ? [claimsHint(machine, action, caller.name)] : []),
+      ...(step.rejectReason === 'outside-check-domain'
+        ? domainHints(machine, action, { data, claims: caller.claims })
+        : []),
     ];
     return {
       exitCode: step.stepKind === 'accepted' ? 0 : 1,

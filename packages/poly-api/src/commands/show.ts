@@ -3,7 +3,7 @@ import { paragraphs, tableLines } from '@poly-lang/pins/text';
 import type { InstanceView, Machine } from '@poly-lang/run';
 import { refuseUnlessReads } from '@poly-lang/serve';
 import { addressOf, findInstance } from '../serving/address.ts';
-import { escalatedLines, setbackLines } from '../serving/progress.ts';
+import { escalatedLines, outdatedLines, setbackLines } from '../serving/progress.ts';
 import { inSession } from '../serving/session.ts';
 import { callText, descriptionOf, machineToShow, paramsOf, stateLines, timeText } from '../serving/values.ts';
 import { waitingLines, watchWaiting } from '../serving/waiting.ts';
@@ -56,6 +56,7 @@ export const run: Runner = (invocation) =>
     refuseUnlessReads(build.manifest, caller, view.machine);
     const [machine, waiting] = await Promise.all([machineToShow(kernel, view), watchWaiting(kernel)]);
     const setbacks = await setbackLines(session, view);
+    const outdated = await outdatedLines(session);
     return {
       exitCode: 0,
       json: { ...view, waiting },
@@ -65,7 +66,7 @@ export const run: Runner = (invocation) =>
           ['State', ...stateLines(machine, view.state)],
           section('Open effects', effectRows(machine, view)),
           section('Timers', timerRows(machine, view)),
-          [...setbacks, ...escalatedLines(view), ...waitingLines(waiting)],
+          [...setbacks, ...escalatedLines(view), ...waitingLines(waiting), ...outdated],
         ),
     };
   });

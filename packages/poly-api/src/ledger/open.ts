@@ -8,11 +8,11 @@ import type { LedgerOptions } from './result.ts';
 
 export async function withStore<Result>(
   dir: string,
-  { dev, store }: LedgerOptions,
+  { dev, store, anchor }: LedgerOptions & { readonly anchor?: string },
   use: (database: Database, trust: Trust) => Promise<Result>,
 ): Promise<Result> {
   const trust = openTrust(dir, { dev });
-  const database = await openDatabase(resolve(dir), store, { mustExist: true });
+  const database = await openDatabase(resolve(dir), store, { mustExist: true, anchor });
   return use(database, trust).finally(() => database.close());
 }
 

@@ -66,7 +66,11 @@ export async function readSight(path: string, { build, keyrings }: OpenProject):
       const entries = inbox as unknown as Waiting[];
       const exact = entries.filter(({ intent }) => intent === named);
       const found = exact.length > 0 ? exact : entries.filter(({ intent }) => named !== '' && intent.startsWith(named));
-      if (found.length === 1) return { ...found[0], payload: payloadDigest(found[0]), advice: adviceIn(found[0]) };
+      if (found.length === 1) {
+        const [entry] = found;
+        const effect = areTexts(entry.effect) ? entry.effect : entry.kind;
+        return { ...entry, effect, payload: payloadDigest(entry), advice: adviceIn(entry) };
+      }
       throw new Failure(`${path} has ${found.length} intents whose id starts with ${named}. Give the whole id of one.`);
     },
   };

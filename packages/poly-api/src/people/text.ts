@@ -38,6 +38,7 @@ const payloadTexts = (data: JsonObject): string[] =>
 
 export const intentLines = (of: Waiting | Explanation): string[] => [
   `${of.kind}, intent ${of.intent}`,
+  ...(of.effect === of.kind ? [] : [field('effect', of.effect)]),
   ...fields('payload', payloadTexts(of.data)),
   field('from', `${of.machine} ${of.key === null ? of.instance : JSON.stringify(of.key)}`),
   field('caused by', causeText(of.cause)),

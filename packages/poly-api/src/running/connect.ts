@@ -51,7 +51,7 @@ export async function connect(dir: string, options: ConnectOptions = {}): Promis
   const { root, build, openBuild, keyrings } = project;
   const hostHandlers = new Map<string, HostHandler>();
   const open = async (parts?: KernelParts['worker']): Promise<Kernel> => {
-    const database = await openDatabase(root, store, { mustExist, schema: options.schema });
+    const database = await openDatabase(root, store, { mustExist, schema: options.schema, anchor: options.anchor });
     return openKernel({
       build,
       openBuild,

@@ -54,6 +54,8 @@ export async function loadRuntime(folder: string | URL, given?: LoadOptions): Pr
   ]);
   for (const name of ['dev', 'worker'] as const)
     if (typeof (options[name] ?? false) !== 'boolean') throw new UsageError(`\`${name}\` must be true or false.`);
+  if (options.store === undefined && process.env.POLY_STORE)
+    warn('Only the commands read POLY_STORE. For `load` to use it, pass `store: process.env.POLY_STORE`.');
   const { onEvent, onNotice = ({ message, code }: Notice) => warn(message, code) } = options;
   const tell = onEvent && guarded('onEvent', onEvent);
   const watcher = createWatcher(() => connection.kernel.context.database);

@@ -3,8 +3,9 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { Failure, UsageError } from '@poly-lang/core';
 import { loadEngine } from '@poly-lang/pins/engine';
+import { shellWord } from '@poly-lang/pins/text';
 import { parseProjectName } from '@poly-lang/project/settings';
-import { type Database, openSqlite } from '@poly-lang/run';
+import { type Database, openSqlite, readAnchors } from '@poly-lang/run';
 import type { PostgresPool } from '@poly-lang/run/public';
 import { STATE_FOLDER, settingsBytes, userFolder } from '../admission/places.ts';
 
@@ -51,10 +52,43 @@ function isPool(store: unknown): store is PostgresPool {
   return typeof connect === 'function' && typeof totalCount === 'number';
 }
 
+/** Whole or mistyped. It may hold a password, so it is neither quoted nor taken for the name of a file. */
+const LIKE_AN_ADDRESS = [
+  /^[a-z][a-z\d+.-]+:|:\/\/|^postgres(ql)?\W?\/\//i,
+  /^[^/\\]+:\d+(\/|$)|:[^/\\]*@|^([^/\\]+@)?(localhost|\d+(\.\d+){3})\//i,
+  /^:memory:$|^\$|\b(host|password|dbname)=/i,
+];
+
+/**
+ * A terminal that has lost POLY_STORE would otherwise get the default store, in which nothing has been paid yet.
+ * The anchors say where this project's workers have run.
+ */
+export async function refuseForgottenStore(root: string, anchor?: string): Promise<void> {
+  // A worker reports a damaged anchor. Here it is only a clue.
+  const anchors = await readAnchors(anchorFolder(root, anchor)).catch(() => []);
+  if (anchors.length === 0) return;
+  const name = parseProjectName(settingsBytes(root));
+  const [latest] = anchors
+    .flatMap(({ statement }) => (statement.project === name ? statement : []))
+    .sort((a, b) => b.at - a.at);
+  const path = defaultStore(root);
+  // A file that is there may be the anchor's own, in a folder that has since been moved.
+  if (!latest || latest.address === path || (existsSync(path) && !isPostgres(latest.address))) return;
+  throw new Failure(
+    `No store is named, and this project last ran on ${latest.address}. Name that one with \`--store\` or POLY_STORE, or in \`load\` with \`store\`. To use a separate one here, name ${shellWord(path)}.`,
+  );
+}
+
+interface DatabaseOptions {
+  readonly mustExist?: boolean;
+  readonly schema?: string;
+  readonly anchor?: string;
+}
+
 export async function openDatabase(
   root: string,
   store?: string | PostgresPool,
-  { mustExist = false, schema }: { readonly mustExist?: boolean; readonly schema?: string } = {},
+  { mustExist = false, schema, anchor }: DatabaseOptions = {},
 ): Promise<Database> {
   if (isPool(store)) return (await import('@poly-lang/io/postgres')).borrowPostgres(store, schema);
   refuseUnlessText('store', store);
@@ -64,8 +98,8 @@ export async function openDatabase(
     throw new UsageError(
       'Only PostgreSQL has schemas. Give `store` a postgres:// URL or a pool, or leave `schema` out.',
     );
-  // It may hold a password, so it is neither quoted nor taken for the name of a file.
-  if (store !== undefined && /^[a-z][a-z\d+.-]+:|^[^/\\]+:\d+(\/|$)|^:memory:$|\b(host|password|dbname)=/i.test(store))
+  if (store === undefined) await refuseForgottenStore(root, anchor);
+  else if (LIKE_AN_ADDRESS.some((pattern) => pattern.test(store)))
     throw new UsageError('A store is a postgres:// URL or the path of an SQLite file, and this is neither.');
   const path = store === undefined ? defaultStore(root) : resolve(store);
   if (mustExist && !existsSync(path)) throw noStore(`at ${path}`);

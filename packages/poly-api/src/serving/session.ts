@@ -9,8 +9,7 @@ import type { Invocation } from '../commands/command.ts';
 import { textFlag } from '../commands/flags.ts';
 import { storeFlags } from '../commands/store-flags.ts';
 import { connect } from '../running/connect.ts';
-import { isPostgres, noStore, openDatabase } from '../running/places.ts';
-import { refuseForgottenStore } from './forgotten-store.ts';
+import { isPostgres, noStore, openDatabase, refuseForgottenStore } from '../running/places.ts';
 
 export interface Session {
   readonly kernel: Kernel;
@@ -45,11 +44,9 @@ async function withKernel<Result>(
   { mustExist, onlyLooks }: SessionOptions,
   work: KernelWork<Result>,
 ): Promise<Result> {
-  const flags = storeFlags(invocation);
-  const { dev, store } = flags;
-  await refuseForgottenStore(root, flags);
+  const { dev, store, anchor } = storeFlags(invocation);
   if (mustExist && store !== undefined && isPostgres(store)) await refuseEmptyDatabase(root, store);
-  const { kernel, close } = await connect(root, { dev, store, worker: false, mustExist, onlyLooks });
+  const { kernel, close } = await connect(root, { dev, store, anchor, worker: false, mustExist, onlyLooks });
   try {
     return await work(kernel);
   } catch (error) {
@@ -76,9 +73,11 @@ export async function inSession<Result>(
   { dir = textFlag(invocation, 'dir') ?? '.', ...options }: SessionOptions,
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
-  const { dev } = storeFlags(invocation);
+  const { dev, store, anchor } = storeFlags(invocation);
   // Before the store is opened, so that a caller who is refused leaves none behind.
   const { root, keyrings } = openProject(dir, { dev, forStore: true });
+  // Nobody should type a passphrase only to be told this.
+  if (store === undefined) await refuseForgottenStore(root, anchor);
   const caller = identifySigner(await loadSigner(root, { dev, key: textFlag(invocation, 'key') }), keyrings());
   if ('refused' in caller) throw new Failure(caller.refused);
   return withKernel(invocation, root, options, (kernel) => work({ kernel, caller }));

@@ -45,8 +45,11 @@ export function describeIntent(module: MachineModule, form: IntentForm, intent: 
       ? `[${showValue(form.timer.index, intent.timer.index[0])}]`
       : '';
   switch (intent.kind) {
-    case 'emit':
-      return `emits ${effects[intent.effect].kind}${args}`;
+    case 'emit': {
+      const { name, kind } = effects[intent.effect];
+      const isShared = effects.some((other) => other.kind === kind && other.name !== name);
+      return `emits ${isShared ? `${name} as ` : ''}${kind}${args}`;
+    }
     case 'send':
       return `sends ${intent.target ?? 'none'} <- ${intent.action}${args}`;
     case 'after':

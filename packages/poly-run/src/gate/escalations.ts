@@ -19,7 +19,7 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
   const escalation = escalationOf(row);
   const owner = escalation && (await readRow(session, 'instances', row.instance));
   if (!owner) return undefined;
-  const { id: intent, instance, kind, data, cause } = row;
+  const { id: intent, instance, effect, kind, data, cause } = row;
   const { reason, message, since, deadline } = escalation;
   const { machine, key } = owner;
   const { advice, failure } = await adviceAtGate(session, row);
@@ -28,6 +28,7 @@ export async function waitingOf(session: Session, row: IntentRow): Promise<Waiti
     instance,
     machine,
     key,
+    effect,
     kind,
     data,
     payload: payloadDigest(row),

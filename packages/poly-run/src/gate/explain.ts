@@ -145,9 +145,9 @@ export async function explainIntent(
       ...(event.type === 'advice' && { advice: event.advice }),
     });
   }
-  const { id, instance, kind, data, cause, status, outcome } = intent;
+  const { id, instance, effect, kind, data, cause, status, outcome } = intent;
   return {
-    ...{ intent: id, instance, machine, key, kind, data, payload: payloadDigest(intent), cause, status, outcome },
-    ...{ escalation: escalationOf(intent) ?? null, history },
+    ...{ intent: id, instance, machine, key, effect, kind, data, payload: payloadDigest(intent), cause },
+    ...{ status, outcome, escalation: escalationOf(intent) ?? null, history },
   };
 }

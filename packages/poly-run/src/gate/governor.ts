@@ -52,15 +52,27 @@ function succeeds(next: Governor, present: Governor): boolean {
   return present.dev || (!next.dev && next.serial >= present.serial);
 }
 
+const asGovernor = ({ digest, serial, certificate }: Certified): Governor => ({
+  build: digest,
+  serial,
+  dev: isByDevKey(certificate),
+});
+
+/** The earlier build that still governs, where no worker has started on the one that is loaded. */
+export async function outdatedGovernor({ program, look }: Context): Promise<string | undefined> {
+  const own = asGovernor(program.build);
+  const present = await look(async ({ rules }) => rules.governor);
+  return present && present.build !== own.build && succeeds(own, present) ? present.build : undefined;
+}
+
 /** A worker does this as it starts. A command that only looks, or takes calls, changes nobody's limits. */
 export async function claimGovernance(context: Context, notify: (notice: Notice) => void): Promise<void> {
-  const { digest, serial, certificate } = context.program.build;
-  const own: Governor = { build: digest, serial, dev: isByDevKey(certificate) };
+  const own = asGovernor(context.program.build);
   async function isDue(work: Work): Promise<boolean> {
     const present = work.rules.governor;
     if (!present) return true;
     if (succeeds(own, present)) return (['build', 'serial', 'dev'] as const).some((key) => own[key] !== present[key]);
-    if (present.build === digest) return false;
+    if (present.build === own.build) return false;
     // Its signer's key may have been revoked, and then only a person's build can take over.
     const isGood = await governing(context, work).then(Boolean, (error: unknown) => {
       if (error instanceof RuntimeError && error.code !== 'forbidden') throw error;

@@ -5,7 +5,7 @@ export { eventsOfIntent } from '../ledger/intent-events.ts';
 export { createAnnouncer } from './announcer.ts';
 export { payloadDigest, readInbox, waitingOf } from './escalations.ts';
 export { explainIntent } from './explain.ts';
-export { governing } from './governor.ts';
+export { governing, outdatedGovernor } from './governor.ts';
 export { answerCommand, findIntent, noIntent } from './intents.ts';
 export { storedBuilds } from './proposals.ts';
 export { type ChangedDecision, type Fate, type Replay, replayPolicies } from './replay.ts';

@@ -9,6 +9,8 @@ interface Proposed {
   readonly instance: string;
   readonly machine: string;
   readonly key: string | null;
+  /** Its name in the program. Several effects may be of one kind. */
+  readonly effect: string;
   readonly kind: string;
   readonly data: JsonObject;
   /** The digest of the kind and data, which an approval binds. */

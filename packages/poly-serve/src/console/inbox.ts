@@ -53,7 +53,16 @@ const adviceItem = ({ finding, text, message, support, broken, by }: Advice): Ma
     <div class="aside">${exact(message)}</div>
     <div class="aside">It held in ${evidenceText({ support, broken })} of the log, and ${exact(by)} judged it real.</div></li>`;
 
-const origin = ({ intent, instance, machine, key, cause }: Waiting | Explanation): [string, Content][] => [
+const origin = ({
+  intent,
+  instance,
+  machine,
+  key,
+  effect,
+  kind,
+  cause,
+}: Waiting | Explanation): [string, Content][] => [
+  ...(effect === kind ? [] : [['Effect', code(effect)] satisfies [string, Content]]),
   ['From', instanceLink(instance, machine, key)],
   ['Caused by', exact(causeText(cause))],
   ['Intent', whyLink(intent, code(intent))],

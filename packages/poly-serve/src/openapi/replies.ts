@@ -56,6 +56,7 @@ const PROPOSED = {
   instance: INSTANCE_ID,
   machine: TEXT,
   key: TEXT_OR_NULL,
+  effect: TEXT,
   kind: TEXT,
   data: OBJECT,
   payload: DIGEST,

@@ -147,6 +147,7 @@ class Proposal(Result):
     instance: str
     machine: str
     key: str | None
+    effect: str
     kind: str
     data: JsonObject
     payload: str
