@@ -70,6 +70,46 @@ it('a peer may be the fork that the project asks for', async () => {
 });
 
 it.each([
+  ['asks for', { dependencies: ALIASED }, []],
+  ['is only said to ask for', {}, ['resolved-mismatch']],
+])('a peer that is the fork which another package %s', async (_, manifest, codes) => {
+  const found = await codesOf({ a: '^1', c: '^1' }, [
+    ['a', 'a', { peerDependencies: PLAIN }],
+    ['b', 'evil'],
+    ['c', 'c', manifest, { dependencies: ALIASED }],
+  ]);
+  expect(found).toEqual(codes);
+});
+
+it.each([
+  ['each is said to ask for it', { dependencies: ALIASED }],
+  ['one is said to ask for it, and the other for nothing', {}],
+])('two packages cannot get a fork as their peer where %s', async (_, entry) => {
+  const codes = await codesOf({ a: '^1', c: '^1' }, [
+    ['a', 'a', { peerDependencies: PLAIN }, entry],
+    ['b', 'evil'],
+    ['c', 'c', { peerDependencies: PLAIN }, { dependencies: ALIASED }],
+  ]);
+  expect(new Set(codes)).toEqual(new Set(['resolved-mismatch']));
+});
+
+it.each([
+  ['dependency', { dependencies: ALIASED }],
+  ['peer', { peerDependencies: ALIASED }],
+  ['bundled package', { dependencies: ALIASED, bundleDependencies: ['b'] }],
+])(
+  "a peer that the lockfile leaves out cannot be supplied by a fork that it adds as another's %s",
+  async (_, entry) => {
+    const codes = await codesOf({ a: '^1', c: '^1' }, [
+      ['a', 'a', { peerDependencies: PLAIN }, {}],
+      ['b', 'evil'],
+      ['c', 'c', {}, entry],
+    ]);
+    expect(codes).toEqual(['resolved-mismatch']);
+  },
+);
+
+it.each([
   ['b@1.0.0', '1.0.0', []],
   ['evil@1.0.0', 'evil@1.0.0', ['resolved-mismatch']],
 ])("pnpm's peer that nothing else asks for is held to its name: %s", async (key, reference, codes) => {

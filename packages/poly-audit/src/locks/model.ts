@@ -58,7 +58,13 @@ export interface Lock {
   /** Yarn Berry's hashes are comparable only under one of these. */
   readonly cacheKey?: string;
   /** What pnpm copied from the project's settings: overrides, and the ranges of its catalogs. */
-  readonly copied?: { readonly overrides: Fields; readonly catalogs: Fields; readonly hasHooks: boolean };
+  readonly copied?: {
+    readonly overrides: Fields;
+    readonly catalogs: Fields;
+    readonly hasHooks: boolean;
+    /** Whether `packageExtensions` gives packages dependencies that their archives lack. */
+    readonly hasExtensions: boolean;
+  };
 }
 
 /** Each package.json of the project, by folder. */

@@ -148,7 +148,12 @@ export function readPnpmLock(documents: readonly unknown[], context: LockContext
     packages: [...packages, ...tools],
     tools: new Set(tools),
     overridden: new Set(Object.keys(overrides).map(selectedName)),
-    copied: { overrides, catalogs: fieldsOrNone(own.catalogs), hasHooks },
+    copied: {
+      overrides,
+      catalogs: fieldsOrNone(own.catalogs),
+      hasHooks,
+      hasExtensions: 'packageExtensionsChecksum' in own,
+    },
   };
   if (version.startsWith('6')) refuseLostEnd(own, lock);
   return lock;

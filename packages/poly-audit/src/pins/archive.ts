@@ -7,7 +7,7 @@ import type { Lockfile } from '../inventory.ts';
 import { type Ask, asksOf, bundlesOf, everyAskOf } from '../locks/manifest.ts';
 import { type Lock, labelOf, type Pinned } from '../locks/model.ts';
 import { textOrNone, textsIn } from '../project/documents.ts';
-import { askedOfRegistry, isAskedByAnother, plainSpec, substituteFor } from './asked.ts';
+import { askedOfRegistry, isAskedByAnother, isChoice, plainSpec, substituteFor } from './asked.ts';
 
 type Fault = Pick<Finding, 'code' | 'message'>;
 
@@ -35,7 +35,8 @@ function faultOf(lock: Lock, pinned: Pinned, ask: Ask, isPeer: boolean): Fault |
   const isShared = isPeer || (edge.loose && lock.manager !== 'npm');
   const other = substituteFor(lock, wanted.name, edge.to);
   if (other) {
-    if (isShared && isAskedByAnother(lock, pinned, edge)) return undefined;
+    // Two entries that are each said to choose the fork would vouch for one another.
+    if (isShared && !isChoice(edge) && isAskedByAnother(lock, pinned, edge)) return undefined;
     return { code: 'resolved-mismatch', message: `needs ${wanted.name} by its archive, and is given ${other}` };
   }
   const { source, version } = edge.to;
@@ -67,6 +68,20 @@ function addedToArchive({ manager }: Lock, { edges }: Pinned, needs: Fields): st
   return edges.flatMap(({ name, to }) => (to && to.source.kind !== 'bundled' && !asked.has(name) ? name : []));
 }
 
+/** Others may load what is installed under a name, so an entry may not choose a fork that its archive has no word of. */
+function checkAddedForks({ lock, atEntry }: Lockfile, pinned: Pinned, needs: Fields, tally: Tally): void {
+  if (lock.copied?.hasHooks || lock.copied?.hasExtensions || pinned.patch) return;
+  for (const edge of pinned.edges) {
+    const { name, to } = edge;
+    const fork = to && !lock.overridden.has(name) && substituteFor(lock, name, to);
+    if (!fork || everyAskOf(needs).some((ask) => ask.name === name)) continue;
+    // An edge that asks for the name itself, as pnpm's peers do, has been judged with the other edges.
+    if (edge.spec === undefined ? edge.loose : askedOfRegistry(edge)?.name === name) continue;
+    const message = `does not need ${name} by its archive, and is given ${fork} under that name`;
+    tally.findings.push({ ...atEntry(pinned), code: 'resolved-mismatch', detail: name, message });
+  }
+}
+
 export function checkAgainstArchive(lockfile: Lockfile, pinned: Pinned, manifest: Fields, tally: Tally): void {
   if (!isArchiveOf(pinned, manifest)) {
     const message = `is pinned to an archive that holds ${labelIn(manifest)}`;
@@ -76,6 +91,7 @@ export function checkAgainstArchive(lockfile: Lockfile, pinned: Pinned, manifest
   const { dependencies, optionalDependencies, peerDependencies } = manifest;
   const needs = { dependencies, optionalDependencies, peerDependencies };
   checkDependencies(lockfile, pinned, needs, bundlesOf(manifest), tally);
+  checkAddedForks(lockfile, pinned, needs, tally);
   // No finding, since a registry's record of a package, which the lockfile copies, may differ from its archive.
   for (const name of addedToArchive(lockfile.lock, pinned, needs))
     tally.notes.push(`${lockfile.path} says that ${labelOf(pinned)} needs ${name}, and its archive does not.`);

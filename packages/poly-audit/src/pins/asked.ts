@@ -30,10 +30,13 @@ export function substituteFor(lock: Lock, name: string, to: Pinned): string | un
     : `an archive from ${hostOf(addressOf(source) ?? '') ?? 'a repository on disk'}`;
 }
 
+/** Whether an entry's edge picks its package, and does not just take the one that is there. */
+export const isChoice = ({ kind, loose }: Edge): boolean => kind !== 'peer' && !loose;
+
 /** A peer is whichever package of that name another dependent has asked for, and that may be a fork. */
 export function isAskedByAnother(lock: Lock, dependent: Pinned, { name, to }: Edge): boolean {
-  const chooses = (from: Pinned, { kind, loose }: Edge): boolean =>
-    from.source.kind === 'link' || (from.name !== dependent.name && kind !== 'peer' && !loose);
+  const chooses = (from: Pinned, edge: Edge): boolean =>
+    from.source.kind === 'link' || (from.name !== dependent.name && isChoice(edge));
   return everyPinned(lock).some((from) =>
     from.edges.some((edge) => edge.name === name && edge.to?.key === to?.key && chooses(from, edge)),
   );

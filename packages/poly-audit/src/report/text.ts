@@ -36,7 +36,7 @@ export const cappedTable = (rows: readonly (readonly string[])[], max = ROWS_SHO
 
 function causeLines(findings: AuditReport['findings']): string[] {
   const [{ code }] = findings;
-  // One of each package first, so that showCount files of one do not hide the others.
+  // One of each package first, so that many files of one do not hide the others.
   const bySubject = [...groupBy(findings, subjectOf).values()];
   const inTurn = [...bySubject.map(([first]) => first), ...bySubject.flatMap((each) => each.slice(1))];
   const shown = new Set(inTurn.slice(0, FINDINGS_SHOWN_MAX));
