@@ -9,6 +9,7 @@ import { createOutcomes, next } from './outcomes.ts';
 import { type FairGroups, prepareProperty } from './properties.ts';
 import type { Cuts } from './quantities.ts';
 import type { Reference, Surroundings } from './reference.ts';
+import { runRows } from './rows.ts';
 import { homeOf, type Scope } from './scope.ts';
 import type { Handling } from './statements.ts';
 import { handlersOf, prepareRules, prepareStep } from './steps.ts';
@@ -57,7 +58,7 @@ export function readMachine(
   const reference: Reference = {
     description,
     initial: machine.fields.map(({ initial }, i) => constantValue(initial, constants, fields[i].shape)),
-    isTerminal: (state) => rules.terminal.some((row) => row(state, NO_OFFER) !== null),
+    isTerminal: (state) => runRows(rules.terminal, state, NO_OFFER) !== null,
     step: prepareStep(rules, description.actions, surroundings, handling),
     next,
     stateProbes: properties.flatMap(({ stateProbes }) => stateProbes ?? []),

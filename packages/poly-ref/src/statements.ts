@@ -2,17 +2,15 @@
 import type { Block, Call, Intent, Shape, Stmt, Timer, TimerKey } from '@poly-lang/core';
 import { exact, prepare, prepareCondition, prepareKey } from './expressions.ts';
 import { inParameterOrder } from './functions.ts';
+import { operandOf, read } from './operands.ts';
 import { addIntent, addWrite, type Outcomes, WHOLE_FIELD } from './outcomes.ts';
 import { preparePattern } from './patterns.ts';
 import { noteEmitted } from './quantities.ts';
 import { integers, rangeOf } from './ranges.ts';
-import type { Step } from './reference.ts';
+import { conditionRow, type Row, type Run, rowOf, runRows } from './rows.ts';
 import { bind, type Scope, type Signature } from './scope.ts';
-import { type Cell, cellTerm, choose, type Evaluate, evaluateAll, outsideDomain, type Term } from './terms.ts';
+import { type Cell, cellTerm, type Evaluate, evaluateAll, outsideDomain, type Term } from './terms.ts';
 import { BOOL, type Compound, positionOf, shapeAs, withoutMinusZero } from './values.ts';
-
-/** Returns the rejection that ends the step, or null to go on. */
-export type Run = Evaluate<Step | null>;
 
 export interface Handling extends Outcomes {
   /** The actions of the machine that a `Ref` of this shape points at. */
@@ -21,46 +19,39 @@ export interface Handling extends Outcomes {
 
 type StmtOf<Kind extends Stmt['kind']> = Extract<Stmt, { kind: Kind }>;
 
-export function prepareStatements(block: Block, outer: Scope, handling: Handling): Run[] {
+export function prepareStatements(block: Block, outer: Scope, handling: Handling): Row[] {
   let scope = outer;
   return block.map((stmt) => {
-    if (stmt.kind !== 'let') return statement(stmt, scope, handling);
+    if (stmt.kind === 'require')
+      return conditionRow(prepare(stmt.condition, scope, BOOL), null, handling.rejected(stmt.reason.value));
+    if (stmt.kind !== 'let') return rowOf(statement(stmt, scope, handling));
     const { shape, evaluate } = prepare(stmt.value, scope, null);
     const cell: Cell = { value: null };
     scope = bind(scope, stmt.name.text, cellTerm(shape, cell));
-    return (state, offer) => {
+    return rowOf((state, offer) => {
       cell.value = evaluate(state, offer);
       return null;
-    };
+    });
   });
 }
 
 function prepareBlock(block: Block, scope: Scope, handling: Handling): Run {
-  const runs = prepareStatements(block, scope, handling);
-  if (runs.length === 1) return runs[0];
-  return (state, offer) => {
-    for (let i = 0; i < runs.length; i++) {
-      const rejection = runs[i](state, offer);
-      if (rejection !== null) return rejection;
-    }
-    return null;
-  };
+  const rows = prepareStatements(block, scope, handling);
+  return rows.length === 1 ? rows[0].run : (state, offer) => runRows(rows, state, offer);
 }
 
-function statement(stmt: Exclude<Stmt, { kind: 'let' }>, scope: Scope, handling: Handling): Run {
+function statement(stmt: Exclude<Stmt, { kind: 'let' | 'require' }>, scope: Scope, handling: Handling): Run {
   const { draft } = handling;
   switch (stmt.kind) {
-    case 'require':
-      return choose(prepare(stmt.condition, scope, BOOL), null, handling.rejected(stmt.reason.value));
     case 'reject': {
       const rejection = handling.rejected(stmt.reason.value);
       return () => rejection;
     }
     case 'write': {
       const field = positionOf(scope.fields, stmt.field.text);
-      const { evaluate } = prepare(stmt.value, scope, scope.fields[field].shape);
+      const value = operandOf(prepare(stmt.value, scope, scope.fields[field].shape));
       return (state, offer) => {
-        addWrite(draft, field, WHOLE_FIELD, evaluate(state, offer));
+        addWrite(draft, field, WHOLE_FIELD, read(value, state, offer));
         return null;
       };
     }
@@ -90,14 +81,14 @@ function writeEntry(stmt: StmtOf<'writeEntry'>, scope: Scope, { draft }: Handlin
   const field = positionOf(scope.fields, stmt.field.text);
   const shape = shapeAs('map', scope.fields[field].shape);
   const base = prepare({ kind: 'name', name: stmt.base.text, span: stmt.base.span }, scope, shape);
-  const keyOf = prepareKey(stmt.key, shape, scope).evaluate as Evaluate<number>;
-  const entryOf = prepare(stmt.value, scope, shape.entry).evaluate;
+  const keyOf = operandOf(prepareKey(stmt.key, shape, scope));
+  const entryOf = operandOf(prepare(stmt.value, scope, shape.entry));
   const isOwnEntry = base.form.kind === 'field' && base.form.field === field;
   const { size } = shape;
   return (state, offer) => {
-    const key = keyOf(state, offer);
+    const key = read(keyOf, state, offer) as number;
     if (key < 0 || key >= size) outsideDomain();
-    const entry = entryOf(state, offer);
+    const entry = read(entryOf, state, offer);
     if (isOwnEntry) addWrite(draft, field, key, entry);
     else addWrite(draft, field, WHOLE_FIELD, (base.evaluate(state, offer) as Compound).with(key, entry));
     return null;

@@ -5,9 +5,10 @@ import { prepare } from './expressions.ts';
 import { clear, type Outcomes, UNHANDLED } from './outcomes.ts';
 import { staticShape } from './ranges.ts';
 import type { Reference, Surroundings } from './reference.ts';
+import { conditionRow, type Row, rowOf, runRows } from './rows.ts';
 import { bind, type Scope } from './scope.ts';
-import { type Handling, prepareStatements, type Run } from './statements.ts';
-import { choose, computed, OutsideDomain } from './terms.ts';
+import { type Handling, prepareStatements } from './statements.ts';
+import { computed, OutsideDomain } from './terms.ts';
 import { BOOL } from './values.ts';
 
 /** By the name of their action. */
@@ -17,20 +18,20 @@ export function handlersOf({ items }: MachineDecl): ReadonlyMap<string, HandlerI
 
 /** The rows that come from the program's text. */
 export interface Rules {
-  readonly terminal: readonly Run[];
+  readonly terminal: readonly Row[];
   /** For each action, the guards and then its handler's statements. Null if it has no handler. */
-  readonly handlers: readonly (readonly Run[] | null)[];
+  readonly handlers: readonly (readonly Row[] | null)[];
 }
 
 export function prepareRules(machine: MachineDecl, scope: Scope, handling: Handling): Rules {
-  const terminal: Run[] = [];
-  const guards: Run[] = [];
+  const terminal: Row[] = [];
+  const guards: Row[] = [];
   const guardScope: Scope = { ...scope, sees: { ...scope.sees, action: true } };
   for (const item of machine.items) {
     if (item.kind === 'terminal') {
-      terminal.push(choose(prepare(item.condition, scope, BOOL), handling.rejected('terminal'), null));
+      terminal.push(conditionRow(prepare(item.condition, scope, BOOL), handling.rejected('terminal'), null));
     } else if (item.kind === 'guard') {
-      guards.push(choose(prepare(item.condition, guardScope, BOOL), handling.rejected(item.reason.value), null));
+      guards.push(conditionRow(prepare(item.condition, guardScope, BOOL), handling.rejected(item.reason.value), null));
     }
   }
   const declared = handlersOf(machine);
@@ -49,10 +50,10 @@ function withClaims(scope: Scope, { by }: HandlerItem): Scope {
 }
 
 /** The rows that only an offer from outside a check can meet, and only those that this action's offers can. */
-function runTimeRows({ params, claims }: ActionDescription, { isStored }: Surroundings, outcomes: Outcomes): Run[] {
-  const row = (part: 'data' | 'claims', passes: Test, reason: string): Run[] => {
+function runTimeRows({ params, claims }: ActionDescription, { isStored }: Surroundings, outcomes: Outcomes): Row[] {
+  const row = (part: 'data' | 'claims', passes: Test, reason: string): Row[] => {
     const rejection = outcomes.rejected(reason);
-    return passes === null ? [] : [(_, offer) => (passes(offer[part]) ? null : rejection)];
+    return passes === null ? [] : [rowOf((_, offer) => (passes(offer[part]) ? null : rejection))];
   };
   const stored = (shape: Shape): Test => (isStored === undefined ? null : storedTest(shape, isStored));
   return [
@@ -70,22 +71,17 @@ export function prepareStep(
   surroundings: Surroundings,
   outcomes: Outcomes,
 ): Reference['step'] {
-  const table = handlers.map((handler, action): Run[] =>
+  const table = handlers.map((handler, action): Row[] =>
     handler === null
-      ? [...terminal, () => UNHANDLED]
+      ? [...terminal, rowOf(() => UNHANDLED)]
       : [...terminal, ...runTimeRows(actions[action], surroundings, outcomes), ...handler],
   );
   const { draft } = outcomes;
   const outside = outcomes.rejected('outside-check-domain');
   return (state, offer) => {
-    const rows = table[offer.action];
     clear(draft);
     try {
-      for (let i = 0; i < rows.length; i++) {
-        const step = rows[i](state, offer);
-        if (step !== null) return step;
-      }
-      return draft;
+      return runRows(table[offer.action], state, offer) ?? draft;
     } catch (error) {
       if (error instanceof OutsideDomain) return outside;
       throw error;

@@ -98,7 +98,7 @@ export function memberTerm(shape: Shape, { form, evaluate }: Term, position: num
   return computed(shape, (state, offer) => (evaluate(state, offer) as Compound)[position]);
 }
 
-function entryAt(map: Value, key: Value): Value {
+export function entryAt(map: Value, key: Value): Value {
   const entry = (map as Compound)[key as number];
   return entry === undefined ? outsideDomain() : entry;
 }
@@ -143,9 +143,13 @@ export function equalityTerm(left: Term, right: Term, wanted: boolean): Term {
 
 /** Gives one of two answers by a condition, in a single call where the condition is simple. */
 export function choose<Answer>(condition: Term, ifTrue: Answer, ifFalse: Answer): Evaluate<Answer> {
-  if (condition.form.kind !== 'comparison') return chooseByValue(condition, true, ifTrue, ifFalse);
-  const { subject, value, wanted } = condition.form;
+  const { subject, value, wanted } = asComparison(condition);
   return wanted ? chooseByValue(subject, value, ifTrue, ifFalse) : chooseByValue(subject, value, ifFalse, ifTrue);
+}
+
+export function asComparison(condition: Term): Extract<Form, { kind: 'comparison' }> {
+  const { form } = condition;
+  return form.kind === 'comparison' ? form : { kind: 'comparison', subject: condition, value: true, wanted: true };
 }
 
 function chooseByValue<Answer>({ form, evaluate }: Term, value: Value, same: Answer, other: Answer): Evaluate<Answer> {
