@@ -51,6 +51,9 @@ export class MachineModel implements Model {
   readonly fieldOffsets: readonly number[];
   readonly stateTruths: Uint8Array;
   readonly stepTruths: Uint8Array;
+  /** These are closures, since V8 compiles one with the arrays that it holds as constants, and then checks none of them again. */
+  readonly seek: Model['seek'];
+  readonly land: Model['land'];
   /** Of the last offer. */
   outcome = ACCEPTED;
   /** Why the last offer that left did so: at most one part outside its type, and one outside its domain. */
@@ -95,6 +98,8 @@ export class MachineModel implements Model {
     this.packing.pack(this.state, this.initial);
     this.packed.set(this.initial);
     this.stateValues = new Values(this.codec, fields, this.state);
+    this.seek = this.seeker();
+    this.land = this.lander();
   }
 
   enter(words: Int32Array, at: number): number {
@@ -113,25 +118,29 @@ export class MachineModel implements Model {
     return this.offer(offer) === ACCEPTED ? this.land() : REFUSED;
   }
 
-  seek(from: number): number {
+  private seeker(): Model['seek'] {
     const { state, log, step } = this;
     const { actions, data, starts } = this.offers;
-    let offer = from;
-    while (offer < actions.length && step(state, actions[offer], data, starts[offer], 0, log) !== ACCEPTED) offer++;
-    this.outcome = ACCEPTED;
-    return offer;
+    return (from) => {
+      let offer = from;
+      while (offer < actions.length && step(state, actions[offer], data, starts[offer], 0, log) !== ACCEPTED) offer++;
+      this.outcome = ACCEPTED;
+      return offer;
+    };
   }
 
-  land(): Move {
-    const { next, packed, log } = this;
-    for (let word = 0; word < packed.length; word++) next[word] = packed[word];
-    if (!this.packing.patch(next, this.state, log) || (log.intentsLength > 0 && !this.intentsFit())) {
-      this.escapes = this.findEscapes();
-      if (this.escapes.length > 0) return LEFT;
-      this.packing.pack(this.post, next);
-    }
-    for (let word = 0; word < packed.length; word++) if (next[word] !== packed[word]) return MOVED;
-    return STAYED;
+  private lander(): Model['land'] {
+    const { next, packed, packing, state, log } = this;
+    return () => {
+      for (let word = 0; word < packed.length; word++) next[word] = packed[word];
+      if (!packing.patch(next, state, log) || (log.intentsLength > 0 && !this.intentsFit())) {
+        this.escapes = this.findEscapes();
+        if (this.escapes.length > 0) return LEFT;
+        packing.pack(this.post, next);
+      }
+      for (let word = 0; word < packed.length; word++) if (next[word] !== packed[word]) return MOVED;
+      return STAYED;
+    };
   }
 
   private intentsFit(): boolean {

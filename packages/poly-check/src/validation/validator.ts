@@ -63,6 +63,7 @@ export class Validator {
   /** For each reason, poly-ref's answer that was seen to mean the same. Comparing these is faster than comparing text. */
   private readonly agreed: (Step | null)[];
   private readonly log: LogComparison;
+  private readonly compareAll: (offers: number) => StepDifference | null;
   private readonly stateOwners: readonly number[];
   private readonly stepOwners: readonly number[];
 
@@ -78,6 +79,7 @@ export class Validator {
         Array<number>(offsets[property + 1] - offsets[property]).fill(property),
       ),
     );
+    this.compareAll = this.comparer();
   }
 
   /** The position of the first of these packed states on which the two differ, or -1. */
@@ -100,24 +102,27 @@ export class Validator {
     }
   }
 
-  private compareAll(offers: number): StepDifference | null {
+  /** A closure, for the reason that `MachineModel.seek` is one. */
+  private comparer(): (offers: number) => StepDifference | null {
     const { model, reference, agreed } = this;
     const { step: loweredStep, state: slots, log } = model;
     const { step: referenceStep } = reference;
     const { list, actions, data, starts } = model.offers;
-    const state = model.currentValues();
     const hasStepProbes = this.stepOwners.length > 0;
-    for (let offer = 0; offer < offers; offer++) {
-      const outcome = loweredStep(slots, actions[offer], data, starts[offer], 0, log);
-      const step = referenceStep(state, list[offer]);
-      const isAgreedRejection = outcome >= 0 && agreed[outcome] === step;
-      if (isAgreedRejection && !hasStepProbes) continue;
-      model.outcome = outcome;
-      if (!isAgreedRejection && !this.sameStep(outcome, step)) return this.stepDifference(state, offer, step);
-      const difference = hasStepProbes ? this.compareStepProbes(state, offer, step) : null;
-      if (difference) return difference;
-    }
-    return this.compareStateProbes(state);
+    return (offers) => {
+      const state = model.currentValues();
+      for (let offer = 0; offer < offers; offer++) {
+        const outcome = loweredStep(slots, actions[offer], data, starts[offer], 0, log);
+        const step = referenceStep(state, list[offer]);
+        const isAgreedRejection = outcome >= 0 && agreed[outcome] === step;
+        if (isAgreedRejection && !hasStepProbes) continue;
+        model.outcome = outcome;
+        if (!isAgreedRejection && !this.sameStep(outcome, step)) return this.stepDifference(state, offer, step);
+        const difference = hasStepProbes ? this.compareStepProbes(state, offer, step) : null;
+        if (difference) return difference;
+      }
+      return this.compareStateProbes(state);
+    };
   }
 
   private sameStep(outcome: number, step: Step): boolean {
