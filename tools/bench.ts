@@ -18,15 +18,10 @@ for (const { name, unit, goal, isFloor, measure } of ROWS.filter(
 )) {
   try {
     const { ours, peer, figure } = await measure();
-    const isMet = isFloor ? figure >= goal : figure <= goal;
-    print([
-      name,
-      ours,
-      peer,
-      figure.toFixed(2) + unit,
-      `at ${isFloor ? 'least' : 'most'} ${goal}${unit}`,
-      isMet ? 'met' : 'MISSED',
-    ]);
+    const isMet = goal === null || (isFloor ? figure >= goal : figure <= goal);
+    const judged =
+      goal === null ? ['none'] : [`at ${isFloor ? 'least' : 'most'} ${goal}${unit}`, isMet ? 'met' : 'MISSED'];
+    print([name, ours, peer, figure.toFixed(2) + unit, ...judged]);
     if (!isMet) process.exitCode = 1;
   } catch (error) {
     print([name, `NOT MEASURED: ${(error as Error).message}`]);

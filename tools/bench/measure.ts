@@ -11,7 +11,8 @@ export interface Measurement {
 export interface Row {
   readonly name: string;
   readonly unit: string;
-  readonly goal: number;
+  /** Null for a figure that is only reported. */
+  readonly goal: number | null;
   /** Whether the figure must be at least the goal. Otherwise it must be at most that. */
   readonly isFloor?: true;
   readonly measure: () => Measurement | Promise<Measurement>;

@@ -7,7 +7,8 @@ const LENGTH_MAX = 2 ** 30;
 
 function grown(table: Int32Array, length: number): Int32Array {
   if (length <= table.length) return table;
-  const larger = new Int32Array(Math.max(length, 2 * table.length));
+  // Room that is never written to takes no memory, so it may as well grow seldom.
+  const larger = new Int32Array(Math.max(length, Math.min(4 * table.length, LENGTH_MAX)));
   larger.set(table);
   return larger;
 }

@@ -29,6 +29,7 @@ const LOWEST = 1;
 const FROM = 2;
 const TO = 3;
 const FRAME = 4;
+const FETCHED_FRAMES = 32;
 
 /** Tarjan's algorithm, without recursion. */
 class Components {
@@ -42,6 +43,7 @@ class Components {
   private readonly open: Int32Array;
   private readonly test: FairnessTest;
   private readonly stack: Int32Array;
+  private readonly fetched = new Int32Array(FETCHED_FRAMES);
   private top = 0;
   private openCount = 0;
 
@@ -88,6 +90,7 @@ class Components {
         if (next >= 0) break;
         if (lowest === mark) this.close(mark - 1);
         if (top === 0) break;
+        if (top % (FRAME * FETCHED_FRAMES) === 0) this.fetchFrames(top);
         top -= FRAME;
         mark = stack[top + MARK];
         lowest = Math.min(lowest, stack[top + LOWEST]);
@@ -104,6 +107,13 @@ class Components {
     this.next = next;
     this.top = top;
     return work;
+  }
+
+  /** On the way back from a long run, the edges have left the cache. Fetched together, their misses overlap. */
+  private fetchFrames(top: number): void {
+    const { stack, fetched } = this;
+    const { targets } = this.question.graph;
+    for (let at = 0; at < FETCHED_FRAMES; at++) fetched[at] = targets[stack[top - (at + 1) * FRAME + FROM]];
   }
 
   /** The open states from this position on are one component. */
