@@ -26,3 +26,5 @@ export class RuntimeError extends Failure {
     this.code = code;
   }
 }
+
+export const closedError = (): RuntimeError => new RuntimeError('closed', 'The runtime is closed. Load it again.');

@@ -4,7 +4,7 @@ export { createPerformer, type PerformerParts } from './effects/performer.ts';
 export { checkEnvironment, checkSetup, type Setup } from './effects/setup.ts';
 export { isTarget } from './effects/targets.ts';
 export type * from './effects/transport.ts';
-export { RuntimeError, type RuntimeErrorCode } from './errors.ts';
+export { closedError, RuntimeError, type RuntimeErrorCode } from './errors.ts';
 export { BODY_BYTES_MAX } from './kernel/bodies.ts';
 export type { Caller, Context } from './kernel/context.ts';
 export { idForKey } from './kernel/create.ts';

@@ -5,6 +5,7 @@ import { loadEngine } from '@poly-lang/pins/engine';
 import {
   type Attempt,
   checkEnvironment,
+  closedError,
   createWatcher,
   type HostHandler,
   type Notice,
@@ -125,7 +126,7 @@ export async function openKit(dir: string | URL, given?: TestOptions): Promise<T
         `A script or handler cannot call \`${name}\`, which would wait for it. Script 'hold', and use \`reply\`.`,
       );
     return inTurn(() => {
-      if (closing) throw new RuntimeError('closed', 'The runtime is closed. Load it again.');
+      if (closing) throw closedError();
       return job({ kernel, world, clock, faults });
     });
   }

@@ -1,6 +1,6 @@
 // Where connections come from: pools of our own, or the host program's, which must get each back as it lent it.
 import { UsageError } from '@poly-lang/core';
-import { RuntimeError } from '@poly-lang/run';
+import { closedError } from '@poly-lang/run';
 import type { PostgresPool } from '@poly-lang/run/public';
 import pg from 'pg';
 
@@ -87,7 +87,6 @@ function lentBy(pool: PostgresPool, usualTimeoutMs?: number): Connections {
   let lentCount = 0;
   let closing: Promise<void> | undefined;
   let onAllBack = (): void => {};
-  const closed = (): Error => new RuntimeError('closed', 'The runtime is closed. Load it again.');
 
   function counted(connection: Connection): Connection {
     lentCount++;
@@ -102,7 +101,7 @@ function lentBy(pool: PostgresPool, usualTimeoutMs?: number): Connections {
 
   const take = (): Promise<Connection> =>
     new Promise((resolve, reject) => {
-      if (closing) throw closed();
+      if (closing) throw closedError();
       const lent = pool.connect() as Promise<pg.PoolClient>;
       // A pool waits for ever by default, even for the connection that its own caller holds.
       const timer = setTimeout(() => giveUp(new Error('its pool had no free connection for a minute')), ANSWER_MAX_MS);
@@ -123,7 +122,7 @@ function lentBy(pool: PostgresPool, usualTimeoutMs?: number): Connections {
   function close(): Promise<void> {
     closing ??= new Promise((resolve) => {
       // A pool that is ending never answers those in its queue.
-      for (const giveUp of waiting) giveUp(closed());
+      for (const giveUp of waiting) giveUp(closedError());
       onAllBack = resolve;
       if (lentCount === 0) resolve();
     });

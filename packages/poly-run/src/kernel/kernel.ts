@@ -2,7 +2,7 @@
 
 import type { Certified, Keyrings, OpenBuild } from '@poly-lang/trust';
 import type { Perform } from '../effects/attempt.ts';
-import { RuntimeError } from '../errors.ts';
+import { closedError } from '../errors.ts';
 import { escalatedIntents } from '../gate/escalations.ts';
 import { fileRecord } from '../gate/filing.ts';
 import { claimGovernance } from '../gate/governor.ts';
@@ -136,7 +136,7 @@ async function assemble(parts: KernelParts): Promise<Kernel> {
     call: (...args: Args) => Promise<Result>,
   ): (...args: Args) => Promise<Result> {
     return async (...args) => {
-      if (closing) throw new RuntimeError('closed', 'The runtime is closed. Load it again.');
+      if (closing) throw closedError();
       const result = call(...args);
       calls.add(result);
       try {

@@ -1,6 +1,6 @@
 // Waiting for what any process commits. The store is polled, and this process's own commits cut the wait short.
 import type { JsonObject } from '@poly-lang/core';
-import { RuntimeError } from '../errors.ts';
+import { closedError } from '../errors.ts';
 import type { Database } from '../store/database.ts';
 import { placeOf, readFeed } from './feed.ts';
 import type { FeedEvent } from './feed-event.ts';
@@ -19,7 +19,6 @@ export function createWatcher(store: () => Database): Watcher {
   const waits = createWaits(store);
   const sleepers = new Set<() => void>();
   let [isClosed, wakings] = [false, 0];
-  const closed = (): RuntimeError => new RuntimeError('closed', 'The runtime is closed. Load it again.');
 
   const rest = (signal?: AbortSignal): Promise<void> =>
     new Promise((resume) => {
@@ -57,13 +56,13 @@ export function createWatcher(store: () => Database): Watcher {
       if (wakings === wakingsBefore && !signal?.aborted) await rest(signal);
     }
     // To end quietly would say that there were no more.
-    if (!follow) throw closed();
+    if (!follow) throw closedError();
   }
 
   return {
-    waitFor: (...wait) => (isClosed ? Promise.reject(closed()) : waits.add(...wait)),
+    waitFor: (...wait) => (isClosed ? Promise.reject(closedError()) : waits.add(...wait)),
     events(after, follow, signal) {
-      if (isClosed) throw closed();
+      if (isClosed) throw closedError();
       if (after === undefined || after === null) return stream(null, follow, signal);
       placeOf(after);
       return stream(after as string, follow, signal);
