@@ -200,6 +200,13 @@ it('learns to count, and keeps a rare outcome', async () => {
   expect(flow).toMatchObject({ phases: 6, fitness: 1, precision: 1 });
 });
 
+it('keeps a rare path on which only some cases take a step of its own', async () => {
+  const late = (at) => ['Stop', 'Reply', ...(at % 200 === 0 ? ['Overdue'] : []), 'Webhook'];
+  const flow = await flowOf(times(2000, (at) => (at % 50 === 0 ? late(at) : ['Stop', 'Webhook', 'Reply'])));
+  expect(flow.fitness).toBe(1);
+  expect(flow.program).not.toContain('not-learnt');
+});
+
 it('reports a poor fitness and precision when they are poor', async () => {
   const { below } = randomFrom(2);
   expect((await flowOf(times(60, () => times(6, () => `S${below(40)}`)))).fitness).toBeLessThan(0.2);

@@ -17,6 +17,8 @@ const ODD_BELOW = 1.5;
 /** A move is odd, too, when it is less than this share of all those from its activity. */
 const RARE_BELOW = 0.03;
 const PATH_CASES_MIN = 3;
+/** An activity that the other cases lack makes a path of the breaking cases, once this share of them has it. */
+const OWN_STEP_SHARE = 0.1;
 /** Ordinary moves must lead to this many times the breaches that are seen, before something else is taken to stop them. */
 const RESTRAINT_MIN = 4;
 const WALKED_STEPS = 20_000;
@@ -97,6 +99,8 @@ function natureOf(rule: Rule, breakers: readonly Variant[], all: Tally, cases: n
     return 'path';
   // A slip leaves out, repeats or moves a step. It does not bring one that the other cases lack, as a rework loop does.
   const isTheirs = (activity: number): boolean => all.activities[activity] < ODD_BELOW * theirs.activities[activity];
+  const ownMin = Math.max(PATH_CASES_MIN, OWN_STEP_SHARE * rule.broken);
+  if (theirs.activities.some((count, activity) => count >= ownMin && isTheirs(activity))) return 'path';
   const isRepeated = rule.broken >= PATH_CASES_MIN || rule.kind === 'followed-by';
   return isRepeated && shareWhere((trace) => trace.some(isTheirs)) >= MOST ? 'path' : 'slips';
 }
