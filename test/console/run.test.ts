@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
+import { describeWith } from '../../tools/test/outside-programs.ts';
 import { onBothStores } from '../run/stores.ts';
 import { call } from '../serve/client.ts';
 import { makeProject, until } from '../serve/project.ts';
@@ -63,22 +64,24 @@ policy limits { scope "refunds"
   obligation large "A person looks." rule { require effect.payload.cents <= 100 else escalate }
 }`;
 
-onBothStores("the console's command", ({ newStore }) => {
-  it('approves as it is shown, and holds no URL of a store', async () => {
-    const [project, store] = await Promise.all([makeProject(onTestFinished), newStore()]);
-    project.write('refund.policy.poly', POLICY);
-    const server = await project.serve('--dev', '--store', store);
-    const read = await reader(server.url, server.log()[0].console);
-    await project.succeed(['send', 'Desk/main', 'Ask', 'order=A', 'cents=500', '--dev', '--store', store]);
-    const [, shown] = await until(async () => {
-      const { text } = await read('/inbox');
-      expect([text.includes('poly approve'), text.includes('://')]).toEqual([true, false]);
-      return />poly (approve \w[^<]*)/.exec(text) ?? expect.unreachable();
+describeWith(['sh'], 'typed into a shell', () => {
+  onBothStores("the console's command", ({ newStore }) => {
+    it('approves as it is shown, and holds no URL of a store', async () => {
+      const [project, store] = await Promise.all([makeProject(onTestFinished), newStore()]);
+      project.write('refund.policy.poly', POLICY);
+      const server = await project.serve('--dev', '--store', store);
+      const read = await reader(server.url, server.log()[0].console);
+      await project.succeed(['send', 'Desk/main', 'Ask', 'order=A', 'cents=500', '--dev', '--store', store]);
+      const [, shown] = await until(async () => {
+        const { text } = await read('/inbox');
+        expect([text.includes('poly approve'), text.includes('://')]).toEqual([true, false]);
+        return />poly (approve \w[^<]*)/.exec(text) ?? expect.unreachable();
+      });
+      const typed = shown.replaceAll('&#39;', "'").replaceAll('&quot;', '"');
+      const env = { PATH: process.env.PATH, POLY_STORE: store };
+      const words = execFileSync('sh', ['-c', `printf '%s\\n' ${typed}`], { env, encoding: 'utf8' });
+      expect(await project.poly(words.trimEnd().split('\n'))).toMatchObject({ status: 0 });
+      await until(() => expect(project.payments).toMatchObject([{ data: { cents: 500 } }]));
     });
-    const typed = shown.replaceAll('&#39;', "'").replaceAll('&quot;', '"');
-    const env = { PATH: process.env.PATH, POLY_STORE: store };
-    const words = execFileSync('sh', ['-c', `printf '%s\\n' ${typed}`], { env, encoding: 'utf8' });
-    expect(await project.poly(words.trimEnd().split('\n'))).toMatchObject({ status: 0 });
-    await until(() => expect(project.payments).toMatchObject([{ data: { cents: 500 } }]));
   });
 });
